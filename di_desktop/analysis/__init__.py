@@ -1,0 +1,1 @@
+"""From a radiograph to what the networks find in it."""

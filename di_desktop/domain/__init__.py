@@ -1,0 +1,1 @@
+"""Anatomy, the value types and the errors."""

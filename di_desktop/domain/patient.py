@@ -1,0 +1,44 @@
+"""Whose hand it is, and when it was taken. What is unknown is None or empty, never a guess."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+
+class Sex(StrEnum):
+    MALE = "male"
+    FEMALE = "female"
+
+
+@dataclass(frozen=True)
+class StatedAge:
+    """DICOM's PatientAge."""
+
+    months: float
+    in_whole_years: bool
+
+
+@dataclass(frozen=True)
+class Patient:
+    name: str = ""
+    """As DICOM writes it: `Family^Given`, with `=` between scripts."""
+    id: str = ""
+    issuer: str = ""
+    sex: Sex | None = None
+    birth_date: date | None = None
+    stated_age: StatedAge | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    study_uid: str = ""
+    series_uid: str = ""
+    instance_uid: str = ""
+    exposure_date: date | None = None
+    accession_number: str = ""
+    description: str = ""
+    series_description: str = ""
+    institution: str = ""
+    referring_physician: str = ""
+    modality: str = ""
+    laterality: str = ""

@@ -1,0 +1,70 @@
+"""What the networks found, and what the reader changed and added."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from di_desktop.domain.assessment import Assessment, Location, Placement
+from di_desktop.domain.fits import Fits
+from di_desktop.domain.messages import Message
+from di_desktop.domain.patient import Patient, Sex, Study
+
+
+class Standard(StrEnum):
+    GREULICH_PYLE = "greulich_pyle"
+    CHN = "chn"
+    RUS_CHN = "rus_chn"
+
+
+class Origin(StrEnum):
+    NETWORKS = "networks"
+    WORKSHEET = "worksheet"
+    READER = "reader"
+
+
+@dataclass(frozen=True)
+class FinalChoice:
+    """Which age the report ends on."""
+
+    origin: Origin = Origin.NETWORKS
+    standard: Standard = Standard.GREULICH_PYLE
+    months: float | None = None
+    """Only where the reader typed it."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    header_patient: Patient
+    header_study: Study
+    patient: Patient
+    """The header's, with the reader's corrections."""
+    study: Study
+    image_warnings: tuple[Message, ...] = ()
+    location: Location | None = None
+    refusal: Message | None = None
+    placement: Placement | None = None
+    """As the reader wants it; `assessment` lags behind it while a rescore is pending."""
+    found: Assessment | None = None
+    """The networks' own reading of this hand, before any ROI was moved or excluded."""
+    assessment: Assessment | None = None
+    fits: Fits | None = None
+    """Kept here, so that newer fits never alter this reading."""
+    standard_sex: Sex | None = None
+    """Set where the reader chose a standard other than the patient's sex."""
+    chn_stages: dict[str, int] = field(default_factory=dict)
+    """Only the bones that the reader confirmed."""
+    rus_chn_stages: dict[str, int] = field(default_factory=dict)
+    final: FinalChoice = field(default_factory=FinalChoice)
+    indication: str = ""
+    findings: str = ""
+    impression: str = ""
+
+    @property
+    def sex(self) -> Sex | None:
+        """The standard to score by."""
+        return self.standard_sex or self.patient.sex
+
+    @property
+    def needs_scoring(self) -> bool:
+        if self.placement is None or self.sex is None:
+            return False
+        return self.assessment is None or (self.assessment.placement, self.assessment.sex) != (self.placement, self.sex)

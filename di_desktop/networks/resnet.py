@@ -1,0 +1,44 @@
+"""ResNet up to stride 16. Parameter names follow timm's, so its ImageNet weights load as they are."""
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, inputs: int, outputs: int, stride: int) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
+        self.bn1 = nn.BatchNorm2d(outputs)
+        self.conv2 = nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False)
+        self.bn2 = nn.BatchNorm2d(outputs)
+        self.downsample: nn.Module = nn.Identity()
+        if stride > 1:
+            self.downsample = nn.Sequential(nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs))
+
+    def forward(self, features: Tensor) -> Tensor:
+        residual = self.bn2(self.conv2(self.bn1(self.conv1(features)).relu_()))
+        return residual.add_(self.downsample(features)).relu_()
+
+
+def _stage(inputs: int, outputs: int, stride: int) -> nn.Sequential:
+    return nn.Sequential(ResidualBlock(inputs, outputs, stride), ResidualBlock(outputs, outputs, 1))
+
+
+class ResNet18(nn.Module):
+    """Grey images to their maps at strides 8 and 16."""
+
+    imagenet_weights = "timm/resnet18.a1_in1k"
+    channels = (128, 256)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1 = nn.Conv2d(1, 64, 7, 2, 3, bias=False)
+        self.bn1 = nn.BatchNorm2d(64)
+        self.layer1 = _stage(64, 64, 1)
+        self.layer2 = _stage(64, 128, 2)
+        self.layer3 = _stage(128, 256, 2)
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        stem = functional.max_pool2d(self.bn1(self.conv1(images)), 3, 2, 1).relu()
+        at_8 = self.layer2(self.layer1(stem))
+        return [at_8, self.layer3(at_8)]

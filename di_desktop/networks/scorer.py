@@ -1,0 +1,86 @@
+"""The scorer: tiles to 17 scores in months and their weights."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from di_desktop.domain.anatomy import ROIS
+from di_desktop.networks.agconv import AGConv
+from di_desktop.networks.dgam import CAB, PAB
+from di_desktop.networks.imssn import STRIDE, FeaturePillars, ImSSN
+
+MEAN_MONTHS, SPREAD_MONTHS = 126.0, 40.0
+
+
+@dataclass(frozen=True)
+class ScorerConfig:
+    encoder: str = "resnet"
+    channels: int = 192
+    digit_side: int = 48
+    wrist_side: int = 96
+    whole_image_side: int = 512
+    whole_image: bool = False
+    random_groups: bool = False
+    pab: bool = True
+    cab: bool = True
+
+
+class Scores(NamedTuple):
+    months: Tensor
+    weights: Tensor
+    own_months: Tensor
+    """The scores without PAB, which see nothing but their own tile."""
+    on_joint: Tensor
+    """The logit of a tile being centred on its joint."""
+
+    @property
+    def bone_age(self) -> Tensor:
+        return (self.months * self.weights).sum(dim=1)
+
+
+class Scorer(nn.Module):
+    def __init__(self, config: ScorerConfig) -> None:
+        super().__init__()
+        self.config = config
+        # A tile's pool spans that tile. Digits and wrist have an ImSSN each, as their tiles' statistics differ.
+        pools = [3] if config.whole_image else [config.digit_side // STRIDE, config.wrist_side // STRIDE]
+        self.imssns = nn.ModuleList(ImSSN(config.encoder, config.channels, pool) for pool in pools)
+        self.pillars = FeaturePillars()
+        groups = [roi.group for roi in ROIS]
+        if config.random_groups:
+            random.Random(0).shuffle(groups)
+        features = config.channels + 3
+        self.agconv = AGConv(groups, features, 192)
+        self.pab = PAB(features, 64) if config.pab else None
+        self.cab = CAB(features, 32) if config.cab else None
+        self.joint_templates = nn.Parameter(torch.zeros(len(ROIS), config.channels))
+        self.joint_bias = nn.Parameter(torch.full((len(ROIS),), 3.0))
+
+    def encode(self, tiles: Sequence[Tensor], positions: Tensor) -> Tensor:
+        """Stacks of hands x tiles x side x side to the features at the centres, hands x 17 x channels."""
+        features = []
+        for imssn, stack in zip(self.imssns, tiles, strict=True):
+            images = stack.flatten(0, 1)[..., None].permute(0, 3, 1, 2)
+            centres = positions if self.config.whole_image else positions.new_zeros(len(images), 1, 2)
+            vectors = self.pillars.features_at(imssn(images), (centres + 0.5) * stack.shape[-1], imssn.pool)  # type: ignore[arg-type]
+            features.append(vectors.reshape(len(stack), -1, self.config.channels))
+        return torch.cat(features, dim=1)
+
+    def score(self, features: Tensor, positions: Tensor, male: Tensor, included: Tensor) -> Scores:
+        pillars = self.pillars(features, male, positions)
+        attended = self.pab(pillars, included) if self.pab else pillars
+        # One pass, so that batch norm keeps statistics that suit both.
+        months, own_months = (MEAN_MONTHS + SPREAD_MONTHS * self.agconv(torch.cat([attended, pillars]))).chunk(2)
+        weights = (self.cab(pillars, male) if self.cab else 1.0) * included
+        on_joint = (features * self.joint_templates).sum(dim=2) + self.joint_bias
+        return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, on_joint)
+
+    def forward(self, tiles: Sequence[Tensor], positions: Tensor, male: Tensor, included: Tensor) -> Scores:
+        features = self.encode(tiles, positions)
+        # Half precision cannot hold months to a tenth.
+        with torch.autocast(features.device.type, enabled=False):
+            return self.score(features, positions, male, included)

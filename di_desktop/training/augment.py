@@ -1,0 +1,38 @@
+"""The ways in which one hand's picture differs between machines and technicians."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from di_desktop.domain.geometry import Points
+from di_desktop.domain.plane import Pixels
+
+
+def rendered(pixels: Pixels, random: Generator) -> Pixels:
+    """Pixels from 0 to 1 under another tone curve, blur or edge enhancement, and noise."""
+    choice = random.random()
+    if choice < 0.12:
+        pixels = np.asarray(cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.3, 0.9)))
+    elif choice < 0.5:
+        radius = np.exp(random.uniform(np.log(0.6), np.log(5)))
+        detail = pixels - cv2.GaussianBlur(pixels, (0, 0), radius)
+        pixels = np.maximum(pixels + np.float32(random.uniform(0, 2.5)) * detail, 0)
+    if random.random() < 0.8:
+        pixels = pixels ** np.float32(np.exp(random.normal(0, 0.35)))
+    if random.random() < 0.15:
+        pixels = pixels + random.standard_normal(pixels.shape, np.float32) * (random.uniform(0, 0.04) * pixels.std())
+    return pixels.astype(np.float32, copy=False)
+
+
+def collimated(pixels: Pixels, normal: Points, distance: float, grey: float) -> Pixels:
+    """With one grey beyond a straight edge. `distance` is along `normal`, from the middle, as a share of the side."""
+    line = (np.arange(len(pixels)) + 0.5) / len(pixels) - 0.5
+    return np.where(line[None] * normal[0] + line[:, None] * normal[1] > distance, np.float32(grey), pixels)
+
+
+def direction(angle: float) -> Points:
+    return np.array([np.cos(angle), np.sin(angle)])
+
+
+def any_grey(random: Generator) -> float:
+    return float(random.choice([0, 0, 1, random.random()]))

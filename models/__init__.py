@@ -1,0 +1,1 @@
+"""The weights, their description and the CHN fits; installed as `di_desktop.models`."""

@@ -1,0 +1,48 @@
+from collections import defaultdict
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import read_po
+
+import di_desktop
+from di_desktop.domain.messages import msg
+from di_desktop.settings.folders import RESOURCES
+from di_desktop.settings.translation import catalogue, translate
+
+
+@pytest.fixture(scope="module")
+def templates():
+    found = extract_from_dir(Path(di_desktop.__file__).parent, keywords={"msg": None, "tr": None})
+    return {template: file for file, _, template, *_ in found}
+
+
+def fields(template):
+    return {name for _, name, _, _ in Formatter().parse(template) if name}
+
+
+def test_every_message_is_translated(templates):
+    assert [(file, template) for template, file in templates.items() if template not in catalogue("zh_CN")] == []
+
+
+def test_no_translation_is_stale(templates):
+    assert [template for template in catalogue("zh_CN") if template not in templates] == []
+
+
+def test_translations_keep_their_fields():
+    assert [template for template, text in catalogue("zh_CN").items() if fields(template) != fields(text)] == []
+
+
+def test_catalogues_agree_on_the_messages_they_share():
+    texts = defaultdict(set)
+    for path in (RESOURCES / "translations" / "zh_CN").glob("*.po"):
+        with path.open("rb") as file:
+            for entry in read_po(file):
+                texts[entry.id].add(entry.string)
+    assert {template: found for template, found in texts.items() if template and len(found) > 1} == {}
+
+
+def test_braces_in_a_value_stay_text():
+    message = msg("The settings in {path} cannot be read ({cause}). Mend or delete that file.", path="{0}", cause="}")
+    assert translate(message, "zh_CN").startswith("无法读取 {0} 中的设置（}）")
