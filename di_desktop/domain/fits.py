@@ -2,9 +2,43 @@
 
 from dataclasses import dataclass
 
+from di_desktop.domain.patient import Sex
+
+
+@dataclass(frozen=True)
+class Line:
+    """S = w s + b, where s is an ROI's score on the maturity scale (0 to 1000) and S a CHN standard score."""
+
+    w: float
+    b: float
+
+
+@dataclass(frozen=True)
+class RoiFit:
+    sex: Sex
+    roi: str
+    bones: dict[str, Line]
+    n: int
+    p: float | None = None
+    """Of the F-test. This and the next two are None where the bones were not graded."""
+    adjusted_r2: float | None = None
+    cross_validated_error: float | None = None
+    """The mean absolute error in CHN points, each hand left out in turn."""
+
+    @property
+    def line(self) -> Line:
+        return Line(sum(line.w for line in self.bones.values()), sum(line.b for line in self.bones.values()))
+
 
 @dataclass(frozen=True)
 class Fits:
     name: str
     model_version: str
     """Of the weights whose scores they were fitted on."""
+    rois: tuple[RoiFit, ...] = ()
+    """11 for each sex."""
+    is_site: bool = False
+    """A department's own, and not the shipped ones."""
+
+    def for_sex(self, sex: Sex) -> dict[str, RoiFit]:
+        return {fit.roi: fit for fit in self.rois if fit.sex == sex}

@@ -1,24 +1,15 @@
 """What the networks found, and what the reader changed and added."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from di_desktop.domain.assessment import Assessment, Location, Placement
 from di_desktop.domain.fits import Fits
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.growth import GrowthInputs
 from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Patient, Sex, Study
-
-
-class Standard(StrEnum):
-    GREULICH_PYLE = "greulich_pyle"
-    CHN = "chn"
-    RUS_CHN = "rus_chn"
-
-
-class Origin(StrEnum):
-    NETWORKS = "networks"
-    WORKSHEET = "worksheet"
-    READER = "reader"
+from di_desktop.domain.standards import Origin as Origin
+from di_desktop.domain.standards import Standard as Standard
 
 
 @dataclass(frozen=True)
@@ -57,6 +48,9 @@ class Reading:
     indication: str = ""
     findings: str = ""
     impression: str = ""
+    growth: GrowthInputs = field(default_factory=GrowthInputs)
+    typed_earlier: tuple[EarlierResult, ...] = ()
+    """Earlier results that are not in the archive."""
 
     @property
     def sex(self) -> Sex | None:
@@ -68,3 +62,11 @@ class Reading:
         if self.placement is None or self.sex is None:
             return False
         return self.assessment is None or (self.assessment.placement, self.assessment.sex) != (self.placement, self.sex)
+
+    @property
+    def current_assessment(self) -> Assessment | None:
+        """`assessment`, unless it is of another hand or by another sex's standard."""
+        if self.assessment is None or self.placement is None:
+            return None
+        is_same = (self.assessment.sex, self.assessment.placement.hand) == (self.sex, self.placement.hand)
+        return self.assessment if is_same else None

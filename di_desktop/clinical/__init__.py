@@ -1,0 +1,1 @@
+"""The tables and arithmetic of the clinical standards: fits, worksheets, verdict, growth and follow-up."""

@@ -1,0 +1,33 @@
+"""The one age that a report ends on."""
+
+from dataclasses import dataclass
+
+from di_desktop.clinical.worksheet import worksheet
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.standards import Origin, Standard
+
+OLDEST_MONTHS = 240
+
+
+@dataclass(frozen=True)
+class FinalAge:
+    months: float
+    standard: Standard
+    origin: Origin
+    interval_months: tuple[float, float] | None = None
+    """Only the networks' age has one."""
+
+
+def final_age(reading: Reading) -> FinalAge | None:
+    """The reader's choice; where that has no age, the networks' figure."""
+    choice = reading.final
+    if choice.origin is Origin.READER and choice.months is not None and 0 <= choice.months <= OLDEST_MONTHS:
+        return FinalAge(choice.months, choice.standard, Origin.READER)
+    if choice.origin is Origin.WORKSHEET and choice.standard is not Standard.GREULICH_PYLE:
+        sheet = worksheet(reading, choice.standard)
+        if sheet.can_be_final and sheet.age_months is not None:
+            return FinalAge(sheet.age_months, choice.standard, Origin.WORKSHEET)
+    if assessment := reading.current_assessment:
+        months = round(assessment.bone_age_months, 1)
+        return FinalAge(months, Standard.GREULICH_PYLE, Origin.NETWORKS, assessment.interval_months)
+    return None

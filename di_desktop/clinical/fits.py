@@ -1,0 +1,50 @@
+"""The fits in use: the site's own where it has adopted some, else the shipped ones."""
+
+from pathlib import Path
+
+import msgspec
+
+from di_desktop.domain.anatomy import CHN_ROIS
+from di_desktop.domain.errors import ModelError
+from di_desktop.domain.fits import Fits
+from di_desktop.domain.messages import msg
+from di_desktop.domain.patient import Sex
+from di_desktop.settings.files import write_atomically
+from di_desktop.settings.folders import MODELS, settings_folder
+
+SHIPPED_FITS = MODELS / "chn_fits.json"
+
+
+def site_fits_path() -> Path:
+    return settings_folder() / "chn_fits.json"
+
+
+def active_fits(model_version: str) -> Fits:
+    return read_fits(site_fits_path() if site_fits_path().exists() else SHIPPED_FITS, model_version)
+
+
+def read_fits(path: Path, model_version: str) -> Fits:
+    try:
+        fits = msgspec.json.decode(path.read_bytes(), type=Fits)
+    except (OSError, msgspec.DecodeError) as error:
+        raise ModelError(
+            msg("The CHN fits in {path} cannot be read ({cause}). Restore or refit them.", path=path, cause=error)
+        ) from error
+    if fits.model_version != model_version:
+        raise ModelError(
+            msg(
+                "The CHN fits in {path} belong to the weights {theirs}, not to {ours}. Refit them; a site can also "
+                "delete its own to return to the shipped fits.",
+                path=path,
+                theirs=fits.model_version,
+                ours=model_version,
+            )
+        )
+    expected = {(sex, roi.name, bone) for sex in Sex for roi in CHN_ROIS for bone in roi.chn_bones}
+    if {(fit.sex, fit.roi, bone) for fit in fits.rois for bone in fit.bones} != expected:
+        raise ModelError(msg("The CHN fits in {path} are incomplete. Restore or refit them.", path=path))
+    return fits
+
+
+def write_fits(path: Path, fits: Fits) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(fits)) + b"\n")

@@ -1,0 +1,84 @@
+"""How fast the bone age has advanced from study to study."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import hypot
+
+from di_desktop.clinical.calendar_age import CalendarAge, months_between
+from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.heights import Z_90
+from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.standards import Origin
+
+SHORTEST_GAP_MONTHS = 3
+ASSUMED_READER_SD_MONTHS = 6.0
+
+
+@dataclass(frozen=True)
+class Gain:
+    per_year: float
+    """Years of bone age in a calendar year."""
+    margin: float
+    """Half of its 90% interval."""
+    since: EarlierResult
+    across_models: bool
+
+
+@dataclass(frozen=True)
+class Visit:
+    result: EarlierResult
+    calendar_months: float | None
+    gain: Gain | None
+    """Since the latest study by the same standard that lies at least 3 months back."""
+
+
+def result_of(reading: Reading) -> EarlierResult | None:
+    """None without a final age or a date of exposure."""
+    final, exposure, assessment = final_age(reading), reading.study.exposure_date, reading.current_assessment
+    if final is None or exposure is None:
+        return None
+    if assessment is None:
+        return EarlierResult(exposure, final.months, final.standard, final.origin)
+    scores = tuple(
+        None if roi.name in assessment.placement.excluded else score.months
+        for roi, score in zip(ROIS, assessment.scores, strict=True)
+    )
+    version = assessment.model_version
+    return EarlierResult(exposure, final.months, final.standard, final.origin, final.interval_months, version, scores)
+
+
+def gain(earlier: EarlierResult, later: EarlierResult) -> Gain | None:
+    gap = months_between(earlier.exposure_date, later.exposure_date)
+    if earlier.standard != later.standard or gap < SHORTEST_GAP_MONTHS:
+        return None
+    by_networks = earlier.origin == later.origin == Origin.NETWORKS
+    return Gain(
+        (later.months - earlier.months) / gap,
+        hypot(_margin(earlier), _margin(later)) / gap,
+        earlier,
+        across_models=by_networks and earlier.model_version != later.model_version,
+    )
+
+
+def visits(current: EarlierResult, calendar: CalendarAge | None, others: Iterable[EarlierResult]) -> tuple[Visit, ...]:
+    """Oldest first, ending on `current`. Studies of the same day or later are left out."""
+    earlier = {result: None for result in others if result.exposure_date < current.exposure_date}
+    results = [*sorted(earlier, key=lambda result: result.exposure_date), current]
+    return tuple(
+        Visit(
+            result,
+            calendar.months - months_between(result.exposure_date, current.exposure_date)
+            if calendar and calendar.is_exact
+            else None,
+            next(filter(None, (gain(before, result) for before in reversed(results[:index]))), None),
+        )
+        for index, result in enumerate(results)
+    )
+
+
+def _margin(result: EarlierResult) -> float:
+    if result.interval_months is None:
+        return Z_90 * ASSUMED_READER_SD_MONTHS
+    return (result.interval_months[1] - result.interval_months[0]) / 2

@@ -1,0 +1,57 @@
+"""Whether a Greulich-Pyle age is delayed, normal or advanced, by the Brush Foundation's table."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.tables import column, interpolate
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.standards import Standard
+
+YOUNGEST_MONTHS = 24
+LIMIT_SD = 2.0
+BORDERLINE_SD = (1.8, 2.2)
+
+
+class Category(StrEnum):
+    DELAYED = "delayed"
+    NORMAL = "normal"
+    ADVANCED = "advanced"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    mean_months: float
+    sd_months: float
+    z: float
+    """Against the table's mean, to the two decimals that reports print."""
+
+    @property
+    def category(self) -> Category:
+        if abs(self.z) <= LIMIT_SD:
+            return Category.NORMAL
+        return Category.ADVANCED if self.z > 0 else Category.DELAYED
+
+    @property
+    def is_borderline(self) -> bool:
+        return BORDERLINE_SD[0] <= abs(self.z) <= BORDERLINE_SD[1]
+
+
+def brush_norm(sex: Sex, calendar_months: float) -> tuple[float, float] | None:
+    """The mean and SD of the bone age; None beyond the table."""
+    ages = column("brush_sd", "chronological_age_months", sex=sex)
+    mean = interpolate(calendar_months, ages, column("brush_sd", "mean_skeletal_age_months", sex=sex))
+    sd = interpolate(calendar_months, ages, column("brush_sd", "sd_months", sex=sex))
+    return None if mean is None or sd is None else (mean, sd)
+
+
+def verdict(final: FinalAge | None, calendar: CalendarAge | None, sex: Sex | None) -> Verdict | None:
+    if final is None or sex is None or final.standard is not Standard.GREULICH_PYLE:
+        return None
+    if calendar is None or not calendar.is_exact or calendar.months < YOUNGEST_MONTHS:
+        return None
+    if (norm := brush_norm(sex, calendar.months)) is None:
+        return None
+    mean, sd = norm
+    return Verdict(mean, sd, round((final.months - mean) / sd, 2))

@@ -1,0 +1,151 @@
+"""Every figure and sentence of a reading, worked out once so that no two outputs can differ.
+
+Sentences are untranslated `Message`s. The figures beside them are for plots, sorting and JSON.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.follow_up import Visit
+from di_desktop.clinical.growth import Growth
+from di_desktop.clinical.verdict import Verdict
+from di_desktop.clinical.worksheet import Worksheet
+from di_desktop.domain.anatomy import Roi
+from di_desktop.domain.assessment import Placement
+from di_desktop.domain.fits import RoiFit
+from di_desktop.domain.geometry import Frame, Point
+from di_desktop.domain.messages import Message
+from di_desktop.domain.patient import Patient, Sex, Study
+from di_desktop.domain.signature import Signature
+
+
+class Field(NamedTuple):
+    label: Message
+    value: Message
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: tuple[Message, ...]
+    rows: tuple[tuple[Message, ...], ...]
+
+
+@dataclass(frozen=True)
+class Series:
+    """A `guide` is a thin reference curve, named at its end; the other kinds are named in a legend."""
+
+    name: Message
+    kind: Literal["guide", "line", "point", "ring"]
+    """`line` joins its points and marks them; `point` and `ring` only mark them."""
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: Message
+    x_label: Message
+    y_label: Message
+    series: tuple[Series, ...]
+
+
+@dataclass(frozen=True)
+class RoiRow:
+    roi: Roi
+    name: Message
+    patch: Frame
+    """Its centre is the ROI's."""
+    months: float | None
+    """None where excluded or not yet scored."""
+    weight: float | None
+    chn_score: float | None
+    """The sum of its bones on the CHN worksheet."""
+    found_months: float | None
+    """Before the reader moved or excluded anything."""
+    is_moved: bool
+    is_excluded: bool
+    is_off_joint: bool
+    is_disagreeing: bool
+    marks: tuple[Message, ...]
+    """The four flags in words."""
+
+
+@dataclass(frozen=True)
+class FitPlot:
+    """One of the 11 fits, with maturity (0 to 1000) along x and the CHN score along y."""
+
+    roi: Roi
+    fit: RoiFit
+    curve: tuple[Point, ...]
+    point: Point | None
+    """This hand's; None where the ROI is excluded."""
+
+
+@dataclass(frozen=True)
+class GrowthSection:
+    figures: Growth
+    fields: tuple[Field, ...]
+    chart: Chart | None
+
+
+@dataclass(frozen=True)
+class FollowUpSection:
+    visits: tuple[Visit, ...]
+    """Oldest first, ending on this study."""
+    studies: Table
+    joints: Table | None
+    """A row for each ROI, where an earlier study has scores too."""
+    chart: Chart | None
+    notes: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    patient: Patient
+    """Without its identity where `is_anonymous`, as is `study`."""
+    study: Study
+    is_anonymous: bool
+    identity: tuple[Field, ...]
+    """Patient and study, to print."""
+    sex: Sex | None
+    """The standard used."""
+    calendar_age: CalendarAge | None
+    placement: Placement | None
+    """The one that the figures belong to."""
+    is_pending: bool
+    """The figures are those from before the last edit, and a warning says so."""
+    bone_age_months: float | None
+    """The networks', on the Greulich-Pyle scale, to 0.1 month."""
+    interval_months: tuple[float, float] | None
+    final: FinalAge | None
+    verdict: Verdict | None
+    is_mature: bool
+    headline: Message
+    """The final age, or that there is none."""
+    basis: Message
+    """Its standard and origin, or why there is none."""
+    conclusion: Message | None
+    """The verdict, or why there is none, and whether the hand is mature."""
+    results: tuple[Field, ...]
+    """The rest of the result, to print under those three."""
+    rois: tuple[RoiRow, ...]
+    """17, or none without a placement."""
+    chn: Worksheet
+    rus_chn: Worksheet
+    fit_plots: tuple[FitPlot, ...]
+    growth: GrowthSection | None
+    follow_up: FollowUpSection | None
+    free_text: tuple[Field, ...]
+    """Those of indication, findings and impression that the reader wrote."""
+    warnings: tuple[Message, ...]
+    """Empty for an ordinary image."""
+    changes: tuple[Message, ...]
+    """What the reader moved, excluded and corrected."""
+    notes: tuple[Message, ...]
+    """Standing caveats, the model's version and the fits' name."""
+    signature: Signature | None
+    stamp: Message
+    """Draft, signed or withdrawn, in a word."""
+    signing: tuple[Message, ...]
+    """The same in full."""

@@ -1,0 +1,110 @@
+"""The words for ages, standards, joints and bones, shared by the window and every report."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.verdict import Category, Verdict
+from di_desktop.domain.anatomy import Group, Roi
+from di_desktop.domain.growth import GrowthReference
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.standards import Origin, Standard
+
+SEX_NAMES = {Sex.MALE: msg("Male"), Sex.FEMALE: msg("Female"), None: msg("Unknown")}
+ORIGIN_NAMES = {Origin.NETWORKS: msg("networks"), Origin.WORKSHEET: msg("worksheet"), Origin.READER: msg("reader")}
+GROUP_NAMES: dict[Group, Message] = {
+    "A": msg("Distal row"),
+    "B": msg("Middle row"),
+    "C": msg("Proximal row"),
+    "D": msg("Carpus and wrist"),
+}
+REFERENCE_NAMES = {
+    GrowthReference.CDC: msg("CDC 2000"),
+    GrowthReference.WHO: msg("WHO 2006/2007"),
+    GrowthReference.CHINA: msg("China 2005"),
+}
+_CATEGORY_NAMES = {Category.DELAYED: msg("Delayed"), Category.NORMAL: msg("Normal"), Category.ADVANCED: msg("Advanced")}
+_NUMERALS = {"1": "I", "2": "II", "3": "III", "4": "IV", "5": "V"}
+
+
+def verbatim(text: object) -> Message:
+    """Text that is the same in every language, such as a name or a figure."""
+    return Message("{text}", (("text", str(text)),))
+
+
+STANDARD_NAMES = {
+    Standard.GREULICH_PYLE: verbatim("Greulich-Pyle"),
+    Standard.CHN: verbatim("CHN"),
+    Standard.RUS_CHN: verbatim("RUS-CHN"),
+}
+NO_VALUE = verbatim("–")
+
+
+def listed(items: Iterable[Message]) -> Message:
+    return reduce(lambda first, second: msg("{first}, {second}", first=first, second=second), items)
+
+
+def figure(value: float | None, form: str = ".1f") -> Message:
+    return NO_VALUE if value is None else verbatim(format(value, form))
+
+
+def age_text(months: float) -> Message:
+    """To the nearest month: "10 y 6 m"."""
+    years, rest = divmod(max(round(months), 0), 12)
+    return msg("{years} y {months} m", years=years, months=rest)
+
+
+def calendar_age_text(age: CalendarAge | None) -> Message:
+    """In completed months, as ages are told."""
+    if age is None:
+        return msg("Unknown")
+    if not age.is_exact:
+        return msg("{years} y (whole years only)", years=int(age.months // 12))
+    return age_text(int(age.months))
+
+
+def interval_text(interval: tuple[float, float]) -> Message:
+    return msg("{low} to {high}", low=age_text(interval[0]), high=age_text(interval[1]))
+
+
+def verdict_text(verdict: Verdict) -> Message:
+    name = _CATEGORY_NAMES[verdict.category]
+    return msg("{verdict} (borderline)", verdict=name) if verdict.is_borderline else name
+
+
+def person_name(dicom_name: str) -> str:
+    """`Wang^Ming=王^明` as "Wang Ming / 王明"."""
+    scripts = ([part.strip() for part in script.split("^") if part.strip()] for script in dicom_name.split("="))
+    return " / ".join(("" if all(map(_is_han, parts)) else " ").join(parts) for parts in scripts if parts)
+
+
+def _is_han(text: str) -> bool:
+    return all("\u3400" <= character <= "\u9fff" for character in text)
+
+
+def roi_name(roi: Roi) -> Message:
+    digit = _NUMERALS[str(roi.number)]
+    return {
+        "dip": msg("DIP joint {digit}", digit=digit),
+        "pip": msg("PIP joint {digit}", digit=digit),
+        "mcp": msg("MCP joint {digit}", digit=digit),
+        "ip": msg("IP joint I"),
+        "cmc": msg("CMC joint I"),
+        "carpus": msg("Carpus"),
+        "wrist": msg("Radius and ulna"),
+    }[roi.name.rstrip("12345")]
+
+
+def bone_name(bone: str) -> Message:
+    digit = _NUMERALS.get(bone[-1], "")
+    return {
+        "radius": msg("Radius"),
+        "ulna": msg("Ulna"),
+        "capitate": msg("Capitate"),
+        "hamate": msg("Hamate"),
+        "metacarpal": msg("Metacarpal {digit}", digit=digit),
+        "proximal_phalanx": msg("Proximal phalanx {digit}", digit=digit),
+        "middle_phalanx": msg("Middle phalanx {digit}", digit=digit),
+        "distal_phalanx": msg("Distal phalanx {digit}", digit=digit),
+    }[bone.rstrip("_135")]
