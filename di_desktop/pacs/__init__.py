@@ -1,0 +1,1 @@
+"""Result objects, and the PACS over DIMSE and DICOMweb."""

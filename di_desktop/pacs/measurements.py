@@ -1,0 +1,193 @@
+"""The content tree of the structured report: TID 1500, with a private code where no public one exists."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from highdicom import sr
+from pydicom import Dataset
+from pydicom.sr.codedict import codes
+from pydicom.sr.coding import Code
+
+from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.assessment import Assessment
+from di_desktop.domain.identity import PRODUCT_NAME, product_version
+from di_desktop.domain.reading import Origin, Reading, Standard
+from di_desktop.pacs import valid
+from di_desktop.pacs.figures import Figures, Maturity, Version, derived_uid
+
+PRIVATE_SCHEME = "99DIDESKTOP"
+
+
+def private(value: str, meaning: str) -> Code:
+    return Code(value, PRIVATE_SCHEME, meaning)
+
+
+PROCEDURE = Code("24724-7", "LN", "XR Wrist and Hand Bone age Views")
+BONE_AGE = Code("85151-9", "LN", "Bone age")
+METHOD = Code("85150-1", "LN", "Bone age method")
+CHN_TOTAL = Code("93189-9", "LN", "CHN maturity total")
+EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")
+MONTHS = Code("mo", "UCUM", "month")
+NO_UNITS = Code("1", "UCUM", "no units")
+STANDARDS = {
+    Standard.GREULICH_PYLE: Code("252956001", "SCT", "Greulich and Pyle method"),
+    Standard.CHN: private("CHN", "CHN method"),
+    Standard.RUS_CHN: private("RUS-CHN", "RUS-CHN method"),
+}
+ORIGINS = {
+    Origin.NETWORKS: private("NETWORKS", "Computed by the networks"),
+    Origin.WORKSHEET: private("WORKSHEET", "From the stages that the reader confirmed"),
+    Origin.READER: private("READER", "Given by the reader"),
+}
+ORIGIN = private("ORIGIN", "Origin")
+ESTIMATE = private("ESTIMATE", "Estimated from the ROIs' scores; not a second opinion")
+
+Values = Sequence[tuple[Code, Code]]
+
+
+def measurement_report(reading: Reading, figures: Figures, version: Version, image: Dataset | None) -> Dataset:
+    """`image` is an item that references the source, where there is one to reference."""
+    groups = [_final_group(reading, figures, version)]
+    if reading.assessment:
+        groups.append(_networks_group(reading.assessment, reading.found, version))
+    if figures.chn:
+        groups.append(_maturity_group(figures.chn, Standard.CHN, CHN_TOTAL, version))
+    if figures.rus_chn:
+        total = private("RUS-CHN-TOTAL", "RUS-CHN maturity total")
+        groups.append(_maturity_group(figures.rus_chn, Standard.RUS_CHN, total, version))
+    if reading.assessment:
+        groups += _roi_groups(reading.assessment, figures, version, image)
+    root = sr.MeasurementReport(_observers(version), PROCEDURE, groups)[0]
+    if texts := list(_texts(reading, figures)):
+        container = sr.ContainerContentItem(EVALUATIONS, relationship_type="CONTAINS")
+        container.ContentSequence = texts
+        root.ContentSequence.append(container)
+    return root
+
+
+def _observers(version: Version) -> sr.ObservationContext:
+    device = sr.DeviceObserverIdentifyingAttributes(derived_uid(PRODUCT_NAME), PRODUCT_NAME)
+    person = None
+    if version.signature:
+        name = sr.PersonObserverIdentifyingAttributes(valid.typed_name(version.signature.name))
+        person = sr.ObserverContext(codes.DCM.Person, name)
+    return sr.ObservationContext(person, sr.ObserverContext(codes.DCM.Device, device))
+
+
+def _final_group(reading: Reading, figures: Figures, version: Version) -> sr.MeasurementsAndQualitativeEvaluations:
+    final, standard = reading.final, STANDARDS[reading.final.standard]
+    algorithm = _algorithm(reading.assessment) if reading.assessment and final.origin is Origin.NETWORKS else None
+    numbers = [
+        sr.Measurement(
+            BONE_AGE, round(float(figures.final_months), 1), MONTHS, method=standard, algorithm_id=algorithm
+        ),
+        *_number(private("CALENDAR-AGE", "Calendar age at the exposure"), figures.calendar_age_months, MONTHS),
+        *_number(codes.DCM.ZScoreOfMeasurement, figures.z_score, digits=2),
+    ]
+    values = [(METHOD, standard), (ORIGIN, ORIGINS[final.origin])]
+    if reading.sex:
+        values.append((private("STANDARD-SEX", "Sex of the standard used"), _word(reading.sex)))
+    if figures.verdict:
+        values.append((private("VERDICT", "Skeletal maturation"), _word(figures.verdict)))
+    remarks = {"borderline": figures.is_borderline, "mature": figures.is_mature}
+    values += [(private("REMARK", "Remark on maturation"), _word(word)) for word, holds in remarks.items() if holds]
+    return _group("Final bone age", version, numbers, values)
+
+
+def _networks_group(
+    assessment: Assessment, found: Assessment | None, version: Version
+) -> sr.MeasurementsAndQualitativeEvaluations:
+    low, high = assessment.interval_months
+    unedited = found.bone_age_months if found and found.placement != assessment.placement else None
+    numbers = [
+        *_number(private("NETWORKS-AGE", "Networks' Greulich-Pyle age"), assessment.bone_age_months, MONTHS),
+        *_number(private("INTERVAL-LOW", "Lower limit of the 90% interval of the networks' age"), low, MONTHS),
+        *_number(private("INTERVAL-HIGH", "Upper limit of the 90% interval of the networks' age"), high, MONTHS),
+        *_number(private("UNEDITED-AGE", "Networks' age before the reader changed ROIs"), unedited, MONTHS),
+    ]
+    return _group("Networks", version, numbers, algorithm=_algorithm(assessment))
+
+
+def _maturity_group(
+    maturity: Maturity, standard: Standard, total: Code, version: Version
+) -> sr.MeasurementsAndQualitativeEvaluations:
+    name = STANDARDS[standard].value
+    numbers = [
+        *_number(total, maturity.total),
+        *_number(private(f"{name}-AGE", f"{name} age"), maturity.age_months, MONTHS),
+    ]
+    return _group(name, version, numbers, [(ORIGIN, ESTIMATE if maturity.is_estimate else ORIGINS[Origin.WORKSHEET])])
+
+
+def _roi_groups(assessment: Assessment, figures: Figures, version: Version, image: Dataset | None) -> Iterator[Dataset]:
+    placement = assessment.placement
+    for roi, centre, score in zip(ROIS, placement.centres, assessment.scores, strict=True):
+        name = f"{roi.label} {roi.name}"
+        numbers = _number(private("ROI-WEIGHT", "ROI weight"), score.weight, digits=4)
+        if roi.name not in placement.excluded:
+            numbers += _number(private("ROI-SCORE", "ROI score"), score.months, MONTHS)
+            numbers += _number(private("ROI-CHN-SCORE", "ROI CHN standard score"), figures.chn_scores.get(roi.name))
+        states = {
+            private("PLACED", "Placed by the reader"): placement.by_reader,
+            private("MOVED", "Moved by the reader"): roi.name in placement.moved,
+            private("EXCLUDED", "Excluded by the reader"): roi.name in placement.excluded,
+            private("OFF-JOINT", "May not lie on its joint"): score.is_off_joint,
+        }
+        values = [(private("ROI-STATE", "ROI state"), state) for state, holds in states.items() if holds]
+        point = np.array([centre]) + 0.5  # DICOM counts from the first pixel's corner, and we from its centre
+        if image is None:
+            pixels = Code("{pixels}", "UCUM", "pixels")
+            numbers += _number(private("ROI-COLUMN", "ROI centre column"), point[0, 0], pixels)
+            numbers += _number(private("ROI-ROW", "ROI centre row"), point[0, 1], pixels)
+            yield _group(name, version, numbers, values)
+        else:
+            source = sr.SourceImageForRegion(image.ReferencedSOPClassUID, image.ReferencedSOPInstanceUID)
+            yield sr.PlanarROIMeasurementsAndQualitativeEvaluations(
+                _tracking(name, version),
+                sr.ImageRegion("POINT", point, source),
+                geometric_purpose=codes.DCM.Center,
+                measurements=numbers,
+                qualitative_evaluations=[sr.QualitativeEvaluation(*pair) for pair in values],
+            )
+
+
+def _texts(reading: Reading, figures: Figures) -> Iterator[sr.TextContentItem]:
+    for name, text in (
+        (Code("18785-6", "LN", "Indications for Procedure"), reading.indication),
+        (codes.DCM.Finding, reading.findings),
+        (Code("121073", "DCM", "Impression"), reading.impression),
+        *((codes.DCM.Comment, note) for note in figures.notes),
+    ):
+        if written := valid.paragraph(text):
+            yield sr.TextContentItem(name, written, "CONTAINS")
+
+
+def _group(
+    name: str,
+    version: Version,
+    numbers: list[sr.Measurement],
+    values: Values = (),
+    algorithm: sr.AlgorithmIdentification | None = None,
+) -> sr.MeasurementsAndQualitativeEvaluations:
+    return sr.MeasurementsAndQualitativeEvaluations(
+        _tracking(name, version),
+        algorithm_id=algorithm,
+        measurements=numbers,
+        qualitative_evaluations=[sr.QualitativeEvaluation(*pair) for pair in values],
+    )
+
+
+def _number(name: Code, value: float | None, unit: Code = NO_UNITS, digits: int = 1) -> list[sr.Measurement]:
+    return [] if value is None else [sr.Measurement(name, round(float(value), digits), unit)]
+
+
+def _word(word: str) -> Code:
+    return private(word.upper(), word.capitalize())
+
+
+def _tracking(name: str, version: Version) -> sr.TrackingIdentifier:
+    return sr.TrackingIdentifier(derived_uid(version.image_key, name), name)
+
+
+def _algorithm(assessment: Assessment) -> sr.AlgorithmIdentification:
+    return sr.AlgorithmIdentification(PRODUCT_NAME, f"{product_version()}, model {assessment.model_version}")

@@ -1,0 +1,211 @@
+import shutil
+import subprocess
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from highdicom.sr import srread
+from highdicom.sr.utils import find_content_items
+from hypothesis import given
+from hypothesis import strategies as st
+from pydicom import config
+from pydicom.valuerep import validate_value
+
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.identity import is_own_export
+from di_desktop.domain.patient import Patient
+from di_desktop.domain.reading import FinalChoice, Origin, Standard
+from di_desktop.pacs import valid
+from di_desktop.pacs.figures import Figures, Maturity, Version
+from di_desktop.pacs.results import file_bytes, result_objects
+from tests.pacs.samples import FIGURES, PDF, PICTURE, SIGNATURE, image, parsed, reading_of, signed_objects
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")
+
+SIGNED = Version("key", SIGNATURE)
+AMENDED = Version("key", replace(SIGNATURE, number=2, signed_at=SIGNATURE.signed_at + timedelta(hours=1)), SIGNATURE)
+MANUAL = {"assessment": None, "found": None, "final": FinalChoice(Origin.READER, Standard.GREULICH_PYLE, 90.0)}
+
+
+@pytest.fixture
+def export(tmp_path):
+    """The objects as read back from their files, once dciodvfy and dsrdump have found no error in them."""
+    if not (shutil.which("dciodvfy") and shutil.which("dsrdump")):
+        pytest.skip("needs dicom3tools and dcmtk")
+
+    def run(source, reading=None, figures=FIGURES, version=SIGNED):
+        objects = result_objects(source, reading or reading_of(source), figures, version, PICTURE, PDF)
+        files = [file_bytes(each) for each in objects]
+        for index, content in enumerate(files):
+            (path := tmp_path / f"{index}.dcm").write_bytes(content)
+            output = subprocess.run(["dciodvfy", path], capture_output=True, errors="replace").stderr
+            assert [line for line in output.splitlines() if "Error" in line or "Abort" in line] == []
+        subprocess.run(["dsrdump", tmp_path / "0.dcm"], capture_output=True, check=True)
+        return [parsed(content) for content in files]
+
+    return run
+
+
+def walk(item):
+    for child in item.get("ContentSequence", []):
+        yield child
+        yield from walk(child)
+
+
+def values(item, code):
+    found = [each for each in walk(item) if each.ConceptNameCodeSequence[0].CodeValue == code]
+    return [
+        float(each.MeasuredValueSequence[0].NumericValue)
+        if each.ValueType == "NUM"
+        else each.get("TextValue") or each.ConceptCodeSequence[0].CodeValue
+        for each in found
+    ]
+
+
+def group(report, name):
+    return next(each for each in walk(report) if values(each, "112039") == [name])
+
+
+def test_the_objects_join_the_source_study_in_series_of_their_own(export):
+    source = image(PatientName="Zhang^San=张^三")
+    objects = export(source)
+    for each in objects:
+        for keyword in ("PatientName", "PatientID", "StudyInstanceUID", "StudyDate", "StudyTime", "AccessionNumber"):
+            assert each.get(keyword) == source.get(keyword)
+        assert is_own_export(each.Manufacturer, each.ManufacturerModelName)
+    assert len({each.SeriesInstanceUID for each in (source, *objects)}) == 4
+    assert (objects[1].pixel_array == PICTURE).all()
+    assert objects[2].EncapsulatedDocument[: objects[2].EncapsulatedDocumentLength] == PDF
+
+
+def test_the_report_holds_the_figures(export, tmp_path):
+    source = image()
+    report, *_ = export(source, reading_of(source, impression="正常\n\tsecond\0line"))
+    expected = {
+        "121058": ["24724-7"],
+        "85151-9": [128.0],
+        "85150-1": ["252956001"],
+        "INTERVAL-LOW": [116.0],
+        "INTERVAL-HIGH": [140.0],
+        "VERDICT": ["NORMAL"],
+        "93189-9": [712.0],
+        "ROI-SCORE": [120.0 + index for index in range(17)],
+        "ROI-CHN-SCORE": [61.5],
+        "121073": ["正常\r\n second line"],
+    }
+    assert {code: values(report, code) for code in expected} == expected
+    assert values(group(report, "CHN"), "ORIGIN") == ["ESTIMATE"]
+    assert values(report, "111003")[0].endswith("model m1")
+    rois = srread(tmp_path / "0.dcm").content.get_planar_roi_measurement_groups()
+    assert (len(rois), rois[0].roi.value.tolist()) == (17, [[10.5, 400.75]])
+    images = find_content_items(report, value_type="IMAGE", recursive=True)
+    assert {each.ReferencedSOPSequence[0].ReferencedSOPInstanceUID for each in images} == {source.SOPInstanceUID}
+
+
+@pytest.mark.parametrize(("standard", "code"), [(Standard.CHN, "CHN"), (Standard.RUS_CHN, "RUS-CHN")])
+def test_a_final_age_from_a_worksheet_names_its_standard(export, standard, code):
+    source = image()
+    figures = Figures(119.5, chn=Maturity(700, 119.5), rus_chn=Maturity(400, 119.5))
+    report, *_ = export(source, reading_of(source, final=FinalChoice(Origin.WORKSHEET, standard)), figures)
+    final = group(report, "Final bone age")
+    assert [values(final, each) for each in ("85151-9", "85150-1", "ORIGIN")] == [[119.5], [code], ["WORKSHEET"]]
+    assert values(final, "111001") == values(report, "VERDICT") == []
+    assert values(report, "NETWORKS-AGE") == [128.0]
+
+
+def test_a_manual_age_has_no_rois_and_no_algorithm(export):
+    source = image()
+    report, *_ = export(source, reading_of(source, **MANUAL), Figures(90.0))
+    assert [values(report, each) for each in ("85151-9", "ORIGIN", "ROI-SCORE", "111001")] == [[90], ["READER"], [], []]
+
+
+def test_moved_and_excluded_rois_are_marked(export):
+    reading = reading_of(source := image())
+    placement = replace(reading.placement.with_centre("dip5", Point(3, 4)), excluded=frozenset({"wrist"}))
+    report, *_ = export(source, replace(reading, assessment=replace(reading.assessment, placement=placement)))
+    assert values(group(report, "A5 dip5"), "ROI-STATE") == ["MOVED"]
+    assert [values(group(report, "D2 wrist"), each) for each in ("ROI-STATE", "ROI-SCORE")] == [["EXCLUDED"], []]
+    assert values(report, "UNEDITED-AGE") == [128.0]
+
+
+def test_only_a_signed_report_is_verified(export):
+    source = image()
+    draft, _, draft_pdf = export(source, version=Version("key"))
+    assert draft.VerificationFlag == draft_pdf.VerificationFlag == "UNVERIFIED"
+    assert "VerifyingObserverSequence" not in draft
+    signed = result_objects(source, reading_of(source), FIGURES, SIGNED, PICTURE, PDF).structured_report
+    assert signed.VerificationFlag == "VERIFIED"
+    assert [each.VerifyingObserverName.family_name for each in signed.VerifyingObserverSequence] == ["王医生", "Dr Li"]
+
+
+def test_a_signed_version_is_the_same_bytes_every_time():
+    source = image()
+    assert [*map(file_bytes, signed_objects(source))] == [*map(file_bytes, signed_objects(source))]
+
+
+def test_uids_never_change_between_releases():
+    assert SIGNED.uid("role") == "2.25.29365631365396797008998350979451552829"
+
+
+def test_an_amendment_of_a_png_cites_its_predecessor_in_the_same_study(export):
+    reading = reading_of(image(), patient=Patient("Typed^Name", "T1"))
+    first, second = export(None, reading), export(None, reading, version=AMENDED)
+    assert not {each.SOPInstanceUID for each in first} & {each.SOPInstanceUID for each in second}
+    for index in (0, 2):
+        study = second[index].PredecessorDocumentsSequence[0]
+        series = study.ReferencedSeriesSequence[0]
+        assert study.StudyInstanceUID == first[index].StudyInstanceUID
+        assert series.SeriesInstanceUID == first[index].SeriesInstanceUID
+        assert series.ReferencedSOPSequence[0].ReferencedSOPInstanceUID == first[index].SOPInstanceUID
+    assert (first[0].PatientID, values(group(first[0], "A5 dip5"), "ROI-COLUMN")) == ("T1", [10.5])
+
+
+def test_corrections_do_not_change_the_identity_that_the_pacs_files_by(export):
+    source = image()
+    report, *_ = export(source, reading_of(source, patient=Patient("Other^Name", "X"), **MANUAL))
+    assert (report.PatientName, report.PatientID) == ("Test^Hand", "P1")
+
+
+def test_a_source_without_tags_gives_valid_objects(export):
+    source = image()
+    source.clear()
+    reading = reading_of(source, header_patient=Patient(), patient=Patient())
+    report, *_ = export(source, replace(reading, study=replace(reading.study, laterality="")))
+    assert (report.PatientName, report.PatientSex, report.StudyDate) == ("", "", "")
+
+
+@pytest.mark.parametrize(
+    ("keyword", "value", "written"),
+    [
+        ("StudyDate", "2026.01.15", "20260115"),
+        ("StudyDate", "20261341", ""),
+        ("StudyTime", "10:15:00", "101500"),
+        ("StudyTime", "256199", ""),
+        ("StudyID", "S" * 17, ""),
+        ("AccessionNumber", "A" * 17, ""),
+        ("AccessionNumber", "检查1", "检查1"),
+        ("PatientID", "9" * 65, ""),
+        ("PatientBirthDate", "15.01.2015", "20150115"),
+        ("PatientName", "a^b^c^d^e^f\x07", "a^b^c^d^e"),
+        ("PatientName", "张" * 30, "张" * 21),
+        ("PatientName", "Yamada^Tarou=山田^太郎=やまだ^たろう", "Yamada^Tarou=山田^太郎=やまだ^たろう"),
+        ("PatientName", "<b>O'Neil&</b>^Zoë", "<b>O'Neil&</b>^Zoë"),
+    ],
+)
+def test_invalid_values_are_written_validly_or_left_empty(export, keyword, value, written):
+    source = image(**{keyword: value})
+    assert {str(each.get(keyword)) for each in export(source, reading_of(source, **MANUAL))} == {written}
+
+
+@pytest.mark.parametrize("keyword", ["StudyInstanceUID", "SOPInstanceUID"])
+@pytest.mark.parametrize("uid", ["1.2.03.4", "../../x", "1." + "2" * 70, "9.9"])
+def test_invalid_uids_are_not_referenced(export, keyword, uid):
+    source = image(**{keyword: uid})
+    assert "SourceImageSequence" not in export(source, reading_of(source, **MANUAL))[1]
+
+
+@given(st.text(st.characters() | st.sampled_from("^=\\ ")))
+def test_any_text_becomes_valid(text):
+    for vr, value in (("PN", valid.person_name(text)), ("PN", valid.typed_name(text)), ("LO", valid.line(text))):
+        validate_value(vr, value.encode(), config.RAISE)
+        assert "\\" not in value
