@@ -7,7 +7,7 @@ import numpy as np
 from di_desktop.domain.anatomy import DIGIT_ROI_COUNT
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Pixels, Plane
-from di_desktop.networks.scorer import ScorerConfig
+from di_desktop.networks.description import ScorerConfig
 
 HAND_LENGTH_PIXELS = 280
 """Finer images are shrunk to this: most training images are no finer."""

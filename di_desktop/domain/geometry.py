@@ -50,6 +50,11 @@ class Frame:
         return np.array([self.right, self.down])
 
     @property
+    def side(self) -> float:
+        """In pixel widths."""
+        return float(np.hypot(self.right.x, self.down.x))
+
+    @property
     def is_mirrored(self) -> bool:
         """Whether the stored pixels show a right hand."""
         return self.right.x * self.down.y < self.right.y * self.down.x

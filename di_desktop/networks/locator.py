@@ -31,6 +31,8 @@ class Landmarks(NamedTuple):
     """images x 17 x cells."""
     cells: Tensor
     """The cells' own positions."""
+    focus: Tensor
+    """The share of each heat map that lies near its peak."""
     visible: Tensor
     kind: Tensor
 
@@ -70,4 +72,4 @@ class Locator(nn.Module):
         shares = log_heat.masked_fill(~near_peak, -torch.inf).softmax(dim=2)
         centres = (shares[..., None] * (cells + votes[..., 1:] / side)).sum(dim=2)
         visible, kind = self.verdicts(maps[2]).float().split([len(ROIS), len(Kind)], dim=1)
-        return Landmarks(centres, log_heat, cells, visible, kind)
+        return Landmarks(centres, log_heat, cells, (log_heat.exp() * near_peak).sum(dim=2), visible, kind)

@@ -27,7 +27,7 @@ def _stage(inputs: int, outputs: int, stride: int) -> nn.Sequential:
 class ResNet18(nn.Module):
     """Grey images to their maps at strides 8 and 16."""
 
-    imagenet_weights = "timm/resnet18.a1_in1k"
+    imagenet_weights = "timm/resnet18.tv_in1k"
     channels = (128, 256)
 
     def __init__(self) -> None:

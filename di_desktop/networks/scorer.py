@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -10,23 +9,11 @@ from torch import Tensor, nn
 
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.agconv import AGConv
+from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.dgam import CAB, PAB
 from di_desktop.networks.imssn import STRIDE, FeaturePillars, ImSSN
 
 MEAN_MONTHS, SPREAD_MONTHS = 126.0, 40.0
-
-
-@dataclass(frozen=True)
-class ScorerConfig:
-    encoder: str = "resnet"
-    channels: int = 192
-    digit_side: int = 48
-    wrist_side: int = 96
-    whole_image_side: int = 512
-    whole_image: bool = False
-    random_groups: bool = False
-    pab: bool = True
-    cab: bool = True
 
 
 class Scores(NamedTuple):

@@ -38,7 +38,7 @@ def _view(plane: Plane, field: Frame, random: Generator) -> Pixels:
     if random.random() < 0.5:
         return plane.cut(field, FINDER_SIDE, any_grey(random))
     # The background goes on past the film's edge, which would otherwise give the hand's size and angle away.
-    background = np.quantile(plane.pixels, 0.35)
+    background = float(np.quantile(plane.pixels, 0.35))
     return Plane(np.maximum(plane.pixels, background), plane.corner, plane.step).cut(field, FINDER_SIDE, background)
 
 

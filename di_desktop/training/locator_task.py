@@ -54,7 +54,7 @@ def _without_landmarks(pixels: Pixels, kind: Kind) -> Example:
 def _hand_example(plane: Plane, hand: Hand, random: Generator) -> Example:
     frame = _jittered(hand, random)
     pixels, centres = _view(plane, frame, random), frame.from_pixels(hand.centres)
-    margin = VISIBLE_MARGIN * np.linalg.norm(frame.right)
+    margin = VISIBLE_MARGIN * frame.side
     inside = np.array(hand.centres) - plane.corner
     visible = ((inside > margin) & (inside < plane.extent - margin)).all(axis=1)
     if random.random() < 0.25:

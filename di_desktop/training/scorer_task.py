@@ -14,7 +14,8 @@ from torch.utils.data import default_collate
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions, standardised
 from di_desktop.domain.anatomy import ROIS
-from di_desktop.networks.scorer import Scorer, ScorerConfig
+from di_desktop.networks.description import ScorerConfig
+from di_desktop.networks.scorer import Scorer
 from di_desktop.training.augment import direction, rendered
 from di_desktop.training.hands import LabelledHand
 

@@ -1,0 +1,23 @@
+"""Choosing where the networks run."""
+
+import torch
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+
+CPU = torch.device("cpu")
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
+    kind, _, number = name.partition(":")
+    if kind not in ("cpu", "cuda", "mps") or not (number.isdecimal() or name == kind):
+        raise ProductError(msg("There is no device called {name}. Choose auto, cpu, cuda or mps.", name=name))
+    return torch.device(kind, int(number) if number else None)
+
+
+def device_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"CUDA ({torch.cuda.get_device_name(device)})"
+    return device.type.upper()
