@@ -1,0 +1,44 @@
+"""Why a file gives no radiograph."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from di_desktop.domain.errors import NeedsInputError, ProductError, RefusedError
+from di_desktop.domain.messages import msg
+
+
+class NothingToScoreError(RefusedError):
+    """A sound DICOM object that is no input of ours: it has no pixels, or we exported it."""
+
+
+class UnknownFormatError(RefusedError):
+    """Neither DICOM nor a picture."""
+
+
+class SeveralFramesError(NeedsInputError):
+    def __init__(self, count: int) -> None:
+        super().__init__(msg("The file holds {count} frames. Choose the one to read.", count=count))
+        self.count = count
+
+
+class CutShortError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__(msg("The file is cut short, as if a copy had stopped part way. Copy or export it again."))
+
+
+class DamagedError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__(msg("The file is damaged, and its image cannot be decoded. Copy or export it again."))
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    """Parsers and codecs answer bad bytes with errors of almost any type."""
+    try:
+        yield
+    except ProductError:
+        raise
+    except MemoryError as error:
+        raise RefusedError(msg("There is too little memory for this image. Close other programs.")) from error
+    except Exception as error:
+        raise DamagedError from error

@@ -1,0 +1,100 @@
+"""What a file says of itself, known without decoding its pixels."""
+
+from dataclasses import dataclass, field
+
+from di_desktop.domain.errors import RefusedError
+from di_desktop.domain.identity import is_own_export
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.patient import Patient, Study
+from di_desktop.imaging.dicom_file import DicomFile
+from di_desktop.imaging.errors import CutShortError, NothingToScoreError
+from di_desktop.imaging.spellings import parse_age, parse_date, parse_sex
+from di_desktop.imaging.tags import Tags
+
+# The content date comes last: a capture or a scanned film carries the day on which it was made.
+_EXPOSURE_DATES = ("AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate")
+_OTHER_MODALITIES = {"CT", "MR", "US", "NM", "PT", "ES", "OP", "OPT", "SM", "ECG", "SEG", "RTDOSE", "IVUS", "DOC"}
+
+
+@dataclass(frozen=True)
+class Header:
+    patient: Patient = field(default_factory=Patient)
+    study: Study = field(default_factory=Study)
+    is_dicom: bool = False
+    is_for_processing: bool = False
+    view: tuple[str, ...] = ()
+    """Body part and projection."""
+    source_uids: tuple[str, ...] = ()
+    """Of the images that this one was derived from."""
+    warnings: tuple[Message, ...] = ()
+
+
+def dicom_header(file: DicomFile) -> Header:
+    tags = file.tags
+    if is_own_export(tags.text("Manufacturer"), tags.text("ManufacturerModelName")):
+        raise NothingToScoreError(msg("This is a result that Doctor Imitator exported. Open the original radiograph."))
+    if file.pixel_data is None:
+        if not file.sop_class or "Image Storage" in file.sop_class.name or tags.word("Rows"):
+            raise CutShortError
+        raise NothingToScoreError(
+            msg("This DICOM object ({kind}) holds no image. Open the radiograph itself.", kind=file.sop_class.name)
+        )
+    is_for_processing = tags.code("PresentationIntentType").replace("_", " ") == "FOR PROCESSING" or (
+        file.sop_class.name.endswith("For Processing")
+    )
+    return Header(
+        _patient(tags),
+        _study(tags),
+        is_dicom=True,
+        is_for_processing=is_for_processing,
+        view=(tags.code("BodyPartExamined"), tags.code("ViewPosition")),
+        source_uids=tuple(item.code("ReferencedSOPInstanceUID") for item in tags.items("SourceImageSequence")),
+        warnings=_warnings(tags, is_for_processing),
+    )
+
+
+def check_modality(study: Study) -> None:
+    if study.modality in _OTHER_MODALITIES:
+        raise RefusedError(
+            msg("The modality is {modality}, so this is no radiograph. Open a hand X-ray.", modality=study.modality)
+        )
+
+
+def _patient(tags: Tags) -> Patient:
+    return Patient(
+        name=tags.text("PatientName"),
+        id=tags.text("PatientID"),
+        issuer=tags.text("IssuerOfPatientID"),
+        sex=parse_sex(tags.text("PatientSex")),
+        birth_date=parse_date(tags.text("PatientBirthDate")),
+        stated_age=parse_age(tags.text("PatientAge")),
+    )
+
+
+def _study(tags: Tags) -> Study:
+    return Study(
+        study_uid=tags.code("StudyInstanceUID"),
+        series_uid=tags.code("SeriesInstanceUID"),
+        instance_uid=tags.code("SOPInstanceUID"),
+        exposure_date=next(filter(None, (parse_date(tags.text(keyword)) for keyword in _EXPOSURE_DATES)), None),
+        accession_number=tags.text("AccessionNumber"),
+        description=tags.text("StudyDescription"),
+        series_description=tags.text("SeriesDescription"),
+        institution=tags.text("InstitutionName"),
+        referring_physician=tags.text("ReferringPhysicianName"),
+        modality=tags.code("Modality"),
+        laterality=tags.code("ImageLaterality") or tags.code("Laterality"),
+    )
+
+
+def _warnings(tags: Tags, is_for_processing: bool) -> tuple[Message, ...]:
+    warnings = []
+    if is_for_processing:
+        warnings.append(
+            msg("This is raw detector data (FOR PROCESSING). Read the FOR PRESENTATION image instead if there is one.")
+        )
+    if not tags.encodings and not tags.raw("PatientName").isascii():
+        warnings.append(
+            msg("The file declares no character set, so the name may be garbled. Give the encoding in the settings.")
+        )
+    return tuple(warnings)

@@ -1,0 +1,99 @@
+"""The steps from a radiograph to a scored reading, shared by the window, the queue and the command line."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from di_desktop.clinical.fits import active_fits
+from di_desktop.domain.assessment import Assessment, Placement
+from di_desktop.domain.errors import RefusedError
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.radiograph import Radiograph
+from di_desktop.domain.reading import Reading
+
+if TYPE_CHECKING:
+    from di_desktop.analysis.analyser import Analyser
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NEEDS_INPUT = "needs_input"
+    REFUSED = "refused"
+    WAITING = "waiting"
+    """`analyse` has work to do; it never returns a reading in this state."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    status: Status
+    reason: Message | None = None
+    """The cause and what to do, where input is needed or the image is refused."""
+
+
+def new_reading(radiograph: Radiograph, sex: Sex | None = None) -> Reading:
+    """`sex` only fills in a missing one."""
+    patient, warnings = radiograph.patient, radiograph.warnings
+    if sex and patient.sex and sex != patient.sex:
+        warnings += (msg("The sex that was given contradicts the file's header. The header's sex was used."),)
+    return Reading(patient, radiograph.study, replace(patient, sex=patient.sex or sex), radiograph.study, warnings)
+
+
+def analyse(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> Reading:
+    """Does what the networks still owe this reading, and nothing where they owe it nothing."""
+    if _needs_locating(reading):
+        reading = _located(reading, radiograph, analyser)
+    if reading.placement is None or reading.sex is None or not reading.needs_scoring:
+        return reading
+    assessment = analyser.score(radiograph, reading.placement, reading.sex)
+    fits = reading.fits
+    if fits is None or fits.model_version != assessment.model_version:
+        fits = active_fits(assessment.model_version)
+    return replace(reading, assessment=assessment, found=_found(reading, assessment, radiograph, analyser), fits=fits)
+
+
+def choose_hand(reading: Reading, index: int) -> Reading:
+    """Another of `reading.location.hands`. Stages confirmed on the other hand do not carry over."""
+    assert reading.location is not None
+    if reading.location.chosen == index and reading.placement is not None:
+        return reading
+    location = replace(reading.location, chosen=index)
+    return replace(reading, location=location, placement=location.hands[index], chn_stages={}, rus_chn_stages={})
+
+
+def standing(reading: Reading) -> Standing:
+    if _needs_locating(reading) or reading.needs_scoring:
+        return Standing(Status.WAITING)
+    if reading.placement is None and reading.refusal:
+        return Standing(Status.REFUSED, reading.refusal)
+    if reading.sex is None:
+        return Standing(Status.NEEDS_INPUT, msg("The sex is not known. Say whether the patient is male or female."))
+    if reading.placement is None:
+        return Standing(Status.NEEDS_INPUT, msg("It is not clear which hand to read. Choose one in the window."))
+    return Standing(Status.OK)
+
+
+def _needs_locating(reading: Reading) -> bool:
+    return reading.location is None and reading.refusal is None and reading.placement is None
+
+
+def _located(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> Reading:
+    try:
+        location = analyser.locate(radiograph)
+    except RefusedError as error:
+        return replace(reading, refusal=error.message)
+    placement = None if location.chosen is None else location.hands[location.chosen]
+    return replace(reading, location=location, placement=placement)
+
+
+def _found(reading: Reading, assessment: Assessment, radiograph: Radiograph, analyser: "Analyser") -> Assessment | None:
+    """The networks' own reading of the same hand by the same standard; None for a hand that the reader placed."""
+    hands: tuple[Placement, ...] = reading.location.hands if reading.location else ()
+    untouched = next((hand for hand in hands if hand.hand == assessment.placement.hand), None)
+    if untouched is None:
+        return None
+    wanted = (untouched, assessment.sex, assessment.model_version)
+    for known in (assessment, reading.found):
+        if known and (known.placement, known.sex, known.model_version) == wanted:
+            return known
+    return analyser.score(radiograph, untouched, assessment.sex)
