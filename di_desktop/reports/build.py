@@ -1,0 +1,110 @@
+"""From a `Reading` to its `Report`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from di_desktop.clinical.calendar_age import calendar_age
+from di_desktop.clinical.chn import MATURE_MONTHS
+from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.follow_up import result_of, visits
+from di_desktop.clinical.growth import growth
+from di_desktop.clinical.verdict import verdict
+from di_desktop.clinical.worksheet import worksheet
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.messages import msg
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature
+from di_desktop.domain.standards import Origin, Standard
+from di_desktop.reports import identity, joints, remarks, result
+from di_desktop.reports.follow_up import follow_up_section
+from di_desktop.reports.growth import growth_notes, growth_section
+from di_desktop.reports.report import Field, Report
+from di_desktop.reports.wording import age_text, interval_text, verbatim
+
+
+def build_report(
+    reading: Reading,
+    *,
+    earlier: Iterable[EarlierResult] = (),
+    signature: Signature | None = None,
+    anonymous: bool = False,
+) -> Report:
+    """`earlier` are the archive's results for this child; those typed in are in the reading."""
+    sex, assessment = reading.sex, reading.current_assessment
+    placement = assessment.placement if assessment else reading.placement
+    calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
+    judged = verdict(final, calendar, sex)
+    is_mature = bool(final and sex and round(final.months) >= MATURE_MONTHS[sex])
+    chn, rus_chn = worksheet(reading, Standard.CHN), worksheet(reading, Standard.RUS_CHN)
+    rois = tuple(joints.roi_rows(reading, placement, chn)) if placement else ()
+    heights = growth(reading, calendar, final)
+    current = result_of(reading)
+    history = visits(current, calendar, (*earlier, *reading.typed_earlier)) if current else ()
+
+    results = [*result.age_fields(final, calendar, judged), *result.network_fields(reading)]
+    if assessment and final and final.origin is not Origin.NETWORKS:
+        results.append(Field(msg("Networks’ 90% interval"), interval_text(assessment.interval_months)))
+    results += joints.carpus_fields(assessment)
+    if assessment or chn.confirmed_count:
+        results.append(result.worksheet_field(chn, calendar))
+    if rus_chn.confirmed_count:
+        results.append(result.worksheet_field(rus_chn, calendar))
+
+    warnings = (
+        *remarks.input_warnings(reading, calendar),
+        *remarks.result_warnings(reading, final, rois),
+        *(heights.warnings if heights else ()),
+    )
+    texts = (
+        (msg("Indication"), reading.indication),
+        (msg("Findings"), reading.findings),
+        (msg("Impression"), reading.impression),
+    )
+    patient, study = reading.patient, reading.study
+    report = Report(
+        patient=patient,
+        study=study,
+        is_anonymous=anonymous,
+        identity=identity.identity_fields(patient, study, anonymous),
+        sex=sex,
+        calendar_age=calendar,
+        placement=placement,
+        is_pending=reading.needs_scoring,
+        bone_age_months=round(assessment.bone_age_months, 1) if assessment else None,
+        interval_months=assessment.interval_months if assessment else None,
+        final=final,
+        verdict=judged,
+        is_mature=is_mature,
+        headline=age_text(final.months) if final else msg("No bone age"),
+        basis=result.basis(reading, final),
+        conclusion=result.conclusion(final, calendar, sex, judged, is_mature) if final else None,
+        results=tuple(results),
+        rois=rois,
+        chn=chn,
+        rus_chn=rus_chn,
+        fit_plots=tuple(joints.fit_plots(reading)),
+        growth=growth_section(heights, sex, calendar, final, anonymous) if heights and sex else None,
+        follow_up=follow_up_section(history, sex, anonymous) if len(history) > 1 else None,
+        free_text=tuple(Field(label, verbatim(text.strip())) for label, text in texts if text.strip()),
+        warnings=tuple(dict.fromkeys(warnings)),
+        changes=tuple(remarks.changes(reading, rois)),
+        notes=(*(growth_notes(heights) if heights else ()), *remarks.notes(reading, judged is not None)),
+        signature=signature,
+        stamp=remarks.stamp(signature),
+        signing=tuple(remarks.signing(signature)),
+    )
+    return _without_identity(report, reading) if anonymous else report
+
+
+def _without_identity(report: Report, reading: Reading) -> Report:
+    redact = identity.redactor(reading)
+    patient, study = identity.without_identity(report.patient, report.study)
+    return replace(
+        report,
+        patient=patient,
+        study=study,
+        basis=identity.redacted(report.basis, redact),
+        free_text=tuple(Field(label, identity.redacted(text, redact)) for label, text in report.free_text),
+        warnings=tuple(identity.redacted(warning, redact) for warning in report.warnings),
+        signing=tuple(identity.redacted(line, redact) for line in report.signing),
+    )

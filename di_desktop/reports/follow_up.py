@@ -1,0 +1,90 @@
+"""A report's follow-up section."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from di_desktop.clinical.follow_up import Gain, Visit
+from di_desktop.clinical.verdict import LIMIT_SD, YOUNGEST_MONTHS, brush_norm
+from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.standards import Standard
+from di_desktop.reports.report import Chart, FollowUpSection, Series, Table
+from di_desktop.reports.wording import NO_VALUE, ORIGIN_NAMES, STANDARD_NAMES, age_text, figure, listed, verbatim
+
+JOINT_COLUMNS = 3
+
+
+def follow_up_section(visits: tuple[Visit, ...], sex: Sex | None, is_anonymous: bool) -> FollowUpSection:
+    names = [
+        verbatim(f"#{number}" if is_anonymous else visit.result.exposure_date) for number, visit in enumerate(visits, 1)
+    ]
+    name_of = {visit.result: name for visit, name in zip(visits, names, strict=True)}
+    rows = tuple(
+        (
+            name,
+            NO_VALUE if visit.calendar_months is None else age_text(int(visit.calendar_months)),
+            age_text(visit.result.months),
+            listed((STANDARD_NAMES[visit.result.standard], ORIGIN_NAMES[visit.result.origin])),
+            _gain(visit.gain, name_of[visit.gain.since]) if visit.gain else NO_VALUE,
+        )
+        for visit, name in zip(visits, names, strict=True)
+    )
+    headings = (msg("Study"), msg("Calendar age"), msg("Bone age"), msg("Standard and origin"), msg("Gain per year"))
+    scored = [
+        (name, visit.result.roi_months) for name, visit in zip(names, visits, strict=True) if visit.result.roi_months
+    ]
+    joints = _joints(scored[-JOINT_COLUMNS:]) if len(scored) > 1 and visits[-1].result.roi_months else None
+    return FollowUpSection(visits, Table(headings, rows), joints, _chart(visits, sex), tuple(_notes(visits)))
+
+
+def _gain(gain: Gain, since: Message) -> Message:
+    text = msg(
+        "{gain} ± {margin} years since {study}",
+        gain=figure(gain.per_year, "z.1f"),
+        margin=figure(gain.margin),
+        study=since,
+    )
+    return msg("{gain} (across model versions)", gain=text) if gain.across_models else text
+
+
+def _joints(scored: list[tuple[Message, tuple[float | None, ...]]]) -> Table:
+    rows = []
+    for roi, *months in zip(ROIS, *(scores for _, scores in scored), strict=True):
+        change = None if months[-1] is None or months[-2] is None else round(months[-1]) - round(months[-2])
+        rows.append((verbatim(roi.label), *(figure(value, ".0f") for value in months), figure(change, "+d")))
+    return Table((msg("ROI"), *(name for name, _ in scored), msg("Change")), tuple(rows))
+
+
+def _notes(visits: tuple[Visit, ...]) -> Iterator[Message]:
+    yield msg(
+        "The gain is in years of bone age per calendar year, with its 90% interval. "
+        "It is given only within one standard and over at least 3 months."
+    )
+    if len({visit.result.model_version for visit in visits if visit.result.roi_months}) > 1:
+        yield msg("The studies were scored by different model versions, which may explain part of a change.")
+
+
+def _chart(visits: tuple[Visit, ...], sex: Sex | None) -> Chart | None:
+    points: dict[Standard, list[Point]] = {}
+    for visit in visits:
+        if visit.calendar_months is not None:
+            points.setdefault(visit.result.standard, []).append(
+                Point(visit.calendar_months / 12, visit.result.months / 12)
+            )
+    if not points:
+        return None
+    years = [point.x for line in points.values() for point in line]
+    span = np.linspace(max(min(years) - 1, 0), max(years) + 1, 25).tolist()
+    series = [Series(msg("Same age"), "guide", (Point(span[0], span[0]), Point(span[-1], span[-1])))]
+    if sex and Standard.GREULICH_PYLE in points:
+        norms = [(x, norm) for x in span if 12 * x >= YOUNGEST_MONTHS and (norm := brush_norm(sex, 12 * x))]
+        for z in (-LIMIT_SD, LIMIT_SD) if norms else ():
+            limit = tuple(Point(x, (mean + z * sd) / 12) for x, (mean, sd) in norms)
+            series.append(Series(verbatim(f"{z:+.0f} SD"), "guide", limit))
+    series += [Series(STANDARD_NAMES[standard], "line", tuple(line)) for standard, line in points.items()]
+    return Chart(
+        msg("Bone age against calendar age"), msg("Calendar age (years)"), msg("Bone age (years)"), tuple(series)
+    )

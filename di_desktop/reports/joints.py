@@ -1,0 +1,75 @@
+"""A report's rows for the 17 ROIs, and the plots of the 11 fits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from di_desktop.clinical import chn
+from di_desktop.clinical.joints import departures, disagreeing
+from di_desktop.clinical.worksheet import Worksheet, roi_maturities
+from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
+from di_desktop.domain.assessment import Assessment, Placement
+from di_desktop.domain.fits import RoiFit
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.messages import msg
+from di_desktop.domain.reading import Reading
+from di_desktop.reports.report import Field, FitPlot, RoiRow
+from di_desktop.reports.wording import age_text, roi_name
+
+
+def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet) -> Iterator[RoiRow]:
+    assessment, found, moved = reading.current_assessment, reading.found, placement.moved
+    far = disagreeing(assessment) if assessment else {}
+    for index, (roi, patch) in enumerate(zip(ROIS, placement.patches, strict=True)):
+        is_excluded = roi.name in placement.excluded
+        score = assessment.scores[index] if assessment else None
+        is_off_joint = bool(score and score.is_off_joint and not is_excluded)
+        bone_scores = [row.score for row in sheet.rows if row.roi == roi and row.score is not None]
+        flags = (
+            (roi.name in moved, msg("moved")),
+            (is_excluded, msg("excluded")),
+            (is_off_joint, msg("off its joint")),
+            (roi.name in far, msg("far from the rest")),
+        )
+        yield RoiRow(
+            roi,
+            roi_name(roi),
+            patch,
+            months=score.months if score and not is_excluded else None,
+            weight=score.weight if score else None,
+            chn_score=round(sum(bone_scores), 1) if bone_scores and len(bone_scores) == len(roi.chn_bones) else None,
+            found_months=found.scores[index].months if found and found.sex == reading.sex else None,
+            is_moved=roi.name in moved,
+            is_excluded=is_excluded,
+            is_off_joint=is_off_joint,
+            is_disagreeing=roi.name in far,
+            marks=tuple(word for applies, word in flags if applies),
+        )
+
+
+def carpus_fields(assessment: Assessment | None) -> Iterator[Field]:
+    """The carpus often runs ahead of the tubular bones or behind them, so it is shown apart."""
+    if assessment and "carpus" not in assessment.placement.excluded:
+        yield Field(
+            msg("Carpus"),
+            msg(
+                "{age}, Greulich-Pyle; {months} months from the other joints",
+                age=age_text(assessment.scores[INDEX["carpus"]].months),
+                months=f"{round(departures(assessment)['carpus']):+d}",
+            ),
+        )
+
+
+def fit_plots(reading: Reading) -> Iterator[FitPlot]:
+    assessment, fits = reading.current_assessment, reading.fits
+    if assessment is None or fits is None or fits.model_version != assessment.model_version:
+        return
+    maturities, by_roi = roi_maturities(assessment), fits.for_sex(assessment.sex)
+    for roi in CHN_ROIS:
+        if fit := by_roi.get(roi.name):
+            curve = tuple(_on_fit(fit, s) for s in np.linspace(0, chn.FULL_TOTAL, 41).tolist())
+            yield FitPlot(roi, fit, curve, _on_fit(fit, maturities[roi.name]) if roi.name in maturities else None)
+
+
+def _on_fit(fit: RoiFit, s: float) -> Point:
+    return Point(s, sum(chn.fitted_score(line, fit.sex, bone, s) for bone, line in fit.bones.items()))

@@ -1,0 +1,87 @@
+"""The PDF's pages."""
+
+from io import BytesIO
+from threading import Lock
+from typing import Any
+
+from reportlab.lib.pagesizes import A4, LETTER
+from reportlab.lib.units import mm
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate
+
+from di_desktop.domain.messages import msg
+from di_desktop.domain.radiograph import Radiograph
+from di_desktop.reports.lettering import FONT
+from di_desktop.reports.pdf import sections
+from di_desktop.reports.pdf.typesetter import GREY, RULE, Typesetter
+from di_desktop.reports.remarks import NOT_A_DEVICE
+from di_desktop.reports.report import Report
+from di_desktop.settings.preferences import Settings
+
+MARGIN = 16 * mm
+FOOTER_SIZE = 7
+# reportlab's fonts keep a read position while they are embedded, so two PDFs cannot be written at once.
+_WRITING = Lock()
+
+
+def report_pdf(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
+    """In the settings' report language. Raises ProductError if their logo cannot be read."""
+    with _WRITING:
+        return _write(report, radiograph, settings)
+
+
+def _write(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
+    width, height = A4 if settings.paper == "A4" else LETTER
+    setter = Typesetter(settings.report_language, width - 2 * MARGIN)
+    story = [
+        *sections.letterhead(report, settings, setter),
+        *sections.result(report, radiograph, setter),
+        *(sections.growth(report.growth, setter) if report.growth else ()),
+        *sections.free_text(report, setter),
+        *sections.signing(report, setter),
+        *(sections.follow_up(report.follow_up, setter) if report.follow_up else ()),
+        *sections.joints(report, radiograph, setter),
+        *sections.worksheets(report, setter),
+        *sections.notes(report, setter),
+    ]
+
+    def draw_footer(canvas: Canvas, _: Any) -> None:
+        _footer(canvas, report, setter)
+
+    frame = Frame(MARGIN, 19 * mm, setter.width, height - 32 * mm, 0, 0, 0, 0)
+    file = BytesIO()
+    BaseDocTemplate(
+        file,
+        pagesize=(width, height),
+        pageTemplates=[PageTemplate(frames=[frame], onPage=draw_footer)],
+        title=setter.string(msg("Bone age report")),
+        author=settings.department,
+        subject="",
+        creator="Doctor Imitator",
+        lang=settings.report_language.replace("_", "-"),
+        initialFontName=FONT,
+    ).build(story)
+    return file.getvalue()
+
+
+def _footer(canvas: Canvas, report: Report, setter: Typesetter) -> None:
+    """Whose report this is and its state, so that a loose page can be placed."""
+    page = setter.string(msg("{stamp} · page {number}", stamp=report.stamp, number=canvas.getPageNumber()))
+    whose = " · ".join(
+        _shortened(setter.string(field.value), canvas, 0.38 * setter.width) for field in report.identity[:2]
+    )
+    canvas.setStrokeColor(RULE)
+    canvas.setLineWidth(0.4)
+    canvas.line(MARGIN, 17 * mm, MARGIN + setter.width, 17 * mm)
+    canvas.setFont(FONT, FOOTER_SIZE)
+    canvas.setFillColor(GREY)
+    canvas.drawString(MARGIN, 13.5 * mm, whose)
+    canvas.drawRightString(MARGIN + setter.width, 13.5 * mm, page)
+    canvas.drawString(MARGIN, 10 * mm, setter.string(NOT_A_DEVICE))
+
+
+def _shortened(text: str, canvas: Canvas, width: float) -> str:
+    kept = text[: int(width)]
+    while canvas.stringWidth(kept, FONT, FOOTER_SIZE) > width:
+        kept = kept[:-1]
+    return text if kept == text else f"{kept}…"

@@ -1,0 +1,130 @@
+"""The PDF's look: paragraphs, tables and pictures in one language."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+from xml.sax.saxutils import escape
+
+import PIL.Image
+from reportlab.lib.colors import HexColor
+from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.platypus import Flowable, Image, Paragraph
+from reportlab.platypus import Table as Grid
+
+from di_desktop.domain.messages import Message
+from di_desktop.reports.lettering import FONT, drawable
+from di_desktop.reports.pictures import Picture
+from di_desktop.reports.report import Field, Table
+from di_desktop.settings.translation import Language, translate
+
+INK, GREY, RULE = HexColor("#1B2430"), HexColor("#5A6675"), HexColor("#D3D9E0")
+ACCENT, ACCENT_TINT = HexColor("#14507A"), HexColor("#EDF3F8")
+ALERT, ALERT_TINT = HexColor("#9A3F00"), HexColor("#FFF4E5")
+GUTTER = 16
+TIGHT = tuple((side, (0, 0), (-1, -1), 0.5) for side in ("TOPPADDING", "BOTTOMPADDING"))
+LONGEST_PARAGRAPH = 4000
+
+
+def _style(size: float, colour: Any = INK, **more: Any) -> ParagraphStyle:
+    return ParagraphStyle("", fontName=FONT, fontSize=size, leading=1.35 * size, textColor=colour, **more)
+
+
+TITLE = _style(18, ACCENT)
+HEADLINE = _style(26, ACCENT)
+LEAD = _style(12)
+ALERT_LEAD = _style(12, ALERT)
+STAMP = _style(13, ALERT, alignment=TA_RIGHT)
+HEADING = _style(10.5, ACCENT, spaceBefore=10, spaceAfter=3)
+BODY = _style(9)
+WARNING = _style(9, ALERT)
+LABEL = _style(9, GREY)
+CELL = _style(8)
+SMALL = _style(7.5, GREY)
+
+
+@dataclass(frozen=True)
+class Typesetter:
+    language: Language
+    width: float
+    """Of the page between its margins."""
+
+    def string(self, message: Message) -> str:
+        return drawable(translate(message, self.language))
+
+    def text(self, message: Message, style: ParagraphStyle = BODY) -> list[Flowable]:
+        """A paragraph for each of its lines. Markup in it stays text."""
+        lines = [drawable(line) for line in translate(message, self.language).splitlines()]
+        # Breaking a paragraph across pages takes quadratic time.
+        pieces = [
+            line[at : at + LONGEST_PARAGRAPH] for line in lines for at in range(0, len(line) or 1, LONGEST_PARAGRAPH)
+        ]
+        return [
+            Paragraph(
+                escape(piece) or "&nbsp;", style.clone("", wordWrap="CJK") if max(piece, default="") >= "⺀" else style
+            )
+            for piece in pieces
+        ]
+
+    def texts(self, messages: Iterable[Message], style: ParagraphStyle = BODY) -> list[Flowable]:
+        return [paragraph for message in messages for paragraph in self.text(message, style)]
+
+    def fields(self, fields: Iterable[Field], width: float, label_width: float) -> Grid:
+        rows = [[self.text(label, LABEL), self.text(value)] for label, value in fields]
+        return grid(rows, [label_width, width - label_width], ("RIGHTPADDING", (0, 0), (0, -1), 6), padding=1.5)
+
+    def cells(self, table: Table, figures_from: int) -> list[list[Any]]:
+        """The headings and rows; columns from `figures_from` are set flush right."""
+        return [
+            [
+                self.text(cell, style.clone("", alignment=TA_RIGHT) if index >= figures_from else style)
+                for index, cell in enumerate(row)
+            ]
+            for row, style in ((table.headings, SMALL), *((row, CELL) for row in table.rows))
+        ]
+
+
+def grid(
+    rows: list[list[Any]], widths: Sequence[float], *commands: tuple[Any, ...], padding: float = 0, headed: bool = False
+) -> Grid:
+    everywhere = ((0, 0), (-1, -1))
+    style = [
+        ("FONTNAME", *everywhere, FONT),
+        ("VALIGN", *everywhere, "TOP"),
+        *((side, *everywhere, 0) for side in ("LEFTPADDING", "RIGHTPADDING")),
+        *((side, *everywhere, padding) for side in ("TOPPADDING", "BOTTOMPADDING")),
+        *commands,
+    ]
+    return Grid(rows, widths, style=style, hAlign="LEFT", splitInRow=not headed, repeatRows=int(headed))
+
+
+def ruled(rows: list[list[Any]], widths: Sequence[float], *commands: tuple[Any, ...]) -> Grid:
+    """A table whose first row holds its headings."""
+    return grid(
+        rows,
+        widths,
+        ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
+        ("LINEBELOW", (0, 0), (-1, 0), 0.6, GREY),
+        ("LINEBELOW", (0, 1), (-1, -1), 0.3, RULE),
+        *commands,
+        padding=1.2,
+        headed=True,
+    )
+
+
+def box(content: list[Flowable], width: float, edge: Any, tint: Any) -> Grid:
+    cell = ((0, 0), (0, 0))
+    sides = ((side, *cell, 9) for side in ("LEFTPADDING", "RIGHTPADDING"))
+    return grid([[content]], [width], ("BACKGROUND", *cell, tint), ("LINEBEFORE", *cell, 2.5, edge), *sides, padding=6)
+
+
+def side_by_side(left: Any, right: Any, left_width: float, width: float) -> Grid:
+    return grid([[left, "", right]], [left_width, GUTTER, width - left_width - GUTTER])
+
+
+def image(picture: Picture, width: float, height: float) -> Image:
+    """As large as fits, in its own proportions."""
+    file = BytesIO()
+    PIL.Image.fromarray(picture).save(file, "JPEG", quality=90, subsampling=0)
+    return Image(file, width, height, kind="proportional")

@@ -1,0 +1,133 @@
+"""A report's warnings, the reader's changes, the standing notes and the signature."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure
+from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.verdict import YOUNGEST_MONTHS
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature
+from di_desktop.reports.report import RoiRow
+from di_desktop.reports.wording import SEX_NAMES, calendar_age_text, listed
+
+NOT_A_DEVICE = msg("Doctor Imitator is not a certified medical device. A physician must check this result.")
+
+
+def input_warnings(reading: Reading, calendar: CalendarAge | None) -> Iterator[Message]:
+    yield from reading.image_warnings
+    if reading.placement:
+        yield from reading.placement.warnings
+        if reading.placement.by_reader:
+            yield msg("The networks found no readable hand, and the reader placed the ROIs.")
+    if is_born_after_exposure(reading.patient, reading.study):
+        yield msg("The date of birth is after the exposure, so the dates give no calendar age.")
+    if calendar and (stated := calendar.conflicts_with):
+        yield msg(
+            "The header gives an age of {stated}, but the dates give {age}, which is used. Check the dates.",
+            stated=calendar_age_text(CalendarAge(stated.months, is_exact=not stated.in_whole_years)),
+            age=calendar_age_text(calendar),
+        )
+
+
+def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
+    if final is None:
+        return
+    if reading.refusal:
+        yield msg("The networks refused this image: {cause}", cause=reading.refusal)
+    if reading.needs_scoring and reading.current_assessment:
+        yield msg("A rescore is pending: the networks’ figures are those from before the last edit.")
+    if final.origin != reading.final.origin:
+        yield msg("The age that the reader chose is incomplete or out of range, so the networks’ age is reported.")
+    if round(final.months) < YOUNGEST_MONTHS:
+        yield msg("The bone age is under 2 years, where a hand shows few centres and is a poor guide to maturity.")
+    if off_joint := _names(row for row in rois if row.is_off_joint):
+        yield msg("Off its joint, so its score is unreliable: {rois}. Move or exclude it.", rois=off_joint)
+    if disagreeing := _names(row for row in rois if row.is_disagreeing):
+        yield msg("Scored far from the other joints: {rois}. Check the image there.", rois=disagreeing)
+
+
+def changes(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
+    if moved := _names(row for row in rois if row.is_moved):
+        yield msg("Moved by the reader: {rois}.", rois=moved)
+    if excluded := _names(row for row in rois if row.is_excluded):
+        yield msg("Excluded by the reader: {rois}. The other weights are renormalised.", rois=excluded)
+    patient, header = reading.patient, reading.header_patient
+    pairs = (
+        (msg("name"), patient.name, header.name),
+        (msg("ID"), (patient.id, patient.issuer), (header.id, header.issuer)),
+        (msg("sex"), patient.sex, header.sex),
+        (msg("date of birth"), patient.birth_date, header.birth_date),
+        (msg("age"), patient.stated_age, header.stated_age),
+        (msg("date of exposure"), reading.study.exposure_date, reading.header_study.exposure_date),
+        (msg("accession number"), reading.study.accession_number, reading.header_study.accession_number),
+    )
+    if corrected := [name for name, now, before in pairs if now != before]:
+        yield msg("Entered or corrected by the reader, not taken from the file: {items}.", items=listed(corrected))
+    if reading.sex != patient.sex:
+        yield msg(
+            "The reader chose the standard of another sex ({standard}) than the one on record ({sex}).",
+            standard=SEX_NAMES[reading.sex],
+            sex=SEX_NAMES[patient.sex],
+        )
+
+
+def notes(reading: Reading, has_verdict: bool) -> Iterator[Message]:
+    if has_verdict:
+        yield msg(
+            "The z-score is taken against the Brush Foundation’s mean and SD for this calendar age. "
+            "Normal is within 2 SD; 1.8 to 2.2 SD is borderline."
+        )
+    yield msg("Greulich-Pyle, CHN and RUS-CHN ages are different quantities and cannot be compared with each other.")
+    if assessment := reading.current_assessment:
+        yield msg(
+            "The networks’ age is the weighted sum of the ROIs’ scores. Model: {version}.",
+            version=assessment.model_version,
+        )
+        fits = reading.fits
+        if fits is None or fits.model_version != assessment.model_version:
+            yield msg("There are no CHN fits for this model, so no CHN scores are estimated.")
+        elif fits.is_site:
+            yield msg("CHN fits: this site’s own, “{name}”.", name=fits.name)
+        else:
+            yield msg("CHN fits: as shipped ({name}), estimated from public grades.", name=fits.name)
+    yield NOT_A_DEVICE
+
+
+def stamp(signature: Signature | None) -> Message:
+    if signature is None:
+        return msg("Draft")
+    return msg("Withdrawn") if signature.withdrawal else msg("Signed")
+
+
+def signing(signature: Signature | None) -> Iterator[Message]:
+    if signature is None:
+        yield msg("This is a draft: it has not been signed.")
+        return
+    if withdrawal := signature.withdrawal:
+        yield msg(
+            "Withdrawn by {name} on {time}. Do not use this report. Reason: {reason}",
+            name=withdrawal.by,
+            time=_time(withdrawal.at),
+            reason=withdrawal.reason,
+        )
+    yield msg(
+        "Signed by {name} on {time}. Version {version}.",
+        name=signature.signer,
+        time=_time(signature.signed_at),
+        version=signature.version,
+    )
+    if signature.reviewer:
+        yield msg("Reviewed by {name}.", name=signature.reviewer)
+    if signature.amends is not None:
+        yield msg("It replaces version {version}. Reason: {reason}", version=signature.amends, reason=signature.reason)
+
+
+def _time(moment: datetime) -> str:
+    return moment.isoformat(" ", "minutes")
+
+
+def _names(rows: Iterable[RoiRow]) -> Message | None:
+    names = [msg("{label} ({name})", label=row.roi.label, name=row.name) for row in rows]
+    return listed(names) if names else None

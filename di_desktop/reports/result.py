@@ -1,0 +1,115 @@
+"""The sentences of the result: the final age, the verdict and the figures behind them."""
+
+from collections.abc import Iterator
+
+from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.verdict import YOUNGEST_MONTHS, Verdict
+from di_desktop.clinical.worksheet import Worksheet
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.standards import Origin, Standard
+from di_desktop.reports.report import Field
+from di_desktop.reports.wording import (
+    STANDARD_NAMES,
+    age_text,
+    calendar_age_text,
+    figure,
+    interval_text,
+    verdict_text,
+)
+
+
+def basis(reading: Reading, final: FinalAge | None) -> Message:
+    if final is None:
+        if reading.refusal and reading.placement is None:
+            return reading.refusal
+        if reading.sex is None:
+            return msg("The sex is unknown. Enter it to get a bone age.")
+        return msg("The hand has not been scored yet.")
+    standard = STANDARD_NAMES[final.standard]
+    if reading.sex:
+        standard = {
+            Sex.MALE: msg("{standard} standard for boys", standard=standard),
+            Sex.FEMALE: msg("{standard} standard for girls", standard=standard),
+        }[reading.sex]
+    return {
+        Origin.NETWORKS: msg("{standard}, read by the networks", standard=standard),
+        Origin.WORKSHEET: msg("{standard}, from the reader’s worksheet", standard=standard),
+        Origin.READER: msg("{standard}, entered by the reader", standard=standard),
+    }[final.origin]
+
+
+def conclusion(
+    final: FinalAge, calendar: CalendarAge | None, sex: Sex | None, verdict: Verdict | None, is_mature: bool
+) -> Message:
+    said = verdict_text(verdict) if verdict else _why_no_verdict(final, calendar, sex)
+    return msg("{verdict}; skeletally mature", verdict=said) if is_mature else said
+
+
+def _why_no_verdict(final: FinalAge, calendar: CalendarAge | None, sex: Sex | None) -> Message:
+    if calendar is None or not calendar.is_exact:
+        return msg("No verdict without an exact calendar age")
+    if final.standard is not Standard.GREULICH_PYLE:
+        return msg("No verdict: the norms hold for Greulich-Pyle ages only")
+    if calendar.months < YOUNGEST_MONTHS:
+        return msg("No verdict under 2 years of age")
+    if sex is None:
+        return msg("No verdict while the sex is unknown")
+    return msg("No verdict: the calendar age is beyond the Brush table")
+
+
+def age_fields(final: FinalAge | None, calendar: CalendarAge | None, verdict: Verdict | None) -> Iterator[Field]:
+    if final and final.interval_months:
+        yield Field(msg("90% interval"), interval_text(final.interval_months))
+    yield Field(msg("Calendar age"), calendar_age_text(calendar))
+    if final and calendar and calendar.is_exact:
+        yield Field(msg("Difference"), _difference(final.months, calendar))
+    if verdict:
+        norm = msg("mean {mean}, SD {sd} months", mean=age_text(verdict.mean_months), sd=figure(verdict.sd_months))
+        yield Field(msg("Brush table"), norm)
+        yield Field(msg("z-score"), figure(verdict.z, "+z.2f"))
+
+
+def network_fields(reading: Reading) -> Iterator[Field]:
+    """The networks' own figures, which stay on record whatever the final age is."""
+    if (assessment := reading.current_assessment) is None:
+        return
+    yield Field(msg("Networks’ age"), _greulich_pyle(assessment.bone_age_months))
+    found = reading.found
+    if found and found.sex == assessment.sex and found.placement != assessment.placement:
+        yield Field(msg("Before the edits"), _greulich_pyle(found.bone_age_months))
+
+
+def worksheet_field(sheet: Worksheet, calendar: CalendarAge | None) -> Field:
+    label = msg("{standard} age", standard=STANDARD_NAMES[sheet.standard])
+    counts = {"done": sheet.confirmed_count, "all": len(sheet.rows)}
+    if sheet.total is None or sheet.age_months is None:
+        if any(row.is_excluded for row in sheet.rows):
+            return Field(label, msg("None while one of its bones is excluded"))
+        return Field(label, msg("None until every bone has a score ({done} of {all} staged)", **counts))
+    value = msg("{age}, total {total}", age=age_text(sheet.age_months), total=sheet.total)
+    if calendar and calendar.is_exact:
+        value = msg("{first}, {second}", first=value, second=_difference(sheet.age_months, calendar))
+    if sheet.can_be_final:
+        return Field(label, msg("{result}. Every bone was staged by the reader.", result=value))
+    return Field(
+        label,
+        msg(
+            "{result}. An estimate derived from the same scores, not a second opinion "
+            "({done} of {all} bones confirmed).",
+            result=value,
+            **counts,
+        ),
+    )
+
+
+def _greulich_pyle(months: float) -> Message:
+    months = round(months, 1)
+    return msg("{age} ({months} months), Greulich-Pyle", age=age_text(months), months=figure(months))
+
+
+def _difference(months: float, calendar: CalendarAge) -> Message:
+    # Of the two ages as printed, so that the reader's own subtraction agrees.
+    return msg("{months} months from the calendar age", months=f"{round(months) - int(calendar.months):+d}")

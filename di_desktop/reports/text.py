@@ -1,0 +1,45 @@
+"""The report as plain text, to paste into a dictation system."""
+
+from collections.abc import Iterable, Iterator
+
+from di_desktop.domain.messages import Message, msg
+from di_desktop.reports.report import Field, Report
+from di_desktop.reports.wording import listed
+from di_desktop.settings.translation import Language, translate
+
+
+def report_text(report: Report, language: Language) -> str:
+    blocks = ("\n".join(translate(line, language) for line in block) for block in _blocks(report))
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def summary_lines(report: Report) -> Iterator[Message]:
+    """The final age with its standard and origin, and the verdict."""
+    yield from _lines([Field(msg("Bone age"), msg("{label} ({name})", label=report.headline, name=report.basis))])
+    if report.conclusion:
+        yield from _lines([Field(msg("Skeletal maturation"), report.conclusion)])
+
+
+def warning_lines(report: Report) -> Iterator[Message]:
+    return _lines(Field(msg("Warning"), warning) for warning in report.warnings)
+
+
+def _blocks(report: Report) -> Iterator[Iterable[Message]]:
+    yield [msg("{label} ({name})", label=msg("Bone age report"), name=report.stamp)]
+    yield _lines(report.identity)
+    yield [*summary_lines(report), *_lines(report.results)]
+    yield [*warning_lines(report), *report.changes]
+    if report.growth:
+        yield _lines(report.growth.fields)
+    if report.follow_up:
+        studies = report.follow_up.studies
+        rows = (listed(_lines(map(Field, studies.headings, row))) for row in studies.rows)
+        yield [msg("Follow-up"), *rows, *report.follow_up.notes]
+    for field in report.free_text:
+        yield _lines([field])
+    yield report.signing
+    yield report.notes
+
+
+def _lines(fields: Iterable[Field]) -> Iterator[Message]:
+    return (msg("{label}: {value}", label=label, value=value) for label, value in fields)
