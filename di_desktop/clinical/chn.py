@@ -24,6 +24,11 @@ def stage_scores(standard: Standard, sex: Sex, bone: str) -> Column:
     return column(f"{standard}_scores", "score", sex=sex, bone=bone)
 
 
+def highest_score(sex: Sex, bone: str) -> float:
+    """By CHN."""
+    return float(stage_scores(Standard.CHN, sex, bone)[-1])
+
+
 def stage_labels(standard: Standard, bone: str) -> tuple[str, ...]:
     """As the standard prints them: RUS-CHN has sub-stages such as 5(2)."""
     return cells(
@@ -58,5 +63,13 @@ def maturity(sex: Sex, months: float) -> float:
 def fitted_score(line: Line, sex: Sex, bone: str, s: float) -> float:
     """A bone's CHN score at maturity `s`. Below the youngest fitted hands it falls straight to 0 at birth."""
     youngest = maturity(sex, YOUNGEST_FITTED_MONTHS)
-    highest = float(stage_scores(Standard.CHN, sex, bone)[-1])
-    return min(max(line.w * max(s, youngest) + line.b, 0.0), highest) * min(s / youngest, 1.0)
+    return min(max(line.w * max(s, youngest) + line.b, 0.0), highest_score(sex, bone)) * min(s / youngest, 1.0)
+
+
+def roi_score(lines: dict[str, Line], sex: Sex, s: float) -> float:
+    return sum(fitted_score(line, sex, bone, s) for bone, line in lines.items())
+
+
+def is_mature(sex: Sex, months: float) -> bool:
+    """Of the age as it is printed, to the nearest month."""
+    return round(months) >= MATURE_MONTHS[sex]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from di_desktop.clinical.calendar_age import calendar_age
-from di_desktop.clinical.chn import MATURE_MONTHS
+from di_desktop.clinical.chn import is_mature
 from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.follow_up import result_of, visits
 from di_desktop.clinical.growth import growth
@@ -34,7 +34,7 @@ def build_report(
     placement = assessment.placement if assessment else reading.placement
     calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
     judged = verdict(final, calendar, sex)
-    is_mature = bool(final and sex and round(final.months) >= MATURE_MONTHS[sex])
+    mature = bool(final and sex and is_mature(sex, final.months))
     chn, rus_chn = worksheet(reading, Standard.CHN), worksheet(reading, Standard.RUS_CHN)
     rois = tuple(joints.roi_rows(reading, placement, chn)) if placement else ()
     heights = growth(reading, calendar, final)
@@ -74,10 +74,10 @@ def build_report(
         interval_months=assessment.interval_months if assessment else None,
         final=final,
         verdict=judged,
-        is_mature=is_mature,
+        is_mature=mature,
         headline=age_text(final.months) if final else msg("No bone age"),
         basis=result.basis(reading, final),
-        conclusion=result.conclusion(final, calendar, sex, judged, is_mature) if final else None,
+        conclusion=result.conclusion(final, calendar, sex, judged, mature) if final else None,
         results=tuple(results),
         rois=rois,
         chn=chn,

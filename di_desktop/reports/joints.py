@@ -72,4 +72,4 @@ def fit_plots(reading: Reading) -> Iterator[FitPlot]:
 
 
 def _on_fit(fit: RoiFit, s: float) -> Point:
-    return Point(s, sum(chn.fitted_score(line, fit.sex, bone, s) for bone, line in fit.bones.items()))
+    return Point(s, chn.roi_score(fit.bones, fit.sex, s))

@@ -9,6 +9,7 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate
 
+from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.reports.lettering import FONT
@@ -57,7 +58,7 @@ def _write(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
         title=setter.string(msg("Bone age report")),
         author=settings.department,
         subject="",
-        creator="Doctor Imitator",
+        creator=PRODUCT_NAME,
         lang=settings.report_language.replace("_", "-"),
         initialFontName=FONT,
     ).build(story)
