@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Literal
 from uuid import UUID, uuid5
 
 from pydicom.uid import UID, generate_uid
+
+from di_desktop.domain.signature import Signature
 
 _NAMESPACE = UUID("19447e11-9583-4477-b397-72a64260a903")
 
@@ -36,18 +37,7 @@ class Figures:
     chn_scores: Mapping[str, float] = field(default_factory=dict)
     """By the ROI's name."""
     notes: tuple[str, ...] = ()
-    """Warnings and the reason for an amendment, in the report's language."""
-
-
-@dataclass(frozen=True)
-class Signature:
-    number: int
-    """Of the version, from 1."""
-    name: str
-    signed_at: datetime
-    """As stored. Its UTC offset is written, if it has one."""
-    organization: str = ""
-    reviewer: str = ""
+    """Warnings and caveats, in the report's language."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +48,21 @@ class Version:
     """None for a draft."""
     predecessor: Signature | None = None
     """Of the version that this one amends."""
+    organization: str = ""
+    """The signer's."""
+
+    @property
+    def verification(self) -> Signature | None:
+        """The signature, unless it was withdrawn."""
+        return self.signature if self.signature and not self.signature.withdrawal else None
 
     def uid(self, role: str) -> UID:
         """The same at every call for a signed version, so that sending it again makes no duplicate."""
-        if self.signature is None:
-            return generate_uid(None)
-        second = int(self.signature.signed_at.timestamp())
-        return derived_uid(self.image_key, self.signature.number, self.signature.name, second, role)
+        return signed_uid(self.image_key, self.verification, role) if self.verification else generate_uid(None)
+
+
+def signed_uid(image_key: str, signature: Signature, role: str) -> UID:
+    return derived_uid(image_key, signature.version, signature.signer, int(signature.signed_at.timestamp()), role)
 
 
 def derived_uid(*parts: object) -> UID:

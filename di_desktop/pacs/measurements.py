@@ -42,12 +42,13 @@ ORIGINS = {
 ORIGIN = private("ORIGIN", "Origin")
 ESTIMATE = private("ESTIMATE", "Estimated from the ROIs' scores; not a second opinion")
 
+Group = sr.MeasurementsAndQualitativeEvaluations | sr.PlanarROIMeasurementsAndQualitativeEvaluations
 Values = Sequence[tuple[Code, Code]]
 
 
 def measurement_report(reading: Reading, figures: Figures, version: Version, image: Dataset | None) -> Dataset:
     """`image` is an item that references the source, where there is one to reference."""
-    groups = [_final_group(reading, figures, version)]
+    groups: list[Group] = [_final_group(reading, figures, version)]
     if reading.assessment:
         groups.append(_networks_group(reading.assessment, reading.found, version))
     if figures.chn:
@@ -58,9 +59,9 @@ def measurement_report(reading: Reading, figures: Figures, version: Version, ima
     if reading.assessment:
         groups += _roi_groups(reading.assessment, figures, version, image)
     root = sr.MeasurementReport(_observers(version), PROCEDURE, groups)[0]
-    if texts := list(_texts(reading, figures)):
+    if texts := list(_texts(reading, figures, version)):
         container = sr.ContainerContentItem(EVALUATIONS, relationship_type="CONTAINS")
-        container.ContentSequence = texts
+        container.ContentSequence = sr.ContentSequence(texts)
         root.ContentSequence.append(container)
     return root
 
@@ -68,13 +69,13 @@ def measurement_report(reading: Reading, figures: Figures, version: Version, ima
 def _observers(version: Version) -> sr.ObservationContext:
     device = sr.DeviceObserverIdentifyingAttributes(derived_uid(PRODUCT_NAME), PRODUCT_NAME)
     person = None
-    if version.signature:
-        name = sr.PersonObserverIdentifyingAttributes(valid.typed_name(version.signature.name))
+    if version.verification:
+        name = sr.PersonObserverIdentifyingAttributes(valid.typed_name(version.verification.signer))
         person = sr.ObserverContext(codes.DCM.Person, name)
     return sr.ObservationContext(person, sr.ObserverContext(codes.DCM.Device, device))
 
 
-def _final_group(reading: Reading, figures: Figures, version: Version) -> sr.MeasurementsAndQualitativeEvaluations:
+def _final_group(reading: Reading, figures: Figures, version: Version) -> Group:
     final, standard = reading.final, STANDARDS[reading.final.standard]
     algorithm = _algorithm(reading.assessment) if reading.assessment and final.origin is Origin.NETWORKS else None
     numbers = [
@@ -94,9 +95,7 @@ def _final_group(reading: Reading, figures: Figures, version: Version) -> sr.Mea
     return _group("Final bone age", version, numbers, values)
 
 
-def _networks_group(
-    assessment: Assessment, found: Assessment | None, version: Version
-) -> sr.MeasurementsAndQualitativeEvaluations:
+def _networks_group(assessment: Assessment, found: Assessment | None, version: Version) -> Group:
     low, high = assessment.interval_months
     unedited = found.bone_age_months if found and found.placement != assessment.placement else None
     numbers = [
@@ -108,9 +107,7 @@ def _networks_group(
     return _group("Networks", version, numbers, algorithm=_algorithm(assessment))
 
 
-def _maturity_group(
-    maturity: Maturity, standard: Standard, total: Code, version: Version
-) -> sr.MeasurementsAndQualitativeEvaluations:
+def _maturity_group(maturity: Maturity, standard: Standard, total: Code, version: Version) -> Group:
     name = STANDARDS[standard].value
     numbers = [
         *_number(total, maturity.total),
@@ -119,7 +116,7 @@ def _maturity_group(
     return _group(name, version, numbers, [(ORIGIN, ESTIMATE if maturity.is_estimate else ORIGINS[Origin.WORKSHEET])])
 
 
-def _roi_groups(assessment: Assessment, figures: Figures, version: Version, image: Dataset | None) -> Iterator[Dataset]:
+def _roi_groups(assessment: Assessment, figures: Figures, version: Version, image: Dataset | None) -> Iterator[Group]:
     placement = assessment.placement
     for roi, centre, score in zip(ROIS, placement.centres, assessment.scores, strict=True):
         name = f"{roi.label} {roi.name}"
@@ -151,11 +148,12 @@ def _roi_groups(assessment: Assessment, figures: Figures, version: Version, imag
             )
 
 
-def _texts(reading: Reading, figures: Figures) -> Iterator[sr.TextContentItem]:
+def _texts(reading: Reading, figures: Figures, version: Version) -> Iterator[sr.TextContentItem]:
     for name, text in (
         (Code("18785-6", "LN", "Indications for Procedure"), reading.indication),
         (codes.DCM.Finding, reading.findings),
         (Code("121073", "DCM", "Impression"), reading.impression),
+        (private("AMENDMENT", "Reason for the amendment"), version.signature.reason if version.signature else ""),
         *((codes.DCM.Comment, note) for note in figures.notes),
     ):
         if written := valid.paragraph(text):
@@ -168,7 +166,7 @@ def _group(
     numbers: list[sr.Measurement],
     values: Values = (),
     algorithm: sr.AlgorithmIdentification | None = None,
-) -> sr.MeasurementsAndQualitativeEvaluations:
+) -> Group:
     return sr.MeasurementsAndQualitativeEvaluations(
         _tracking(name, version),
         algorithm_id=algorithm,

@@ -1,6 +1,7 @@
 """A reading as three DICOM objects, each in a new series of the source's study."""
 
 from datetime import datetime
+from functools import partial
 from io import BytesIO
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from pydicom import Dataset, FileMetaDataset
 from pydicom.sr.coding import Code
 from pydicom.uid import (
+    UID,
     ComprehensiveSRStorage,
     EncapsulatedPDFStorage,
     ExplicitVRLittleEndian,
@@ -18,11 +20,10 @@ from pydicom.uid import (
 from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME, PRODUCT_NAME, product_version
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature
 from di_desktop.pacs import valid
-from di_desktop.pacs.figures import Figures, Signature, Version, derived_uid
+from di_desktop.pacs.figures import Figures, Version, derived_uid, signed_uid
 from di_desktop.pacs.measurements import PRIVATE_SCHEME, PROCEDURE, measurement_report
-
-__all__ = ["ResultObjects", "file_bytes", "result_objects"]
 
 _SERIES = {
     ComprehensiveSRStorage: ("SR", 9001, "Bone age measurements"),
@@ -44,7 +45,7 @@ def result_objects(
 
     A signed version gives the same bytes at every call.
     """
-    created = version.signature.signed_at if version.signature else datetime.now().astimezone()
+    created = version.verification.signed_at if version.verification else datetime.now().astimezone()
     report, capture, document = (
         _item(**_subject(source, reading, version), **_instance(sop_class, version, created)) for sop_class in _SERIES
     )
@@ -86,9 +87,11 @@ def _subject(source: Dataset | None, reading: Reading, version: Version) -> dict
     }
 
 
-def _instance(sop_class: str, version: Version, created: datetime) -> dict[str, object]:
+def _instance(sop_class: UID, version: Version, created: datetime) -> dict[str, object]:
     modality, number, description = _SERIES[sop_class]
-    state = f"version {version.signature.number}" if version.signature else "draft"
+    state = "withdrawn" if version.signature else "draft"
+    if version.verification:
+        state = f"version {version.verification.version}"
     return {
         "SpecificCharacterSet": "ISO_IR 192",
         "SOPClassUID": sop_class,
@@ -114,12 +117,12 @@ def _fill_report(report: Dataset, source: Dataset | None, reading: Reading, figu
     ]
     report.ReferencedPerformedProcedureStepSequence = []
     report.PerformedProcedureCodeSequence = []
-    report.CompletionFlag = "COMPLETE" if version.signature else "PARTIAL"
-    report.PreliminaryFlag = "FINAL" if version.signature else "PRELIMINARY"
-    report.VerificationFlag = "VERIFIED" if version.signature else "UNVERIFIED"
-    if signature := version.signature:
-        names = [signature.name, signature.reviewer] if signature.reviewer else [signature.name]
-        report.VerifyingObserverSequence = [_verifier(name, signature) for name in names]
+    report.CompletionFlag = "COMPLETE" if version.verification else "PARTIAL"
+    report.PreliminaryFlag = "FINAL" if version.verification else "PRELIMINARY"
+    report.VerificationFlag = "VERIFIED" if version.verification else "UNVERIFIED"
+    if signature := version.verification:
+        names = [signature.signer, signature.reviewer] if signature.reviewer else [signature.signer]
+        report.VerifyingObserverSequence = [_verifier(name, version.organization, signature) for name in names]
     if image:
         series_uid = valid.source_value(source, "SeriesInstanceUID")
         report.CurrentRequestedProcedureEvidenceSequence = _within_study(report, series_uid, image)
@@ -143,7 +146,7 @@ def _fill_document(document: Dataset, source: Dataset | None, version: Version, 
     document.AcquisitionDateTime = ""
     document.DocumentTitle = document.SeriesDescription
     document.ConceptNameCodeSequence = [_coded(PROCEDURE)]
-    document.VerificationFlag = "VERIFIED" if version.signature else "UNVERIFIED"
+    document.VerificationFlag = "VERIFIED" if version.verification else "UNVERIFIED"
     document.MIMETypeOfEncapsulatedDocument = "application/pdf"
     document.EncapsulatedDocument = pdf + b"\0" * (len(pdf) % 2)
     document.EncapsulatedDocumentLength = len(pdf)
@@ -152,20 +155,20 @@ def _fill_document(document: Dataset, source: Dataset | None, version: Version, 
     _cite_predecessor(document, version)
 
 
-def _verifier(name: str, signature: Signature) -> Dataset:
+def _verifier(name: str, organization: str, signature: Signature) -> Dataset:
     return _item(
         VerifyingObserverName=valid.typed_name(name),
         VerifyingObserverIdentificationCodeSequence=[],
-        VerifyingOrganization=valid.line(signature.organization) or "Not stated",
+        VerifyingOrganization=valid.line(organization) or "Not stated",
         VerificationDateTime=f"{signature.signed_at:%Y%m%d%H%M%S%z}",
     )
 
 
 def _cite_predecessor(dataset: Dataset, version: Version) -> None:
     if version.predecessor:
-        earlier, sop_class = Version(version.image_key, version.predecessor), dataset.SOPClassUID
-        reference = _item(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=earlier.uid(sop_class))
-        dataset.PredecessorDocumentsSequence = _within_study(dataset, earlier.uid(f"series of {sop_class}"), reference)
+        earlier, sop_class = partial(signed_uid, version.image_key, version.predecessor), dataset.SOPClassUID
+        reference = _item(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=earlier(sop_class))
+        dataset.PredecessorDocumentsSequence = _within_study(dataset, earlier(f"series of {sop_class}"), reference)
 
 
 def _source_reference(source: Dataset | None) -> Dataset | None:
@@ -186,5 +189,6 @@ def _coded(code: Code) -> Dataset:
 
 def _item(**values: object) -> Dataset:
     item = Dataset()
-    item.update(values)
+    for keyword, value in values.items():
+        setattr(item, keyword, value)
     return item

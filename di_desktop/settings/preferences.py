@@ -9,6 +9,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.settings.files import write_atomically
 from di_desktop.settings.folders import settings_folder
+from di_desktop.settings.pacs import PacsSettings
 from di_desktop.settings.translation import Language
 
 
@@ -22,6 +23,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     undeclared_encoding: str = ""
     """Of DICOM files that declare no character set, such as `GBK`."""
     device: str = "auto"
+    pacs: PacsSettings = PacsSettings()
 
 
 def settings_path() -> Path:

@@ -12,10 +12,11 @@ from di_desktop.domain.assessment import Assessment, Placement, RoiScore
 from di_desktop.domain.geometry import Hand
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.reading import Reading
-from di_desktop.pacs.figures import Figures, Maturity, Signature, Version
+from di_desktop.domain.signature import Signature
+from di_desktop.pacs.figures import Figures, Maturity, Version
 from di_desktop.pacs.results import result_objects
 
-SIGNATURE = Signature(1, "王医生", datetime(2026, 1, 16, 9, 30, tzinfo=UTC), "Radiology", reviewer="Dr Li")
+SIGNATURE = Signature("王医生", datetime(2026, 1, 16, 9, 30, tzinfo=UTC), reviewer="Dr Li")
 FIGURES = Figures(128.0, 132.0, "normal", z_score=-0.4, chn=Maturity(712, 125.5, True), chn_scores={"wrist": 61.5})
 PICTURE = np.arange(33 * 21 * 3).astype(np.uint8).reshape(33, 21, 3)
 PDF = b"%PDF-1.4\n%%EOF\n"

@@ -15,6 +15,7 @@ from di_desktop.domain.geometry import Point
 from di_desktop.domain.identity import is_own_export
 from di_desktop.domain.patient import Patient
 from di_desktop.domain.reading import FinalChoice, Origin, Standard
+from di_desktop.domain.signature import Withdrawal
 from di_desktop.pacs import valid
 from di_desktop.pacs.figures import Figures, Maturity, Version
 from di_desktop.pacs.results import file_bytes, result_objects
@@ -23,7 +24,7 @@ from tests.pacs.samples import FIGURES, PDF, PICTURE, SIGNATURE, image, parsed, 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")
 
 SIGNED = Version("key", SIGNATURE)
-AMENDED = Version("key", replace(SIGNATURE, number=2, signed_at=SIGNATURE.signed_at + timedelta(hours=1)), SIGNATURE)
+AMENDED = Version("key", replace(SIGNATURE, version=2, signed_at=SIGNATURE.signed_at + timedelta(hours=1)), SIGNATURE)
 MANUAL = {"assessment": None, "found": None, "final": FinalChoice(Origin.READER, Standard.GREULICH_PYLE, 90.0)}
 
 
@@ -136,6 +137,14 @@ def test_only_a_signed_report_is_verified(export):
     signed = result_objects(source, reading_of(source), FIGURES, SIGNED, PICTURE, PDF).structured_report
     assert signed.VerificationFlag == "VERIFIED"
     assert [each.VerifyingObserverName.family_name for each in signed.VerifyingObserverSequence] == ["王医生", "Dr Li"]
+
+
+def test_a_withdrawn_report_is_not_verified_and_does_not_pass_for_the_one_sent(export):
+    source = image()
+    version = Version("key", replace(SIGNATURE, withdrawal=Withdrawal("Dr Li", SIGNATURE.signed_at, "wrong child")))
+    report, *_ = export(source, reading_of(source, **MANUAL), version=version)
+    assert (report.VerificationFlag, report.SeriesDescription) == ("UNVERIFIED", "Bone age measurements (withdrawn)")
+    assert report.SOPInstanceUID != SIGNED.uid(report.SOPClassUID)
 
 
 def test_a_signed_version_is_the_same_bytes_every_time():

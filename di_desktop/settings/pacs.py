@@ -1,0 +1,121 @@
+"""How to reach the PACS, and who may push images. A value that cannot work is refused when it is made."""
+
+import re
+from typing import Literal
+from urllib.parse import urlsplit
+
+import msgspec
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+
+
+class SettingError(ProductError, ValueError):
+    """A ValueError, so that msgspec says where in the file it is."""
+
+
+class _Section(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tls(_Section, frozen=True):
+    """Paths of PEM files. The other side's certificate is always verified."""
+
+    authority: str = ""
+    """Whom to trust; empty for the system's authorities."""
+    certificate: str = ""
+    """Our own, where the other side asks for one."""
+    key: str = ""
+    """Empty if it is in the certificate's file."""
+
+
+class DimseServer(_Section, frozen=True, tag="dimse"):
+    host: str
+    port: int
+    ae_title: str
+    retrieval: Literal["get", "move"] = "get"
+    character_set: Literal["ISO_IR 192", "GB18030", "ISO_IR 100"] = "ISO_IR 192"
+    """Of searches, and of answers that declare none."""
+    tls: Tls | None = None
+
+    def __post_init__(self) -> None:
+        _check_host(self.host)
+        _check_port(self.port)
+        _check_ae_title(self.ae_title)
+
+
+class WebServer(_Section, frozen=True, tag="dicomweb"):
+    url: str
+    authentication: Literal["none", "password", "token"] = "none"
+    """The password or token itself is in the keyring: see `pacs.secrets`."""
+    user: str = ""
+    tls: Tls = Tls()
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^\s?#@]*)?", self.url):
+            raise SettingError(
+                msg("Give the DICOMweb address as https://host:port/path, without a password or a question mark.")
+            )
+        parts = urlsplit(self.url)
+        if port := re.search(r":([0-9]+)$", parts.netloc):
+            _check_port(int(port[1]))
+        is_private = parts.scheme == "https" or parts.hostname in ("localhost", "127.0.0.1", "::1")
+        if self.authentication != "none" and not is_private:
+            raise SettingError(msg("Passwords and tokens are sent only over TLS. Use the PACS's https:// address."))
+
+
+class Sender(_Section, frozen=True):
+    ae_title: str
+    host: str
+
+    def __post_init__(self) -> None:
+        _check_ae_title(self.ae_title)
+        _check_host(self.host)
+
+
+class Listening(_Section, frozen=True):
+    """While it is not enabled, the port opens only for the length of a C-MOVE."""
+
+    enabled: bool = False
+    address: str = "0.0.0.0"
+    port: int = 11112
+    senders: tuple[Sender, ...] = ()
+    tls: Tls | None = None
+
+    def __post_init__(self) -> None:
+        _check_host(self.address)
+        _check_port(self.port)
+        if self.enabled and not self.senders:
+            raise SettingError(msg("Add at least one sender before you switch the listener on."))
+        if self.tls and not (self.tls.authority and self.tls.certificate):
+            raise SettingError(msg("To listen with TLS, give our certificate and the authority of the senders' ones."))
+
+
+class PacsSettings(_Section, frozen=True):
+    server: DimseServer | WebServer | None = None
+    own_ae_title: str = "DI_DESKTOP"
+    timeout_seconds: float = 30.0
+    """The longest silence to put up with, at any step."""
+    listener: Listening = Listening()
+
+    def __post_init__(self) -> None:
+        _check_ae_title(self.own_ae_title)
+        if not 0 < self.timeout_seconds <= 3600:
+            raise SettingError(msg("The time-out must be above 0 and at most 3600 seconds."))
+
+
+def _check_host(host: str) -> None:
+    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", host, re.ASCII):
+        raise SettingError(msg("“{host}” is no host name or IP address. Leave out the port and any prefix.", host=host))
+
+
+def _check_port(port: int) -> None:
+    if not 1 <= port <= 65535:
+        raise SettingError(msg("A port is a number from 1 to 65535."))
+
+
+def _check_ae_title(title: str) -> None:
+    if not re.fullmatch(r"[ -\[\]-~]{1,16}", title) or title != title.strip():
+        raise SettingError(
+            msg("“{title}” is no AE title. Use 1 to 16 ASCII letters, digits or underscores.", title=title)
+        )
