@@ -12,7 +12,16 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Standard
 from di_desktop.reports.report import Chart, FollowUpSection, Series, Table
-from di_desktop.reports.wording import NO_VALUE, ORIGIN_NAMES, STANDARD_NAMES, age_text, figure, listed, verbatim
+from di_desktop.reports.wording import (
+    NO_VALUE,
+    ORIGIN_NAMES,
+    STANDARD_NAMES,
+    age_text,
+    figure,
+    listed,
+    signed,
+    verbatim,
+)
 
 JOINT_COLUMNS = 3
 
@@ -54,7 +63,7 @@ def _joints(scored: list[tuple[Message, tuple[float | None, ...]]]) -> Table:
     rows = []
     for roi, *months in zip(ROIS, *(scores for _, scores in scored), strict=True):
         change = None if months[-1] is None or months[-2] is None else round(months[-1]) - round(months[-2])
-        rows.append((verbatim(roi.label), *(figure(value, ".0f") for value in months), figure(change, "+d")))
+        rows.append((verbatim(roi.label), *(figure(value, ".0f") for value in months), signed(change)))
     return Table((msg("ROI"), *(name for name, _ in scored), msg("Change")), tuple(rows))
 
 

@@ -28,8 +28,8 @@ def growth_section(
 def growth_notes(growth: Growth) -> Iterator[Message]:
     if growth.adult:
         yield msg(
-            "The adult height is Bayley and Pinneau’s, with about 90% of their healthy children’s errors as its range. "
-            "It is less certain in growth disorders."
+            "The adult height is by Bayley and Pinneau. Its range is roughly a 90% interval for healthy children; "
+            "errors are larger in growth disorders."
         )
     if growth.target:
         yield msg("The target height is the parents’ mean, plus 6.5 cm for a boy or less 6.5 cm for a girl, ± 8.5 cm.")

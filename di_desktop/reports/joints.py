@@ -14,7 +14,7 @@ from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, FitPlot, RoiRow
-from di_desktop.reports.wording import age_text, roi_name
+from di_desktop.reports.wording import age_text, roi_name, signed
 
 
 def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet) -> Iterator[RoiRow]:
@@ -55,7 +55,7 @@ def carpus_fields(assessment: Assessment | None) -> Iterator[Field]:
             msg(
                 "{age}, Greulich-Pyle; {months} months from the other joints",
                 age=age_text(assessment.scores[INDEX["carpus"]].months),
-                months=f"{round(departures(assessment)['carpus']):+d}",
+                months=signed(round(departures(assessment)["carpus"])),
             ),
         )
 

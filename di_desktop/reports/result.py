@@ -17,6 +17,7 @@ from di_desktop.reports.wording import (
     calendar_age_text,
     figure,
     interval_text,
+    signed,
     verdict_text,
 )
 
@@ -112,4 +113,4 @@ def _greulich_pyle(months: float) -> Message:
 
 def _difference(months: float, calendar: CalendarAge) -> Message:
     # Of the two ages as printed, so that the reader's own subtraction agrees.
-    return msg("{months} months from the calendar age", months=f"{round(months) - int(calendar.months):+d}")
+    return msg("{months} months from the calendar age", months=signed(round(months) - int(calendar.months)))

@@ -49,6 +49,10 @@ def figure(value: float | None, form: str = ".1f") -> Message:
     return NO_VALUE if value is None else verbatim(format(value, form))
 
 
+def signed(difference: int | None) -> Message:
+    return figure(difference, "+d" if difference else "d")
+
+
 def age_text(months: float) -> Message:
     """To the nearest month: "10 y 6 m"."""
     years, rest = divmod(max(round(months), 0), 12)
