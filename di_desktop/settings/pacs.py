@@ -14,6 +14,23 @@ class SettingError(ProductError, ValueError):
     """A ValueError, so that msgspec says where in the file it is."""
 
 
+def _check_host(host: str) -> None:
+    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", host, re.ASCII):
+        raise SettingError(msg("“{host}” is no host name or IP address. Leave out the port and any prefix.", host=host))
+
+
+def _check_port(port: int) -> None:
+    if not 1 <= port <= 65535:
+        raise SettingError(msg("A port is a number from 1 to 65535."))
+
+
+def _check_ae_title(title: str) -> None:
+    if not re.fullmatch(r"[ -\[\]-~]{1,16}", title) or title != title.strip():
+        raise SettingError(
+            msg("“{title}” is no AE title. Use 1 to 16 ASCII letters, digits or underscores.", title=title)
+        )
+
+
 class _Section(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
 
@@ -102,20 +119,3 @@ class PacsSettings(_Section, frozen=True):
         _check_ae_title(self.own_ae_title)
         if not 0 < self.timeout_seconds <= 3600:
             raise SettingError(msg("The time-out must be above 0 and at most 3600 seconds."))
-
-
-def _check_host(host: str) -> None:
-    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", host, re.ASCII):
-        raise SettingError(msg("“{host}” is no host name or IP address. Leave out the port and any prefix.", host=host))
-
-
-def _check_port(port: int) -> None:
-    if not 1 <= port <= 65535:
-        raise SettingError(msg("A port is a number from 1 to 65535."))
-
-
-def _check_ae_title(title: str) -> None:
-    if not re.fullmatch(r"[ -\[\]-~]{1,16}", title) or title != title.strip():
-        raise SettingError(
-            msg("“{title}” is no AE title. Use 1 to 16 ASCII letters, digits or underscores.", title=title)
-        )
