@@ -4,6 +4,7 @@ import re
 import struct
 import warnings
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -122,9 +123,7 @@ def _read_data_set(content: bytes, stream: BytesIO, encoding: str) -> tuple[Tags
     elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_character_set)
     if pixel_data is None:
         # pydicom raises on some malformed character sets, once it has stepped over the element.
-        try:
+        with suppress(StopIteration, LookupError, ValueError):
             elements.append(next(data_element_generator(stream, is_implicit, is_little_endian)))
-        except (StopIteration, LookupError, ValueError):
-            pass
         elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_pixels)
     return Tags(elements, is_little_endian, encoding), pixel_data

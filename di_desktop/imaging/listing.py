@@ -17,6 +17,7 @@ from di_desktop.imaging.reader import check_encoding, read_header
 from di_desktop.imaging.source import Source, refusing_unreadable
 from di_desktop.imaging.walk import files_under, is_zip, opened_zip, zip_members
 
+_START_BYTES = 1 << 15
 _IMAGE_SUFFIXES = (".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".avif", ".bmp")
 
 
@@ -82,7 +83,7 @@ class _Scan:
         self.passed_over: list[Omission] = []
         self._encoding, self._named, self._progress, self._is_cancelled = encoding, named, progress, is_cancelled
         self._done = self._total = 0
-        self._first_alike: dict[tuple[int, Header], Source | None] = {}
+        self._first_alike: dict[tuple[int, int], Source | None] = {}
         self._digests: set[bytes] = set()
         self._zip: tuple[Path, ZipFile] | None = None
 
@@ -134,7 +135,7 @@ class _Scan:
             check_modality(header.study)
             with refusing_unreadable():
                 size = source.path.stat().st_size if size is None else size
-            if self._is_copy(source, size, header):
+            if self._is_copy(source, size):
                 self.passed_over.append(Omission(source, msg("This is an exact copy of another file.")))
             else:
                 self.images.append(Entry(source, header))
@@ -147,13 +148,14 @@ class _Scan:
     def _open_zip_of(self, source: Source) -> ZipFile | None:
         return self._zip[1] if self._zip and self._zip[0] == source.path else None
 
-    def _is_copy(self, source: Source, size: int, header: Header) -> bool:
-        """Only files that agree in size and header are read in full."""
-        if (size, header) not in self._first_alike:
-            self._first_alike[size, header] = source
+    def _is_copy(self, source: Source, size: int) -> bool:
+        """Only files that agree in size and in their start are read in full."""
+        key = (size, hash(source.read_bytes(_START_BYTES, self._open_zip_of(source))))
+        if key not in self._first_alike:
+            self._first_alike[key] = source
             return False
-        if first := self._first_alike[size, header]:
-            self._first_alike[size, header] = None
+        if first := self._first_alike[key]:
+            self._first_alike[key] = None
             with suppress(RefusedError):  # It is told of when it is read.
                 self._digests.add(self._digest(first))
         digest = self._digest(source)

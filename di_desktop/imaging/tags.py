@@ -47,8 +47,11 @@ class Tags:
     def text(self, keyword: str) -> str:
         value = self.raw(keyword)[:_MAXIMUM_TEXT_BYTES].rstrip(b"\0 ")
         delimiters = PN_DELIMS | {ord("=")} if dictionary_VR(keyword) == "PN" else TEXT_VR_DELIMS
+        encodings = self.encodings or [default_encoding]
+        if encodings[0] == default_encoding and b"\x1b" not in value:  # Some writers leave out ISO 2022's escapes.
+            encodings = encodings[-1:]
         try:
-            text = decode_bytes(value, self.encodings or [default_encoding], delimiters)
+            text = decode_bytes(value, encodings, delimiters)
         except (LookupError, ValueError):
             text = value.decode(default_encoding)
         return _CONTROLS.sub("", text).strip()

@@ -1,9 +1,11 @@
 """DICOM files built in memory."""
 
 from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import imagecodecs
 import numpy as np
+from PIL import Image
 from pydicom import Dataset, FileMetaDataset, dcmread, uid
 from pydicom.datadict import dictionary_VR
 from pydicom.dataelem import DataElement
@@ -23,7 +25,7 @@ ENCODERS = {
     uid.JPEGLSLossless: lambda pixels, bits: imagecodecs.jpegls_encode(pixels),
     uid.JPEGLSNearLossless: lambda pixels, bits: imagecodecs.jpegls_encode(pixels, level=2),
     uid.JPEG2000Lossless: lambda pixels, bits: imagecodecs.jpeg2k_encode(pixels, codecformat="j2k", bitspersample=bits),
-    uid.JPEG2000: lambda pixels, bits: imagecodecs.jpeg2k_encode(pixels, 60, codecformat="j2k", reversible=False),
+    uid.JPEG2000: lambda pixels, bits: imagecodecs.jpeg2k_encode(pixels, 80, codecformat="j2k", reversible=False),
     uid.HTJ2KLossless: lambda pixels, bits: imagecodecs.htj2k_encode(pixels, reversible=True),
     uid.HTJ2KLosslessRPCL: lambda pixels, bits: imagecodecs.htj2k_encode(pixels, reversible=True),
     uid.HTJ2K: lambda pixels, bits: imagecodecs.htj2k_encode(pixels, reversible=False),
@@ -104,6 +106,11 @@ def item(**tags):
     return set_tags(Dataset(), **tags)
 
 
+def lut(entries, first=0, bits=16):
+    descriptor = np.array([len(entries), first, bits]).astype("<u2").tobytes()
+    return item(LUTDescriptor=descriptor, LUTData=entries.tobytes())
+
+
 def to_bytes(data):
     buffer = BytesIO()
     data.save_as(buffer, enforce_file_format=True)
@@ -117,6 +124,21 @@ def dicom_bytes(pixels=None, syntax=uid.ExplicitVRLittleEndian, **tags):
 def hand_bytes(**tags):
     """The sample hand, which the networks can read, as a new image with other tags."""
     return to_bytes(set_tags(dcmread(SAMPLE), **{"SOPInstanceUID": uid.generate_uid()} | tags))
+
+
+def picture_bytes(pixels, kind, **options):
+    buffer = BytesIO()
+    Image.fromarray(pixels).save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def zip_bytes(members, compression=ZIP_DEFLATED):
+    """`members` are pairs of name and content."""
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", compression) as archive:
+        for name, content in members:
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def write(path, content):
