@@ -22,7 +22,7 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.plane import Plane
 from di_desktop.domain.radiograph import Radiograph
-from di_desktop.networks.description import DESCRIPTION_FILE, damaged, read_description
+from di_desktop.networks.description import DESCRIPTION_FILE, Description, damaged, read_description
 from di_desktop.networks.finder import Finder
 from di_desktop.networks.inference import as_input, for_inference
 from di_desktop.networks.locator import Locator
@@ -35,8 +35,8 @@ OFF_JOINT_LOGIT = 0.0
 
 
 class Analyser:
-    def __init__(self, device: str = "auto", folder: Path = MODELS) -> None:
-        self._folder, self._description = folder, read_description(folder)
+    def __init__(self, device: str = "auto", folder: Path = MODELS, description: Description | None = None) -> None:
+        self._folder, self._description = folder, description or read_description(folder)
         if self._description.calibration is None:
             raise damaged(folder / DESCRIPTION_FILE)
         self._calibration = self._description.calibration

@@ -19,7 +19,6 @@ DESCRIPTION_FILE = "model.json"
 
 @dataclass(frozen=True)
 class ScorerConfig:
-    encoder: str = "resnet"
     channels: int = 192
     digit_side: int = 48
     wrist_side: int = 96

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from di_desktop.networks.mobilenet import MobileNetV3
 from di_desktop.networks.resnet import ResNet18
 
 STRIDE = 16
@@ -13,11 +12,11 @@ STRIDE = 16
 class ImSSN(nn.Module):
     """An encoder whose 8x and 16x branches are fused into one 16x map, under an average pool."""
 
-    def __init__(self, encoder: str, channels: int, pool: int) -> None:
+    def __init__(self, channels: int, pool: int) -> None:
         super().__init__()
-        self.encoder = ResNet18() if encoder == "resnet" else MobileNetV3(stages=4)
+        self.encoder = ResNet18()
         self.fuse = nn.Sequential(
-            nn.Conv2d(sum(self.encoder.channels[:2]), channels, 1, bias=False), nn.BatchNorm2d(channels), nn.ReLU()
+            nn.Conv2d(sum(self.encoder.channels), channels, 1, bias=False), nn.BatchNorm2d(channels), nn.ReLU()
         )
         self.pool = pool
 

@@ -1,5 +1,6 @@
 """Readying a trained network for use."""
 
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -14,8 +15,7 @@ def for_inference(network: Network) -> Network:
     """With each batch norm folded into the convolution that is declared just before it."""
     network.eval().requires_grad_(False)
     for parent in list(network.modules()):
-        children = list(parent.named_children())
-        for (conv_name, conv), (norm_name, norm) in zip(children, children[1:], strict=False):
+        for (conv_name, conv), (norm_name, norm) in pairwise(list(parent.named_children())):
             if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(parent, conv_name, fuse_conv_bn_eval(conv, norm))
                 setattr(parent, norm_name, nn.Identity())

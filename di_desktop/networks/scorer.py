@@ -35,7 +35,7 @@ class Scorer(nn.Module):
         self.config = config
         # A tile's pool spans that tile. Digits and wrist have an ImSSN each, as their tiles' statistics differ.
         pools = [3] if config.whole_image else [config.digit_side // STRIDE, config.wrist_side // STRIDE]
-        self.imssns = nn.ModuleList(ImSSN(config.encoder, config.channels, pool) for pool in pools)
+        self.imssns = nn.ModuleList(ImSSN(config.channels, pool) for pool in pools)
         self.pillars = FeaturePillars()
         groups = [roi.group for roi in ROIS]
         if config.random_groups:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from numpy.random import Generator
 
+from di_desktop.analysis.analyser import Analyser
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.locator import Kind
+from di_desktop.training.hands import read_image
 
 KINDS = {"pa": Kind.FLAT_HAND, "oblique": Kind.OBLIQUE, "cast": Kind.CAST}
 
@@ -23,6 +25,26 @@ class ForeignImage:
 def is_held_out(path: Path) -> bool:
     """A third of the files `KIND_NUMBER`, in pairs, because consecutive numbers can be one patient."""
     return (int(path.stem.rpartition("_")[2]) - 1) // 2 % 3 == 2
+
+
+def foreign_files(folder: Path, held_out: bool) -> list[tuple[str, Path]]:
+    paths = sorted(folder.glob("*_[0-9]*"))
+    return [(path.stem.rpartition("_")[0], path) for path in paths if is_held_out(path) == held_out]
+
+
+def load_foreign(not_hands: Path | None, other_hands: Path | None, analyser: Analyser | None) -> list[ForeignImage]:
+    files = [(Kind.OTHER, path) for _, path in foreign_files(not_hands, False)] if not_hands else []
+    if other_hands:
+        files += [(KINDS[name], path) for name, path in foreign_files(other_hands, False) if name in KINDS]
+    images = []
+    for kind, path in files:
+        radiograph = read_image(path)
+        best = analyser.sightings(radiograph)[0] if analyser else None
+        # A flat hand's points become targets, so they must be sure.
+        if best and kind == Kind.FLAT_HAND and (best.is_inverted or best.focus.min() < 0.7):
+            continue
+        images.append(ForeignImage(Plane(radiograph.pixels), kind, best.hand if best else None))
+    return images
 
 
 def any_frame(plane: Plane, random: Generator) -> Frame:

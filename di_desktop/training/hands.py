@@ -1,32 +1,25 @@
-"""Labelled hands: a folder of images and a CSV in RSNA's columns."""
+"""Images in memory, each with its label and its 17 centres."""
 
-import csv
-import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from tqdm import tqdm
 
-from di_desktop.domain.anatomy import ROIS
+from di_desktop.analysis.analyser import Analyser
+from di_desktop.analysis.contrast import unit_range
+from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Hand, Points
 from di_desktop.domain.plane import Plane
+from di_desktop.domain.radiograph import Radiograph
+from di_desktop.imaging.reader import read_radiograph
+from di_desktop.imaging.source import Source
+from di_desktop.training.labels import Label
 
-MINIMUM_LANDMARK_CONFIDENCE = 0.8
-HELD_OUT_ONE_IN = 16
-
-
-@dataclass(frozen=True)
-class Label:
-    id: str
-    months: float
-    male: bool
-
-    @property
-    def is_held_out(self) -> bool:
-        """Kept out of every run, to choose weights and calibrate on without touching the validation hands."""
-        return zlib.crc32(self.id.encode()) % HELD_OUT_ONE_IN == 0
+FINEST_LENGTH_PIXELS = 600
+KEPT_HAND_LENGTHS = 2.6
 
 
 @dataclass(frozen=True)
@@ -36,30 +29,33 @@ class LabelledHand:
     hand: Hand
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+def read_image(path: Path) -> Radiograph:
+    return read_radiograph(Source(path))
 
 
-def read_labels(path: Path) -> list[Label]:
-    return [Label(row["id"], float(row["boneage"]), row["male"] == "True") for row in read_rows(path)]
+def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> LabelledHand | None:
+    try:
+        radiograph = read_image(path)
+        plane, inverted = Plane(radiograph.pixels), False
+        if isinstance(landmarks, Analyser):
+            location = landmarks.locate(radiograph)
+            placement = location.hands[location.chosen or 0]
+            hand, inverted = placement.hand, placement.is_inverted
+        elif label.id in landmarks:
+            hand = Hand.of(landmarks[label.id] * plane.size - 0.5, radiograph.pixel_aspect)
+        else:
+            return None
+    except ProductError:
+        return None
+    plane = plane.around(hand.frame.adjusted(KEPT_HAND_LENGTHS)).shrunk_for(hand.frame, FINEST_LENGTH_PIXELS)
+    pixels = (unit_range(plane, inverted).pixels * 65535).astype(np.uint16)
+    return LabelledHand(label, replace(plane, pixels=pixels), hand)
 
 
-def read_landmarks(path: Path) -> dict[str, Points]:
-    """The 17 points of each hand, as fractions of its image's width and height."""
-    return {
-        row["id"]: np.array([[float(row[f"{roi.name}_{axis}"]) for axis in "xy"] for roi in ROIS])
-        for row in read_rows(path)
-        if float(row.get("confidence", 1)) >= MINIMUM_LANDMARK_CONFIDENCE
-    }
-
-
-def load_hands(labels: Iterable[Label], folder: Path, landmarks: dict[str, Points]) -> list[LabelledHand]:
-    files = {path.stem: path for path in folder.iterdir()}
-    hands = []
-    for label in labels:
-        if label.id in files and label.id in landmarks:
-            plane = Plane(np.asarray(Image.open(files[label.id]).convert("L")))
-            hand = Hand.of(landmarks[label.id] * plane.size - 0.5)
-            hands.append(LabelledHand(label, plane.around(hand.frame.adjusted(2.6)), hand))
+def load_hands(files: Sequence[tuple[Label, Path]], landmarks: dict[str, Points] | Analyser) -> list[LabelledHand]:
+    """The centres come from a table or from a model's locator. Images without them are left out."""
+    with ThreadPoolExecutor(4) as pool:
+        loaded = pool.map(lambda file: _load(*file, landmarks), files)
+        hands = [hand for hand in tqdm(loaded, "Loading", len(files), disable=None) if hand]
+    print(f"{len(hands)} of {len(files)} images are usable.")
     return hands

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.random import Generator, default_rng
 from torch import Tensor
 from torch.nn import functional
@@ -122,7 +121,7 @@ class LocatorTask:
         return default_collate([self._draw(random) for _ in range(self.batch_size)])
 
     def held_out_batches(self) -> list[Example]:
-        examples = [_hand_example(item.plane, item.hand, default_rng(0)) for item in self.held_out[::2]]
+        examples = [_hand_example(item.plane, item.hand, default_rng(i)) for i, item in enumerate(self.held_out[::2])]
         return [default_collate(examples[start : start + 16]) for start in range(0, len(examples), 16)]
 
     def measure(self, batch: Example) -> dict[str, Tensor]:

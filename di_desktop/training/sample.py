@@ -13,6 +13,7 @@ from di_desktop.domain.anatomy import DIGITS, INDEX
 from di_desktop.domain.geometry import Frame, Hand, Point, Points
 from di_desktop.domain.plane import Pixels
 from di_desktop.training.hands import LabelledHand
+from di_desktop.training.labels import Label
 
 SIDE, HAND_LENGTHS, COLUMNS = 1000, 1.5, slice(150, 970)
 MOST_HANDS = 80
@@ -63,8 +64,11 @@ def average_hand(hands: Sequence[LabelledHand]) -> Pixels:
     return np.clip(0.92 * sharpened * np.minimum(4 * near_hand, 1), 0, 1)[:, COLUMNS]
 
 
-def write_sample(hands: Sequence[LabelledHand], path: Path) -> None:
-    boys = [item for item in hands if item.label.male and AGES_MONTHS[0] <= item.label.months <= AGES_MONTHS[1]]
+def is_sample_boy(label: Label) -> bool:
+    return label.male and AGES_MONTHS[0] <= label.months <= AGES_MONTHS[1]
+
+
+def write_sample(boys: Sequence[LabelledHand], path: Path) -> None:
     dataset = Dataset()
     dataset.update(
         {

@@ -1,0 +1,79 @@
+"""Fitting the scores' correction and the interval on hands that the scorer never saw."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import lsq_linear, minimize
+
+from di_desktop.analysis.analyser import Analyser
+from di_desktop.analysis.calibration import Values, corrected, interval_terms, knot_shares
+from di_desktop.domain.patient import Sex
+from di_desktop.networks.description import Calibration, read_description, write_description
+from di_desktop.training.labels import DataError, Label
+from di_desktop.training.readings import read_all
+
+LEAST_HANDS = 100
+COVERAGE = 0.9
+KNOTS = (0.0, 24.0, 60.0, 120.0, 168.0, 204.0, 240.0)
+UNCORRECTED = Calibration(KNOTS, dict.fromkeys(Sex, KNOTS), (0.0,) * 6)
+END_BANDS_MONTHS = {Sex.MALE: (48, 204), Sex.FEMALE: (48, 192)}
+"""Labels up to the first are infants', and from the second on near maturity."""
+END_BIAS_WEIGHT = 3.0
+PRIOR_HANDS = 3.0
+
+
+def fit_correction(months: Values, weights: Values, labels: Values, sex: Sex) -> tuple[float, ...]:
+    """A rising broken line that keeps the errors small and, beyond that, the mean error at both ends of childhood."""
+    design = (knot_shares(months, KNOTS) * weights[..., None]).sum(axis=1)
+    young, old = END_BANDS_MONTHS[sex]
+    ends = [band for band in (labels <= young, labels >= old) if band.any()]
+    means = np.array([band * np.sqrt(END_BIAS_WEIGHT / band.sum()) for band in ends]).reshape(-1, len(labels))
+    prior = np.sqrt(PRIOR_HANDS) * np.eye(len(KNOTS))
+    rises = np.tri(len(KNOTS))
+    least_rises = np.concatenate([[0], np.diff(KNOTS) / 2])
+    fit = lsq_linear(
+        np.concatenate([design, means @ design, prior]) @ rises,
+        np.concatenate([labels, means @ labels, prior @ KNOTS]),
+        (least_rises, np.inf),
+    )
+    return tuple((rises @ fit.x).round(2).tolist())
+
+
+def fit_interval(months: Values, weights: Values, labels: Values) -> tuple[float, ...]:
+    """The errors' scale by Laplace likelihood, then one factor that makes the interval cover its share."""
+    terms, errors = interval_terms(months, weights), np.abs((months * weights).sum(axis=1) - labels)
+
+    def cost(coefficients: Values) -> float:
+        log_scale, by_age = terms @ coefficients, coefficients[:-1]
+        return float((log_scale + errors / np.exp(log_scale)).sum() + 2 * (np.diff(by_age) ** 2).sum())
+
+    # More disagreement never narrows the interval.
+    bounds = [(None, None)] * (terms.shape[1] - 1) + [(0, None)]
+    coefficients = minimize(cost, np.ones(terms.shape[1]), bounds=bounds).x
+    coefficients[:-1] += np.log(np.quantile(errors / np.exp(terms @ coefficients), COVERAGE, method="higher"))
+    return tuple(coefficients.round(4).tolist())
+
+
+def fit_calibration(months: Values, weights: Values, labels: Sequence[Label]) -> Calibration:
+    ages, calibration, shown = np.array([label.months for label in labels]), UNCORRECTED, months.copy()
+    for sex in Sex:
+        if (own := np.array([label.sex == sex for label in labels])).any():
+            line = fit_correction(months[own], weights[own], ages[own], sex)
+            calibration = replace(calibration, corrected=calibration.corrected | {sex: line})
+            shown[own] = corrected(months[own], sex, calibration)
+    return replace(calibration, interval=fit_interval(shown, weights, ages))
+
+
+def calibrate(folder: Path, files: Sequence[tuple[Label, Path]], device: str) -> None:
+    description = read_description(folder)
+    results, _ = read_all(Analyser(device, folder, replace(description, calibration=UNCORRECTED)), files)
+    if len(results) < LEAST_HANDS:
+        raise DataError(
+            f"Calibration needs {LEAST_HANDS} readable hands that the scorer never saw, and has {len(results)}. "
+            "Give `di-train calibrate --all-rows` a table of such hands."
+        )
+    months, weights = np.array([[(roi.months, roi.weight) for roi in r.assessment.scores] for r in results]).T
+    calibration = fit_calibration(months.T, weights.T, [result.label for result in results])
+    write_description(replace(description, calibration=calibration), folder)

@@ -1,0 +1,94 @@
+"""What each of `di-train`'s commands does."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from di_desktop.analysis.analyser import Analyser
+from di_desktop.clinical.fits import SHIPPED_FITS
+from di_desktop.networks.description import ScorerConfig
+from di_desktop.training.calibrate import calibrate
+from di_desktop.training.chn_fits import fit_chn
+from di_desktop.training.evaluation import accuracy, locality, plots, refusal, size, stability
+from di_desktop.training.fitting import Schedule
+from di_desktop.training.hands import load_hands
+from di_desktop.training.labels import DataError, Label, read_labels, read_landmarks, with_images
+from di_desktop.training.readings import read_all
+from di_desktop.training.runs import Run, train
+from di_desktop.training.sample import is_sample_boy, write_sample
+
+
+def _files(options: Namespace, wanted: Callable[[Label], bool] = lambda _: True) -> list[tuple[Label, Path]]:
+    return with_images([label for label in read_labels(options.labels) if wanted(label)], options.images)
+
+
+def _train(options: Namespace) -> None:
+    is_scorer = options.command == "scorer"
+    scorer = ScorerConfig()
+    if is_scorer:
+        scorer = ScorerConfig(
+            whole_image=options.whole_image,
+            random_groups=options.random_groups,
+            pab=not options.no_pab,
+            cab=not options.no_cab,
+        )
+    schedule = Schedule(
+        steps=options.steps,
+        round_steps=options.round_steps,
+        learning_rate=options.learning_rate,
+        accelerator=options.device,
+        devices=options.devices,
+        nodes=options.nodes,
+        workers=options.workers,
+    )
+    copied = {name: value for name, value in vars(options).items() if name in Run.__annotations__}
+    if train(Run(network=options.command, scorer=scorer, schedule=schedule, **copied), options.out):
+        print(f"The weights are in {options.out}.", flush=True)
+        if is_scorer:
+            calibrate(options.out, _files(options, lambda label: label.is_held_out), options.device)
+
+
+def _calibrate(options: Namespace) -> None:
+    calibrate(options.models, _files(options, lambda label: options.all_rows or label.is_held_out), options.device)
+
+
+def _fit_chn(options: Namespace) -> None:
+    path = options.models / SHIPPED_FITS.name
+    fit_chn(Analyser(options.device, options.models), options.images, options.labels, options.stages, path)
+    print(f"The fits are in {path}.")
+
+
+def _evaluate(options: Namespace) -> None:
+    analyser = Analyser(options.device, options.models)
+    results, unread = read_all(analyser, _files(options))
+    if not results:
+        raise DataError(f"No hand was read: {next(iter(unread.values()))}")
+    print(f"Model version {analyser.model_version}.\n")
+    print(accuracy.accuracy(results), flush=True)
+    if options.plot:
+        plots.plot_accuracy(results, options.plot)
+    print(accuracy.outcomes(results, unread, sum(bool(r.assessment.placement.warnings) for r in results)))
+    if options.quick:
+        return
+    if options.marks:
+        print(accuracy.centres(results, options.marks))
+    if options.sharp_images:
+        sharp, _ = read_all(analyser, with_images(read_labels(options.labels), options.sharp_images))
+        print(stability.sharpness(results, sharp))
+        print(stability.invariance(analyser, sharp), flush=True)
+    print(locality.locality(analyser, results))
+    print(refusal.refusal(analyser, results, options.not_hands, options.other_hands))
+    print(size.size(options.models))
+
+
+def _sample(options: Namespace) -> None:
+    write_sample(load_hands(_files(options, is_sample_boy), read_landmarks(options.landmarks)), options.out)
+
+
+COMMANDS: dict[str, Callable[[Namespace], None]] = {
+    **dict.fromkeys(("scorer", "locator", "finder"), _train),
+    "calibrate": _calibrate,
+    "fit-chn": _fit_chn,
+    "evaluate": _evaluate,
+    "sample": _sample,
+}

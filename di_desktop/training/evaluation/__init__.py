@@ -1,0 +1,1 @@
+"""The figures of the model card, each measured through the product's own path."""

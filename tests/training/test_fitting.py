@@ -1,0 +1,36 @@
+import pytest
+import torch
+
+from di_desktop.training.fitting import Schedule, fit
+
+pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
+
+
+class Line:
+    def __init__(self, failing_at=None):
+        torch.manual_seed(0)
+        self.network, self.failing_at, self.seen = torch.nn.Linear(3, 1), failing_at, []
+
+    def batch(self, index):
+        if index == self.failing_at:
+            raise ConnectionError
+        self.seen.append(index)
+        return {"x": torch.randn(8, 3, generator=torch.Generator().manual_seed(index))}
+
+    def held_out_batches(self):
+        return [{"x": torch.eye(3)}]
+
+    def measure(self, batch):
+        return {"loss": (self.network(batch["x"])[:, 0] - batch["x"].sum(dim=1)).square().mean()}
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
+    schedule = Schedule(steps=10, round_steps=4, learning_rate=0.5, accelerator="cpu")
+    unbroken, resumed = Line(), Line()
+    fit(unbroken, schedule, tmp_path / "unbroken")
+    with pytest.raises(ConnectionError):
+        fit(Line(failing_at=6), schedule, tmp_path / "broken")
+    fit(resumed, schedule, tmp_path / "broken")
+    assert (unbroken.seen, resumed.seen) == (list(range(10)), list(range(4, 10)))
+    assert torch.equal(resumed.network.weight, unbroken.network.weight)
+    assert not torch.equal(resumed.network.weight, Line().network.weight)
