@@ -31,19 +31,18 @@ def annotated_radiograph(report: Report, radiograph: Radiograph) -> Picture:
     def to_picture(points: Points) -> Points:
         return (frame.from_pixels(points) + 0.5) * SIDE - 0.5
 
-    pixels = Plane(radiograph.pixels).view(frame, SIDE, outside=np.nan)
-    if report.is_anonymous:
-        mask = np.zeros(pixels.shape, np.uint8)
-        if placement:
-            cv2.fillConvexPoly(mask, cv2.convexHull(to_picture(outline).astype(np.int32)), 1)
-        pixels[mask == 0] = np.nan
     shown, image = to_picture(outline), to_picture(_image_outline(radiograph))
+    hull = np.zeros((SIDE, SIDE), np.uint8)
+    cv2.fillConvexPoly(hull, cv2.convexHull(shown.astype(np.int32)), 1)
+    pixels = Plane(radiograph.pixels).view(frame, SIDE, outside=np.nan)
+    greys = stretched_greys(pixels, bool(placement and placement.is_inverted), hull > 0)
+    if report.is_anonymous:
+        greys *= hull if placement else 0
     start = np.clip(np.maximum(shown.min(axis=0), image.min(axis=0)), 0, SIDE - 1).astype(int)
     stop = np.clip(np.minimum(shown.max(axis=0), image.max(axis=0)), start + 1, SIDE).astype(int)
-    greys = stretched_greys(pixels[start[1] : stop[1], start[0] : stop[0]], bool(placement and placement.is_inverted))
 
-    picture = Image.fromarray(greys).convert("RGB")
-    draw, font = ImageDraw.Draw(picture), ImageFont.truetype(FONT_PATH, SIDE // 40)
+    picture = Image.fromarray(greys[start[1] : stop[1], start[0] : stop[0]]).convert("RGB")
+    draw, font = ImageDraw.Draw(picture), ImageFont.truetype(FONT_PATH, SIDE // 38)
     for row in report.rois:
         x, y = to_picture(np.array(row.patch.centre)) - start
         _draw_roi(draw, font, row, x, y)
@@ -100,4 +99,4 @@ def _draw_roi(draw: ImageDraw.ImageDraw, font: ImageFont.FreeTypeFont, row: RoiR
         else:
             draw.circle((x, y), r + width / 2, outline=ink, width=width)
     label = row.roi.label + "*" * row.is_moved + "!" * (row.is_off_joint or row.is_disagreeing)
-    draw.text((x + 1.7 * r, y), label, font=font, fill=colour, anchor="lm", stroke_width=3, stroke_fill="black")
+    draw.text((x + 1.7 * r, y), label, font=font, fill="white", anchor="lm", stroke_width=2, stroke_fill="black")

@@ -43,7 +43,7 @@ def build_report(
 
     results = [*result.age_fields(final, calendar, judged), *result.network_fields(reading)]
     if assessment and final and final.origin is not Origin.NETWORKS:
-        results.append(Field(msg("Networks’ 90% interval"), interval_text(assessment.interval_months)))
+        results.append(Field(msg("Networks' 90% interval"), interval_text(assessment.interval_months)))
     results += joints.carpus_fields(assessment)
     if assessment or chn.confirmed_count:
         results.append(result.worksheet_field(chn, calendar))

@@ -32,7 +32,7 @@ def growth_notes(growth: Growth) -> Iterator[Message]:
             "errors are larger in growth disorders."
         )
     if growth.target:
-        yield msg("The target height is the parents’ mean, plus 6.5 cm for a boy or less 6.5 cm for a girl, ± 8.5 cm.")
+        yield msg("The target height is the parents' mean, plus 6.5 cm for a boy or less 6.5 cm for a girl, ± 8.5 cm.")
 
 
 def _child_fields(
@@ -73,7 +73,7 @@ def _parent_fields(growth: Growth) -> Iterator[Field]:
 
 def _rank(rank: HeightRank | None) -> Message:
     if rank is None:
-        return msg("None: outside the reference’s ages")
+        return msg("None: outside the reference's ages")
     percentile = rank.percentile
     text = "< 0.1" if percentile < 0.1 else "> 99.9" if percentile > 99.9 else f"{percentile:.1f}"
     return msg("percentile {percentile} ({z} SD)", percentile=text, z=figure(rank.z, "+z.2f"))

@@ -14,7 +14,7 @@ from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, FitPlot, RoiRow
-from di_desktop.reports.wording import age_text, roi_name, signed
+from di_desktop.reports.wording import age_text, months_text, roi_name
 
 
 def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet) -> Iterator[RoiRow]:
@@ -53,9 +53,9 @@ def carpus_fields(assessment: Assessment | None) -> Iterator[Field]:
         yield Field(
             msg("Carpus"),
             msg(
-                "{age}, Greulich-Pyle; {months} months from the other joints",
+                "{age}, Greulich-Pyle; {months} from the other joints",
                 age=age_text(assessment.scores[INDEX["carpus"]].months),
-                months=signed(round(departures(assessment)["carpus"])),
+                months=months_text(round(departures(assessment)["carpus"])),
             ),
         )
 

@@ -9,6 +9,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 from di_desktop.reports.pictures import FONT_PATH
 
 FONT = "MicroHei"
+# The font draws these a whole Chinese character wide, which would tear a name such as O'Brien apart.
+_NARROW_QUOTES = str.maketrans("\u2018\u2019", "''")
 
 
 @cache
@@ -23,5 +25,5 @@ def drawable(line: str) -> str:
     glyphs = _glyphs()
     return "".join(
         " " if character.isspace() else character if ord(character) in glyphs else f"[U+{ord(character):04X}]"
-        for character in unicodedata.normalize("NFC", line)
+        for character in unicodedata.normalize("NFC", line).translate(_NARROW_QUOTES)
     )

@@ -20,10 +20,10 @@ def display_greys(pixels: Pixels, window: Window) -> Picture:
     return _bytes(pixels, window.low, window.high, window.curve)
 
 
-def stretched_greys(pixels: Pixels, is_inverted: bool = False) -> Picture:
-    """Over the pixels' own range. NaN, for what lies outside the image, is black."""
+def stretched_greys(pixels: Pixels, is_inverted: bool = False, region: NDArray[np.bool_] | bool = True) -> Picture:
+    """Over the range of the pixels in `region`. NaN, for what lies outside the image, is black."""
     pixels = -pixels if is_inverted else pixels
-    inside = pixels[np.isfinite(pixels)]
+    inside = pixels[np.isfinite(pixels) & region]
     low, high = np.percentile(inside[:: inside.size // 50_000 + 1], (1, 99.8)) if inside.size else (0, 1)
     return _bytes(pixels, low, high)
 

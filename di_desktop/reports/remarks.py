@@ -37,9 +37,9 @@ def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow
     if reading.refusal:
         yield msg("The networks refused this image: {cause}", cause=reading.refusal)
     if reading.needs_scoring and reading.current_assessment:
-        yield msg("A rescore is pending: the networks’ figures are those from before the last edit.")
+        yield msg("A rescore is pending: the networks' figures are those from before the last edit.")
     if final.origin != reading.final.origin:
-        yield msg("The age that the reader chose is incomplete or out of range, so the networks’ age is reported.")
+        yield msg("The age that the reader chose is incomplete or out of range, so the networks' age is reported.")
     if round(final.months) < YOUNGEST_MONTHS:
         yield msg("The bone age is under 2 years, where a hand shows few centres and is a poor guide to maturity.")
     if off_joint := _names(row for row in rois if row.is_off_joint):
@@ -76,20 +76,20 @@ def changes(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
 def notes(reading: Reading, has_verdict: bool) -> Iterator[Message]:
     if has_verdict:
         yield msg(
-            "The z-score is taken against the Brush Foundation’s mean and SD for this calendar age. "
+            "The z-score is taken against the Brush Foundation's mean and SD for this calendar age. "
             "Normal is within 2 SD; 1.8 to 2.2 SD is borderline."
         )
     yield msg("Greulich-Pyle, CHN and RUS-CHN ages are different quantities and cannot be compared with each other.")
     if assessment := reading.current_assessment:
         yield msg(
-            "The networks’ age is the weighted sum of the ROIs’ scores. Model: {version}.",
+            "The networks' age is the weighted sum of the ROIs' scores. Model: {version}.",
             version=assessment.model_version,
         )
         fits = reading.fits
         if fits is None or fits.model_version != assessment.model_version:
             yield msg("There are no CHN fits for this model, so no CHN scores are estimated.")
         elif fits.is_site:
-            yield msg("CHN fits: this site’s own, “{name}”.", name=fits.name)
+            yield msg("CHN fits: this site's own ({name}).", name=fits.name)
         else:
             yield msg("CHN fits: as shipped ({name}), estimated from public grades.", name=fits.name)
     yield NOT_A_DEVICE

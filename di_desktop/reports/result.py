@@ -17,7 +17,7 @@ from di_desktop.reports.wording import (
     calendar_age_text,
     figure,
     interval_text,
-    signed,
+    months_text,
     verdict_text,
 )
 
@@ -37,7 +37,7 @@ def basis(reading: Reading, final: FinalAge | None) -> Message:
         }[reading.sex]
     return {
         Origin.NETWORKS: msg("{standard}, read by the networks", standard=standard),
-        Origin.WORKSHEET: msg("{standard}, from the reader’s worksheet", standard=standard),
+        Origin.WORKSHEET: msg("{standard}, from the reader's worksheet", standard=standard),
         Origin.READER: msg("{standard}, entered by the reader", standard=standard),
     }[final.origin]
 
@@ -77,7 +77,7 @@ def network_fields(reading: Reading) -> Iterator[Field]:
     """The networks' own figures, which stay on record whatever the final age is."""
     if (assessment := reading.current_assessment) is None:
         return
-    yield Field(msg("Networks’ age"), _greulich_pyle(assessment.bone_age_months))
+    yield Field(msg("Networks' age"), _greulich_pyle(assessment.bone_age_months))
     found = reading.found
     if found and found.sex == assessment.sex and found.placement != assessment.placement:
         yield Field(msg("Before the edits"), _greulich_pyle(found.bone_age_months))
@@ -113,4 +113,4 @@ def _greulich_pyle(months: float) -> Message:
 
 def _difference(months: float, calendar: CalendarAge) -> Message:
     # Of the two ages as printed, so that the reader's own subtraction agrees.
-    return msg("{months} months from the calendar age", months=signed(round(months) - int(calendar.months)))
+    return msg("{months} from the calendar age", months=months_text(round(months) - int(calendar.months)))

@@ -53,6 +53,11 @@ def signed(difference: int | None) -> Message:
     return figure(difference, "+d" if difference else "d")
 
 
+def months_text(difference: int) -> Message:
+    number = signed(difference)
+    return msg("{number} month", number=number) if abs(difference) == 1 else msg("{number} months", number=number)
+
+
 def age_text(months: float) -> Message:
     """To the nearest month: "10 y 6 m"."""
     years, rest = divmod(max(round(months), 0), 12)

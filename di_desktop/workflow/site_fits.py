@@ -52,7 +52,7 @@ def _scored(file: GradedFile, analyser: "Analyser", encoding: str) -> GradedHand
     radiograph = read_radiograph(Source(file.path), encoding)
     sex = new_reading(radiograph, file.sex).sex
     if sex is None or sex != (file.sex or sex):
-        raise ProductError(msg("The sex is missing, or the image’s header contradicts it."))
+        raise ProductError(msg("The sex is missing, or the image's header contradicts it."))
     location = analyser.locate(radiograph)
     if location.chosen is None:
         raise ProductError(msg("It is unclear which hand on the image was graded."))
@@ -81,7 +81,7 @@ def propose(name: str, hands: Sequence[GradedHand], model_version: str) -> Propo
     for own in fits.rois:
         theirs = shipped.for_sex(own.sex)[own.roi]
         error = mean_error(theirs, hands)
-        rows += [_row(own, msg("this site’s"), own.cross_validated_error), _row(theirs, msg("shipped"), error)]
+        rows += [_row(own, msg("this site's"), own.cross_validated_error), _row(theirs, msg("shipped"), error)]
         site_error += (own.cross_validated_error or 0) / len(fits.rois)
         shipped_error += error / len(fits.rois)
     headings = (

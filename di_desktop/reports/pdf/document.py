@@ -21,8 +21,22 @@ from di_desktop.settings.preferences import Settings
 
 MARGIN = 16 * mm
 FOOTER_SIZE = 7
+PAGE_COUNT = "page_count"
 # reportlab's fonts keep a read position while they are embedded, so two PDFs cannot be written at once.
 _WRITING = Lock()
+
+
+class _CountingCanvas(Canvas):  # type: ignore[misc]
+    """Every footer shows a form, which gets the number of pages once that is known."""
+
+    def save(self) -> None:
+        count = self.getPageNumber() - 1
+        self.beginForm(PAGE_COUNT, lowery=-FOOTER_SIZE)
+        self.setFont(FONT, FOOTER_SIZE)
+        self.setFillColor(GREY)
+        self.drawString(0, 0, f" / {count}")
+        self.endForm()
+        super().save()
 
 
 def report_pdf(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
@@ -61,7 +75,7 @@ def _write(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
         creator=PRODUCT_NAME,
         lang=settings.report_language.replace("_", "-"),
         initialFontName=FONT,
-    ).build(story)
+    ).build(story, canvasmaker=_CountingCanvas)
     return file.getvalue()
 
 
@@ -77,8 +91,12 @@ def _footer(canvas: Canvas, report: Report, setter: Typesetter) -> None:
     canvas.setFont(FONT, FOOTER_SIZE)
     canvas.setFillColor(GREY)
     canvas.drawString(MARGIN, 13.5 * mm, whose)
-    canvas.drawRightString(MARGIN + setter.width, 13.5 * mm, page)
     canvas.drawString(MARGIN, 10 * mm, setter.string(NOT_A_DEVICE))
+    canvas.saveState()
+    canvas.translate(MARGIN + setter.width - 10, 13.5 * mm)
+    canvas.drawRightString(0, 0, page)
+    canvas.doForm(PAGE_COUNT)
+    canvas.restoreState()
 
 
 def _shortened(text: str, canvas: Canvas, width: float) -> str:

@@ -17,12 +17,11 @@ from di_desktop.reports.pdf import typesetter as look
 from di_desktop.reports.pdf.charts import chart_drawing
 from di_desktop.reports.pdf.typesetter import GUTTER, Typesetter, box, grid, image, ruled, side_by_side
 from di_desktop.reports.pictures import GROUP_COLOURS, patch_picture
+from di_desktop.reports.remarks import NOT_A_DEVICE
 from di_desktop.reports.report import FollowUpSection, GrowthSection, Report, Table
 from di_desktop.reports.tables import roi_table, worksheet_tables
 from di_desktop.reports.wording import GROUP_NAMES, figure, listed, verbatim
 from di_desktop.settings.preferences import Settings
-
-PATCH_POINTS = 30
 
 
 def letterhead(report: Report, settings: Settings, setter: Typesetter) -> Iterator[Flowable]:
@@ -56,7 +55,7 @@ def _logo(path: str) -> Image:
 
 
 def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterator[Flowable]:
-    right_width = 0.42 * setter.width
+    right_width, height = (0.42 * setter.width, 265) if report.growth else (0.48 * setter.width, 340)
     left_width = setter.width - right_width - GUTTER
     summary = [
         *setter.text(msg("Bone age"), look.LABEL),
@@ -69,7 +68,7 @@ def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         summary += [Spacer(0, 5), *setter.text(report.conclusion, look.LEAD if is_plain else look.ALERT_LEAD)]
     left = [box(summary, left_width, look.ACCENT, look.ACCENT_TINT), Spacer(0, 6)]
     left.append(setter.fields(report.results, left_width, 84))
-    right = [image(annotated_radiograph(report, radiograph), right_width, 275), Spacer(0, 2)]
+    right = [image(annotated_radiograph(report, radiograph), right_width, height), Spacer(0, 2)]
     if any(row.marks for row in report.rois):
         right += setter.text(LEGEND, look.SMALL)
     yield side_by_side(left, right, left_width, setter.width)
@@ -78,7 +77,7 @@ def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         warnings = [*setter.text(msg("Warnings"), look.LABEL), *setter.texts(report.warnings, look.WARNING)]
         yield box(warnings, setter.width, look.ALERT, look.ALERT_TINT)
     if report.changes:
-        yield from _heading(msg("The reader’s changes"), setter)
+        yield from _heading(msg("The reader's changes"), setter)
         yield from setter.texts(report.changes)
 
 
@@ -106,14 +105,15 @@ def joints(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         return
     headings, *cells = setter.cells(roi_table(report), figures_from=2)
     half = (setter.width - GUTTER) / 2
-    widths = [PATCH_POINTS + 8, 20, half - PATCH_POINTS - 132, 40, 34, 30]
+    side = 25 if report.follow_up else 38
+    widths = [side + 8, 18, half - side - 132, 38, 30, 38]
     rows = [
-        [image(patch_picture(radiograph, row.patch, 128, report.placement.is_inverted), *[PATCH_POINTS] * 2), *texts]
+        [image(patch_picture(radiograph, row.patch, 160, report.placement.is_inverted), side, side), *texts]
         for row, texts in zip(report.rois, cells, strict=True)
     ]
     if report.bone_age_months is not None:
         totals = (
-            msg("Weighted sum; CHN total"),
+            msg("Whole hand"),
             figure(report.bone_age_months),
             figure(1, ".3f"),
             figure(report.chn.total, "d"),
@@ -161,13 +161,14 @@ def follow_up(section: FollowUpSection, setter: Typesetter) -> Iterator[Flowable
         table = ruled(
             setter.cells(section.joints, figures_from=1), [24, *[(half - 24) / columns] * columns], *look.TIGHT
         )
-        parts.append([*setter.text(msg("The networks’ scores in months, Greulich-Pyle"), look.SMALL), table])
+        parts.append([*setter.text(msg("The networks' scores in months, Greulich-Pyle"), look.SMALL), table])
     if parts:
         yield KeepTogether([Spacer(0, 8), side_by_side(parts[0], parts[1] if parts[1:] else "", half, setter.width)])
 
 
 def notes(report: Report, setter: Typesetter) -> Iterator[Flowable]:
-    yield KeepTogether([Spacer(0, 10), *setter.texts(report.notes, look.SMALL)])
+    but_the_footers = (note for note in report.notes if note != NOT_A_DEVICE)
+    yield KeepTogether([Spacer(0, 10), *setter.texts(but_the_footers, look.SMALL)])
 
 
 def _heading(title: Message, setter: Typesetter, room: float = 50) -> Iterator[Flowable]:

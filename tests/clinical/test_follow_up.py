@@ -1,0 +1,40 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.follow_up import gain, result_of, visits
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.standards import Origin, Standard
+from tests.reports.readings import EXPOSURE, reading, unscored
+
+NOW = EarlierResult(EXPOSURE, 126, origin=Origin.NETWORKS, interval_months=(114, 138), model_version="a")
+BEFORE = replace(NOW, exposure_date=date(2024, 3, 14), months=90, interval_months=(85, 95))
+
+
+def test_gain_worked_by_hand():
+    found = gain(BEFORE, NOW)
+    assert (found.per_year, found.margin, found.across_models) == (36 / 24, pytest.approx(13 / 24), False)
+
+
+def test_no_gain_across_standards_or_within_3_months():
+    assert gain(replace(BEFORE, standard=Standard.CHN), NOW) is None
+    assert gain(replace(BEFORE, exposure_date=date(2025, 12, 15)), NOW) is None
+
+
+def test_a_gain_across_models_is_marked():
+    assert gain(replace(BEFORE, model_version="b"), NOW).across_models
+
+
+def test_visits_skip_other_standards_and_later_studies():
+    by_chn = EarlierResult(date(2025, 3, 14), 120, Standard.CHN)
+    found = visits(NOW, CalendarAge(120), [replace(NOW, exposure_date=date(2026, 9, 1)), NOW, by_chn, BEFORE, BEFORE])
+    assert [(visit.result, visit.calendar_months) for visit in found] == [(BEFORE, 96), (by_chn, 108), (NOW, 120)]
+    assert [visit.gain and visit.gain.since for visit in found] == [None, None, BEFORE]
+
+
+def test_a_reading_as_a_result():
+    found = result_of(reading())
+    assert (found.exposure_date, found.months, found.roi_months) == (EXPOSURE, 126, (126,) * 17)
+    assert result_of(unscored()) is None

@@ -1,0 +1,107 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from di_desktop.clinical.heights import adult_height, height_rank, percentile_curve, target_height
+from di_desktop.domain.growth import CM_PER_INCH, GrowthInputs, GrowthReference
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.reading import FinalChoice, Origin, Standard
+from di_desktop.reports.build import build_report
+from tests.reports.readings import EXPOSURE, reading
+
+
+def growth(*args, final=None, **inputs):
+    return build_report(reading(growth=GrowthInputs(*args, **inputs), final=final or FinalChoice())).growth.figures
+
+
+@pytest.mark.parametrize(
+    ("sex", "calendar", "bone", "inches", "adult_inches"),
+    [(Sex.MALE, 156, 159, 60, 67.4), (Sex.MALE, 156, 159, 51.5, 57.9), (Sex.FEMALE, 144, 123, 55, 62.2)],
+)
+def test_bayley_and_pinneaus_worked_examples(sex, calendar, bone, inches, adult_inches):
+    assert round(adult_height(sex, bone, calendar, inches * CM_PER_INCH).cm / CM_PER_INCH, 1) == adult_inches
+
+
+@pytest.mark.parametrize(
+    ("sex", "lead", "first", "last"),
+    [
+        (Sex.MALE, 0, 84, 222),
+        (Sex.MALE, 12, 84, 204),
+        (Sex.MALE, -12, 72, 156),
+        (Sex.FEMALE, 11.9, 72, 216),
+        (Sex.FEMALE, 12, 84, 210),
+        (Sex.FEMALE, -12, 72, 204),
+    ],
+)
+def test_adult_height_only_inside_the_tables(sex, lead, first, last):
+    found = [adult_height(sex, bone, bone - lead, 150) for bone in (first - 0.5, first, last, last + 0.5)]
+    assert [height is not None for height in found] == [False, True, True, False]
+    assert all(150 <= height.low_cm <= height.cm < height.high_cm for height in found[1:3])
+
+
+def test_target_height():
+    assert target_height(Sex.MALE, 160, 176).cm == 174.5
+    girl = target_height(Sex.FEMALE, 160, 176)
+    assert (girl.low_cm, girl.cm, girl.high_cm) == (153, 161.5, 170)
+
+
+def test_heights_worked_by_hand():
+    assert height_rank(GrowthReference.CHINA, Sex.MALE, 216, 172.7).percentile == pytest.approx(50)
+    # (100 / 109.9638 - 1) / 0.04214
+    assert height_rank(GrowthReference.WHO, Sex.MALE, 60, 100).z == pytest.approx(-2.150, abs=0.001)
+    # From 3 years on the Chinese table is of standing height.
+    assert height_rank(GrowthReference.CHINA, Sex.MALE, 36, 96.8).z == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    ("reference", "first", "last"),
+    [(GrowthReference.CDC, 24, 240), (GrowthReference.WHO, 0, 228), (GrowthReference.CHINA, 0, 216)],
+)
+def test_no_percentile_beyond_a_reference(reference, first, last):
+    ranks = [height_rank(reference, Sex.FEMALE, age, 100) for age in (first - 0.1, first, last, last + 0.1)]
+    assert [rank is not None for rank in ranks] == [False, True, True, False]
+
+
+@given(st.sampled_from(GrowthReference), st.sampled_from(Sex), st.floats(1, 99), st.integers(1, 12))
+def test_the_curves_agree_with_the_ranks(reference, sex, percentile, row):
+    ages, cms = percentile_curve(reference, sex, percentile)
+    assert height_rank(reference, sex, ages[-row], cms[-row]).percentile == pytest.approx(percentile)
+
+
+@pytest.mark.parametrize(
+    ("day", "is_used"),
+    [
+        (date(2025, 12, 14), True),
+        (date(2025, 12, 13), False),
+        (date(2026, 6, 14), True),
+        (date(2026, 6, 15), False),
+        (None, False),
+    ],
+)
+def test_a_height_counts_within_3_months(day, is_used):
+    found = growth(138, day)
+    assert (found.adult is not None, found.for_calendar_age is not None, not found.warnings) == (is_used,) * 3
+
+
+def test_the_percentile_is_for_the_age_when_measured():
+    assert growth(138, date(2026, 5, 14)).for_calendar_age.age_months == 122
+
+
+def test_inches_typed_as_centimetres_are_questioned_until_confirmed():
+    found = growth(55, EXPOSURE, 63, 175)
+    assert (found.questioned_cm, found.adult, found.target, len(found.warnings)) == ((55, 63), None, None, 2)
+    confirmed = growth(105, EXPOSURE, confirmed_cm=(105,))
+    assert (confirmed.warnings, confirmed.for_calendar_age.z < -4) == ((), True)
+
+
+@pytest.mark.parametrize("cm", [0, -140, 1.38, 1380, float("nan")])
+def test_an_impossible_height_is_never_used(cm):
+    found = growth(cm, EXPOSURE, confirmed_cm=(cm,))
+    assert found.height_cm is None
+    assert "impossible" in str(found.warnings[0])
+
+
+def test_no_adult_height_from_a_chn_age():
+    assert growth(138, EXPOSURE, final=FinalChoice(Origin.READER, Standard.CHN, 126)).adult is None
