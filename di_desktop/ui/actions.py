@@ -1,0 +1,75 @@
+"""The table of commands as Qt's actions, menus and toolbar."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from di_desktop.ui.commands import MENUS, Command
+from di_desktop.ui.language import say
+from di_desktop.ui.theme import icon
+
+_LABELLED = ("copy", "preview", "export_pdf")
+"""These stand at the toolbar's far end, with their names."""
+
+
+def keys_text(command: Command) -> str:
+    return ",  ".join(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.keys)
+
+
+class Actions(QObject):
+    """Each part of the window binds the commands that it carries out."""
+
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self._actions: dict[str, QAction] = {}
+        self._conditions: dict[str, Callable[[], object]] = {}
+        self.toolbar = QToolBar(objectName="toolbar", movable=False, iconSize=QSize(20, 20))
+        self.toolbar.toggleViewAction().setVisible(False)
+        window.addToolBar(self.toolbar)
+        for title, sections in MENUS.items():
+            menu = window.menuBar().addMenu(say(title))
+            for section in sections:
+                menu.addSeparator()
+                menu.addActions([self._made(command) for command in section])
+                self._add_tools([command for command in section if command.icon])
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def bind(self, name: str, carry_out: Callable[[], object], when: Callable[[], object] | None = None) -> None:
+        self[name].triggered.connect(lambda: carry_out())
+        if when:
+            self._conditions[name] = when
+
+    def bind_switch(self, name: str, switch: Callable[[bool], object], is_on: bool = False) -> None:
+        self[name].setCheckable(True)
+        self[name].setChecked(is_on)
+        self[name].toggled.connect(switch)
+
+    def refresh(self) -> None:
+        for name, when in self._conditions.items():
+            self[name].setEnabled(bool(when()))
+
+    def _made(self, command: Command) -> QAction:
+        action = self._actions[command.name] = QAction(say(command.text), self)
+        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setToolTip(f"{action.iconText()}  ({keys_text(command)})" if command.keys else "")
+        if command.icon:
+            action.setIcon(icon(command.icon))
+            action.setIconVisibleInMenu(False)
+        return action
+
+    def _add_tools(self, commands: list[Command]) -> None:
+        if commands and commands[0].name == _LABELLED[0]:
+            gap = QWidget()
+            gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+            self.toolbar.addWidget(gap)
+        elif commands and self.toolbar.actions():
+            self.toolbar.addSeparator()
+        for command in commands:
+            self.toolbar.addAction(self[command.name])
+            tool = self.toolbar.widgetForAction(self[command.name])
+            if command.name in _LABELLED and isinstance(tool, QToolButton):
+                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

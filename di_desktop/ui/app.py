@@ -1,0 +1,65 @@
+"""Starting the window, and ending it cleanly."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.identity import PRODUCT_NAME
+from di_desktop.settings.preferences import load_settings
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.language import set_language
+from di_desktop.ui.main_window import MainWindow
+from di_desktop.ui.theme import apply_theme
+from di_desktop.ui.widgets import show_error
+from di_desktop.ui.worker import explained
+
+
+class Shell(QObject):
+    """Holds the window, and builds it anew around the same study when its language changes."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.window = self._built()
+        self.window.show()
+        desk.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+
+    def report_uncaught(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        """In the bar and not in a dialog, of which an error in painting would open one after another."""
+        self.window.prompt.show_error(explained(error))
+
+    def _built(self) -> MainWindow:
+        set_language(self.desk.settings.window_language)
+        return MainWindow(self.desk)
+
+    def _rebuild(self) -> None:
+        old, self.window = self.window, self._built()
+        self.window.restoreGeometry(old.saveGeometry())
+        self.window.show()
+        old.hide()
+        old.deleteLater()
+
+
+def run(paths: Sequence[Path]) -> int:
+    application = QApplication(["di-desktop"], applicationName=PRODUCT_NAME)
+    application.setDesktopFileName("di-desktop")
+    apply_theme(application)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs inside Qt's loop
+    try:
+        desk = Desk(load_settings())
+    except ProductError as error:
+        show_error(None, error).exec()
+        return 1
+    shell = Shell(desk)
+    sys.excepthook = shell.report_uncaught
+    QTimer.singleShot(0, lambda: desk.start([Path(path) for path in paths]))
+    try:
+        return application.exec()
+    finally:
+        desk.close()

@@ -1,0 +1,121 @@
+"""The PDF's own pages, to look at, print or save."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPixmap
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QWidget
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.outputs import Outputs, pdf_of
+from di_desktop.ui.widgets import Text, button, column, present, row, scrolling, show_error
+from di_desktop.ui.worker import Task
+
+_SCREEN_DPI, _PRINT_DPI = 96, 300
+
+
+def page_images(pdf: bytes, dpi: float) -> Iterator[QImage]:
+    """PDFium is not thread-safe: only for jobs on the outputs' worker."""
+    import pypdfium2
+
+    document = pypdfium2.PdfDocument(pdf)
+    try:
+        for page in document:
+            pixels = page.render(scale=dpi / 72, rev_byteorder=True).to_numpy().copy()
+            height, width, _ = pixels.shape
+            yield QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    finally:
+        document.close()
+
+
+def print_pdf(pdf: bytes, printer: QPrinter) -> None:
+    printer.setFullPage(True)
+    painter, ranges = QPainter(), printer.pageRanges()
+    if not painter.begin(printer):
+        raise ProductError(msg("The printer did not take the job. Check it, or export the PDF instead."))
+    try:
+        pages = enumerate(page_images(pdf, _PRINT_DPI), 1)
+        for place, image in enumerate(image for number, image in pages if ranges.isEmpty() or ranges.contains(number)):
+            if place:
+                printer.newPage()
+            size = image.size().scaled(painter.viewport().size(), Qt.AspectRatioMode.KeepAspectRatio)
+            painter.drawImage(QRectF(0, 0, size.width(), size.height()), image)
+    finally:
+        painter.end()
+
+
+class PreviewDialog(QDialog):
+    """It keeps the study that it was opened on."""
+
+    def __init__(self, desk: Desk, outputs: Outputs, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle=tr("Preview"))
+        editor = desk.editor
+        assert editor.radiograph is not None
+        self._desk, self._radiograph = desk, editor.radiograph
+        self._reports = {is_anonymous: editor.build_report(is_anonymous) for is_anonymous in (False, True)}
+        self._task: Task | None = None
+        self._pdf = b""
+        self.anonymous = QCheckBox(tr("Leave out the identity"), checked=editor.is_identity_hidden)
+        self.anonymous.toggled.connect(self._render)
+        self.pages: list[QLabel] = []
+        self._state, self._sheets = Text(tone="muted"), column(spacing=12)
+        self._print = button(tr("Print…"), self._choose_printer)
+        save = button(
+            tr("Export PDF…"),
+            lambda: outputs.save_pdf(self._reports[self.anonymous.isChecked()], self._radiograph, self),
+        )
+        area = scrolling(column(self._sheets, None))
+        area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        foot = row(self.anonymous, self._state, None, self._print, save, button(tr("Close"), self.reject))
+        foot.setStretch(1, 100)
+        self.setLayout(column(area, foot, margin=10, spacing=10))
+        self.resize(860, parent.height() - 30)
+        self.finished.connect(self._cancel)
+        outputs.done.connect(self._state.setText)
+        self._render()
+
+    def _render(self) -> None:
+        self._cancel()
+        self._show((b"", []))
+        self._state.setText(tr("Preparing the pages…"))
+        report, dpi = self._reports[self.anonymous.isChecked()], _SCREEN_DPI * self.devicePixelRatioF()
+        make_pdf = partial(pdf_of, report, self._radiograph, self._desk.settings)
+        self._task = self._desk.outputs.run(
+            lambda: (pdf := make_pdf(), list(page_images(pdf, dpi))), self._show, self._failed
+        )
+
+    def _show(self, rendered: tuple[bytes, list[QImage]]) -> None:
+        self._pdf, images = rendered
+        self._state.clear()
+        self._print.setEnabled(bool(images))
+        while self.pages:
+            self.pages.pop().deleteLater()
+        for image in images:
+            image.setDevicePixelRatio(self.devicePixelRatioF())
+            self.pages.append(QLabel(pixmap=QPixmap.fromImage(image), alignment=Qt.AlignmentFlag.AlignHCenter))
+            self._sheets.addWidget(self.pages[-1])
+
+    def _failed(self, error: ProductError) -> None:
+        self._state.put(say(error.message), "warning")
+
+    def _cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    def _choose_printer(self) -> None:
+        printer, sizes = QPrinter(QPrinter.PrinterMode.HighResolution), QPageSize.PageSizeId
+        printer.setPageSize(QPageSize(sizes.A4 if self._desk.settings.paper == "A4" else sizes.Letter))
+        dialog = QPrintDialog(printer, self)
+        dialog.setMinMax(1, len(self.pages))
+        dialog.accepted.connect(partial(self._send, printer))
+        present(dialog)
+
+    def _send(self, printer: QPrinter) -> None:
+        job = partial(print_pdf, self._pdf, printer)
+        self._desk.outputs.run(job, lambda _: None, partial(show_error, self.parentWidget()))
+        self.accept()

@@ -1,0 +1,160 @@
+"""Refitting the 11 lines on a department's own graded hands, and comparing before adopting."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QProgressBar, QTreeWidgetItem, QWidget
+
+from di_desktop.clinical.fits import active_fits, site_fits_path
+from di_desktop.clinical.fitting import GradedHand
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.fits import Fits
+from di_desktop.domain.messages import Message
+from di_desktop.networks.description import shipped_version
+from di_desktop.reports.wording import figure
+from di_desktop.ui import theme
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.widgets import Text, button, column, form, present, row, table
+from di_desktop.ui.worker import Task
+from di_desktop.workflow import site_fits
+from di_desktop.workflow.graded_table import columns, read_graded_table
+
+
+class SiteFitsDialog(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent, windowTitle=tr("The site’s own CHN fits"))
+        self._desk = desk
+        self._task: Task | None = None
+        self._hands: list[GradedHand] = []
+        self._rest: Iterator[GradedHand | Message] = iter(())
+        self._proposed: Fits | None = None
+        self.name = QLineEdit(desk.settings.department or tr("Our department"))
+        self.state, self.in_use = Text(), Text(tone="muted")
+        self.comparison, self._left_out = table(""), QPlainTextEdit(readOnly=True, maximumHeight=70)
+        self._progress = QProgressBar(textVisible=False)
+        self.adopt = button(tr("Adopt these fits"), self._adopt_proposed)
+        self.revert = button(tr("Return to the shipped fits"), lambda: self._adopt(None))
+        sources = row(
+            button(tr("From a CSV file…"), self._choose_table),
+            button(tr("From confirmed worksheets"), self._from_worksheets),
+            None,
+        )
+        hint = Text(
+            tr("The CSV file has one row for each image, and these columns: {names}", names=", ".join(columns())),
+            "muted",
+        )
+        fields = form((tr("Name in reports"), self.name), (tr("Graded hands"), sources))
+        foot = row(self.revert, None, self.adopt, button(tr("Close"), self.reject))
+        parts = fields, hint, self._progress, self.state, self._left_out, self.comparison, self.in_use, foot
+        self.setLayout(column(*parts, margin=14, spacing=8))
+        self.resize(860, min(parent.height() - 30, 680))
+        self.finished.connect(self._reset)
+        self._reset()
+        self._show_in_use()
+
+    def read_table(self, name: str) -> None:
+        self._reset()
+        scoring, encoding = self._desk.scoring, self._desk.settings.undeclared_encoding
+
+        def begin() -> tuple[int, Iterator[GradedHand | Message]]:
+            files = read_graded_table(Path(name))
+            return len(files), site_fits.hands_from_files(files, scoring.analyser(), encoding)
+
+        self._run(begin, self._begun)
+
+    def _choose_table(self) -> None:
+        dialog = QFileDialog(self, tr("Graded hands"), filter="CSV (*.csv)", fileMode=QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(self.read_table)
+        present(dialog)
+
+    def _from_worksheets(self) -> None:
+        self._reset()
+        readings = self._desk.readings
+        self._run(lambda: site_fits.hands_from_readings(readings(), shipped_version()), self._propose)
+
+    def _run(self, job: Callable[[], object], done: Callable[[Any], None]) -> None:
+        self._progress.show()
+        self._task = self._desk.scoring.worker.run(job, done, self._failed)
+
+    def _begun(self, begun: tuple[int, Iterator[GradedHand | Message]]) -> None:
+        count, self._rest = begun
+        self._progress.setRange(0, count)
+        self._progress.setValue(0)
+        self._score_next()
+
+    def _score_next(self) -> None:
+        """One hand a job, so that closing waits for no more than one."""
+        rest = self._rest
+        self._run(lambda: next(rest, None), self._scored)
+
+    def _scored(self, outcome: GradedHand | Message | None) -> None:
+        if outcome is None:
+            self._propose(self._hands)
+            return
+        if isinstance(outcome, Message):
+            self._left_out.show()
+            self._left_out.appendPlainText(say(outcome))
+        else:
+            self._hands.append(outcome)
+        self._progress.setValue(self._progress.value() + 1)
+        self.state.put(tr("Hands scored: {count}", count=len(self._hands)), "plain")
+        self._score_next()
+
+    def _propose(self, hands: list[GradedHand]) -> None:
+        name = self.name.text()
+        self._run(lambda: site_fits.propose(name, hands, shipped_version()), self._compare)
+
+    def _compare(self, proposal: site_fits.Proposal) -> None:
+        self._progress.hide()
+        self._proposed = proposal.fits
+        self.adopt.setEnabled(True)
+        self.comparison.setHeaderLabels([say(heading) for heading in proposal.comparison.headings])
+        for number, cells in enumerate(proposal.comparison.rows):
+            item = QTreeWidgetItem(self.comparison, list(map(say, cells)))
+            for place in range(len(cells)):
+                item.setForeground(place, QColor(theme.MUTED if number % 2 else theme.TEXT))
+        text = tr(
+            "Mean error on your hands, in CHN points: {own} with the new fits, {shipped} with the shipped ones.",
+            own=figure(proposal.site_error, ".2f"),
+            shipped=figure(proposal.shipped_error, ".2f"),
+        )
+        self.state.put(text, "good" if proposal.site_error < proposal.shipped_error else "warning")
+
+    def _adopt_proposed(self) -> None:
+        if self._proposed:
+            self._adopt(replace(self._proposed, name=self.name.text().strip() or self._proposed.name))
+
+    def _adopt(self, fits: Fits | None) -> None:
+        try:
+            site_fits.adopt(fits)
+        except ProductError as error:
+            self._failed(error)
+        self._show_in_use()
+
+    def _show_in_use(self) -> None:
+        self.revert.setEnabled(site_fits_path().exists())
+        try:
+            name = active_fits(shipped_version()).name
+            self.in_use.put(tr("New readings use “{name}”. Earlier ones keep their fits.", name=name), "muted")
+        except ProductError as error:
+            self.in_use.put(say(error.message), "warning")
+
+    def _failed(self, error: ProductError) -> None:
+        self._progress.hide()
+        self.state.put(say(error.message), "warning")
+
+    def _reset(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._hands, self._proposed = [], None
+        self.adopt.setEnabled(False)
+        self.comparison.clear()
+        self.state.put("")
+        self._left_out.clear()
+        self._left_out.hide()
+        self._progress.setRange(0, 0)
+        self._progress.hide()

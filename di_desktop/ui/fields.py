@@ -1,0 +1,75 @@
+"""Entry fields in which empty means unknown: none of them offers a value that nobody typed."""
+
+import unicodedata
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from di_desktop.imaging.spellings import parse_date
+from di_desktop.ui.language import tr
+
+Value = TypeVar("Value")
+
+
+class ValueField(QLineEdit, Generic[Value]):
+    def __init__(self, parse: Callable[[str], Value | None], spell: Callable[[Value], str], hint: str = "") -> None:
+        super().__init__(placeholderText=hint, maxLength=32)
+        self._parse, self._spell = parse, spell
+        self.editingFinished.connect(self._mark)
+
+    @property
+    def value(self) -> Value | None:
+        return self._parse(self.text())
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.value is None and bool(self.text().strip())
+
+    def put(self, value: Value | None) -> None:
+        self.setText("" if value is None else self._spell(value))
+        self._mark()
+
+    def _mark(self) -> None:
+        if self.is_unreadable != bool(self.property("unreadable")):
+            self.setProperty("unreadable", self.is_unreadable)
+            self.style().unpolish(self)
+            self.style().polish(self)
+
+
+def date_field() -> ValueField[date]:
+    return ValueField(parse_date, date.isoformat, tr("YYYY-MM-DD"))
+
+
+def number_field(hint: str = "") -> ValueField[float]:
+    return ValueField(_parse_number, lambda number: f"{round(number, 1):g}", hint)
+
+
+def _parse_number(text: str) -> float | None:
+    """With a decimal point or comma, and in the full-width digits of a Chinese keyboard."""
+    text = unicodedata.normalize("NFKC", text).strip().replace(",", ".").replace("。", ".")
+    return float(text) if text.replace(".", "", 1).isdecimal() else None
+
+
+class Choice(QComboBox, Generic[Value]):
+    """Keeps its values in Python, because Qt would turn an enum into a string."""
+
+    def __init__(self, names: Mapping[Value, str], value: Value) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._values = list(names)
+        self.addItems(list(names.values()))
+        self.put(value)
+
+    @property
+    def value(self) -> Value:
+        return self._values[self.currentIndex()]
+
+    def put(self, value: Value) -> None:
+        self.setCurrentIndex(self._values.index(value))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past it must not change a sex or a standard

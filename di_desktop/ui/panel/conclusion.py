@@ -1,0 +1,109 @@
+"""The final age, the reader's own text, and the result in full."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
+
+from di_desktop.domain.reading import FinalChoice, Reading
+from di_desktop.domain.standards import Origin, Standard
+from di_desktop.reports.report import Report
+from di_desktop.reports.wording import STANDARD_NAMES
+from di_desktop.ui.editor import Editor
+from di_desktop.ui.fields import Choice, number_field
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.panel.page import FieldList, Page
+from di_desktop.ui.widgets import Text, column, row, scrolling, tip
+
+
+class ConclusionPage(Page):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.networks, self.own = QRadioButton(tr("The networks")), QRadioButton(tr("My own:"))
+        self.worksheets = {
+            Standard.CHN: QRadioButton(tr("CHN worksheet")),
+            Standard.RUS_CHN: QRadioButton(tr("RUS-CHN worksheet")),
+        }
+        origins = QButtonGroup(self)
+        for radio in (self.networks, *self.worksheets.values(), self.own):
+            origins.addButton(radio)
+        origins.buttonClicked.connect(self._choose)
+        self.years, self.months = number_field(tr("years")), number_field(tr("months"))
+        self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, Standard.GREULICH_PYLE)
+        for field in (self.years, self.months):
+            field.setAccessibleName(field.placeholderText())
+            field.setFixedWidth(62)
+            field.textEdited.connect(self._choose_own)
+        self.standard.activated.connect(self._choose)
+        self._final = QWidget()
+        own_age = row(self.own, self.years, Text(tr("y")), self.months, Text(tr("m")), self.standard, None, spacing=6)
+        self._final.setLayout(column(row(self.networks, *self.worksheets.values(), None), own_age))
+        parts = [Text(tr("Final age"), "heading"), self._final]
+        self.texts: dict[str, QPlainTextEdit] = {}
+        for name, title, lines in (
+            ("indication", tr("Indication"), 2),
+            ("findings", tr("Findings"), 4),
+            ("impression", tr("Impression"), 3),
+        ):
+            box = self.texts[name] = QPlainTextEdit(tabChangesFocus=True, accessibleName=title)
+            box.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
+            box.textChanged.connect(partial(self._write, name))
+            parts += [Text(title, "heading"), box]
+        self._results, self._notes = FieldList(), Text(tone="muted")
+        parts += [Text(tr("The result in full"), "heading"), self._results, self._notes]
+        self.setLayout(column(scrolling(column(*parts, None, margin=12))))
+        self.setFocusProxy(self.texts["findings"])
+        editor.opened.connect(self._clear)
+
+    def show_report(self, report: Report, reading: Reading) -> None:
+        choice = reading.final
+        by_origin = {Origin.NETWORKS: self.networks, Origin.READER: self.own}
+        (by_origin.get(choice.origin) or self.worksheets[choice.standard]).setChecked(True)
+        for sheet in (report.chn, report.rus_chn):
+            self.worksheets[sheet.standard].setEnabled(sheet.can_be_final)
+            self.worksheets[sheet.standard].setToolTip(tip("" if sheet.can_be_final else tr("Stage every bone first.")))
+        if choice.origin is Origin.READER:
+            self.standard.put(choice.standard)
+            if choice.months != self._typed_months():
+                years, months = (None, None) if choice.months is None else divmod(choice.months, 12)
+                self.years.put(years)
+                self.months.put(months)
+        self._final.setEnabled(self.editor.is_editable)
+        for name, box in self.texts.items():
+            box.setReadOnly(not self.editor.is_editable)
+            if box.toPlainText() != getattr(reading, name):
+                with QSignalBlocker(box):
+                    box.setPlainText(getattr(reading, name))
+        self._results.put(report.results)
+        self._notes.put("\n".join(map(say, (*report.changes, *report.signing, *report.notes))))
+
+    def _typed_months(self) -> float | None:
+        """Years must be whole: "10.6" could mean 10 y 6 m or 10 y 7 m."""
+        years, months = self.years.value, self.months.value
+        if self.years.is_unreadable or self.months.is_unreadable or (years, months) == (None, None):
+            return None
+        if years is not None and (not years.is_integer() or (years > 0 and (months or 0) >= 12)):
+            return None
+        return 12 * (years or 0) + (months or 0)
+
+    def _choose_own(self) -> None:
+        self.own.setChecked(True)
+        self._choose()
+
+    def _choose(self) -> None:
+        worksheet = next((standard for standard, radio in self.worksheets.items() if radio.isChecked()), None)
+        if self.own.isChecked():
+            self.editor.edit("own age", final=FinalChoice(Origin.READER, self.standard.value, self._typed_months()))
+        else:
+            self.editor.edit(final=FinalChoice(Origin.WORKSHEET, worksheet) if worksheet else FinalChoice())
+
+    def _write(self, name: str) -> None:
+        self.editor.edit(name, **{name: self.texts[name].toPlainText()})
+
+    def _clear(self) -> None:
+        """Nothing typed for one child is offered for the next, not even by a text box's own undo."""
+        self.years.put(None)
+        self.months.put(None)
+        for box in self.texts.values():
+            with QSignalBlocker(box):
+                box.setPlainText("")

@@ -1,0 +1,123 @@
+"""Heights typed in, and what the report makes of them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QWidget
+
+from di_desktop.clinical.growth import POSSIBLE_CM
+from di_desktop.domain.growth import GrowthInputs, HeightUnit
+from di_desktop.domain.reading import Reading
+from di_desktop.reports.report import Chart, Report
+from di_desktop.reports.wording import REFERENCE_NAMES
+from di_desktop.ui.editor import Editor
+from di_desktop.ui.fields import Choice, date_field, number_field
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.panel.page import FieldList, Page
+from di_desktop.ui.widgets import button, column, form, row, scrolling
+
+if TYPE_CHECKING:
+    from di_desktop.ui.charts import ChartView
+
+
+class GrowthPage(Page):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self._shown: GrowthInputs | None = None
+        """What the fields hold, so that typing is not disturbed by its own echo."""
+        self.heights = {
+            "height_cm": number_field(),
+            "mother_cm": number_field(tr("Mother")),
+            "father_cm": number_field(tr("Father")),
+        }
+        for name, field in self.heights.items():
+            field.setAccessibleName(field.placeholderText() or tr("Height"))
+            field.textEdited.connect(partial(self._height_typed, name))
+            field.editingFinished.connect(partial(self._height_finished, name))
+        self.date = date_field()
+        self.date.textEdited.connect(lambda: self._change("height date", height_date=self.date.value))
+        self.same_day = button(tr("Day of the exposure"), self._use_exposure_date)
+        self.unit = Choice({HeightUnit.CENTIMETRE: tr("cm"), HeightUnit.INCH: tr("inches")}, GrowthInputs.unit)
+        self.reference = Choice({each: say(name) for each, name in REFERENCE_NAMES.items()}, GrowthInputs.reference)
+        self.unit.activated.connect(self._restate)
+        self.reference.activated.connect(self._restate)
+        self._form = QWidget()
+        fields = form(
+            (tr("Measured on"), row(self.date, self.same_day)),
+            (tr("Height"), row(self.heights["height_cm"], self.unit)),
+            (tr("Parents’ heights"), row(self.heights["mother_cm"], self.heights["father_cm"])),
+            (tr("Reference"), self.reference),
+        )
+        self._form.setLayout(column(fields))
+        self.confirm, self.figures = button(tr("The questioned height is right"), self._confirm), FieldList()
+        self._chart: ChartView | None = None
+        self._chart_place = column()
+        content = column(self._form, self.confirm, self.figures, self._chart_place, None, margin=12, spacing=10)
+        self.setLayout(column(scrolling(content)))
+        self.setFocusProxy(self.date)
+        editor.opened.connect(self._forget)
+
+    def show_report(self, report: Report, reading: Reading) -> None:
+        inputs, section = reading.growth, report.growth
+        if inputs != self._shown:
+            self._shown = inputs
+            if inputs != GrowthInputs():  # an empty form keeps the last child's unit and reference
+                self.unit.put(inputs.unit)
+                self.reference.put(inputs.reference)
+            self.date.put(inputs.height_date)
+            for name, field in self.heights.items():
+                field.put(None if (cm := getattr(inputs, name)) is None else cm / inputs.unit.centimetres)
+        self._form.setEnabled(self.editor.is_editable)
+        self.same_day.setEnabled(reading.study.exposure_date is not None)
+        self.confirm.setVisible(bool(section and section.figures.questioned_cm and self.editor.is_editable))
+        self.figures.put(section.fields if section else ())
+        self._show_chart(section.chart if section else None)
+
+    def _show_chart(self, chart: Chart | None) -> None:
+        if chart and self._chart is None:
+            from di_desktop.ui.charts import ChartView  # pyqtgraph is slow to import
+
+            self._chart = ChartView()
+            self._chart_place.addWidget(self._chart)
+        if self._chart:
+            self._chart.put(chart)
+
+    def _typed_cm(self, name: str) -> float | None:
+        value = self.heights[name].value
+        return None if value is None else value * self.unit.value.centimetres
+
+    def _height_typed(self, name: str) -> None:
+        """The first digits of a height are no height yet, and nothing to warn of."""
+        cm = self._typed_cm(name)
+        self._change(name, **{name: cm if cm and cm >= POSSIBLE_CM[0] else None})
+
+    def _height_finished(self, name: str) -> None:
+        if self.heights[name].isModified():
+            self._change(name, **{name: self._typed_cm(name)})
+
+    def _use_exposure_date(self) -> None:
+        if reading := self.editor.reading:
+            self.date.put(reading.study.exposure_date)
+            self._change("", height_date=reading.study.exposure_date)
+            self.heights["height_cm"].setFocus()
+
+    def _confirm(self) -> None:
+        if (report := self.editor.report) and report.growth:
+            figures = report.growth.figures
+            self._change("", confirmed_cm=figures.inputs.confirmed_cm + figures.questioned_cm)
+
+    def _restate(self) -> None:
+        self._change("")
+        self._forget()
+        self.refresh()
+
+    def _change(self, step: str, /, **fields: Any) -> None:
+        if reading := self.editor.reading:
+            self._shown = replace(reading.growth, unit=self.unit.value, reference=self.reference.value, **fields)
+            self.editor.edit(step, growth=self._shown)
+
+    def _forget(self) -> None:
+        self._shown = None
+        for field in self.heights.values():
+            field.setModified(False)

@@ -1,0 +1,61 @@
+"""The summary and the pages beneath it."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from di_desktop.domain.standards import Standard
+from di_desktop.ui.actions import Actions
+from di_desktop.ui.editor import Editor
+from di_desktop.ui.language import tr
+from di_desktop.ui.panel.conclusion import ConclusionPage
+from di_desktop.ui.panel.growth import GrowthPage
+from di_desktop.ui.panel.joints import JointsPage
+from di_desktop.ui.panel.page import Page
+from di_desktop.ui.panel.summary import Summary
+from di_desktop.ui.panel.worksheet import WorksheetPage
+from di_desktop.ui.widgets import column
+
+WIDTH = 440
+
+
+class Panel(QWidget):
+    def __init__(self, editor: Editor, actions: Actions) -> None:
+        super().__init__()
+        self.setMinimumWidth(WIDTH)
+        self._editor = editor
+        self.summary, self._tabs = Summary(editor), QTabWidget()
+        self.joints = JointsPage(editor, actions)
+        self.chn, self.rus_chn = WorksheetPage(editor, Standard.CHN), WorksheetPage(editor, Standard.RUS_CHN)
+        self.growth, self.conclusion = GrowthPage(editor), ConclusionPage(editor)
+        for command, title, page in (
+            ("page_joints", tr("Joints"), self.joints),
+            ("page_chn", "CHN", self.chn),
+            ("page_rus_chn", "RUS-CHN", self.rus_chn),
+            ("page_growth", tr("Growth"), self.growth),
+            ("page_conclusion", tr("Report"), self.conclusion),
+        ):
+            self._tabs.addTab(page, title)
+            actions.bind(command, partial(self.turn_to, page), lambda: editor.reading)
+        self._tabs.tabBarClicked.connect(self._tab_clicked)
+        layout = column(self.summary, self._tabs, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        editor.opened.connect(self._open)
+        self._open()
+
+    def turn_to(self, page: Page) -> None:
+        self._tabs.setCurrentWidget(page)
+        page.setFocus()
+
+    def ask_for_own_age(self) -> None:
+        self.turn_to(self.conclusion)
+        self.conclusion.years.setFocus()
+
+    def _tab_clicked(self, index: int) -> None:
+        if isinstance(page := self._tabs.widget(index), Page):
+            self.turn_to(page)
+
+    def _open(self) -> None:
+        for part in (self.summary, self._tabs):
+            part.setVisible(self._editor.reading is not None)

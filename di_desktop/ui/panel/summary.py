@@ -1,0 +1,61 @@
+"""The result, above every page: the final age, the verdict and the warnings."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
+from di_desktop.clinical.verdict import Category
+from di_desktop.domain.messages import msg
+from di_desktop.domain.reading import Reading
+from di_desktop.reports.report import Field, Report
+from di_desktop.reports.result import network_fields
+from di_desktop.reports.wording import calendar_age_text, interval_text
+from di_desktop.ui.editor import Editor
+from di_desktop.ui.language import say
+from di_desktop.ui.panel.page import FieldList, Page
+from di_desktop.ui.widgets import Text, Tone, column, row, scrolling
+
+_WARNING_LINES = 4.5
+
+
+class Summary(Page):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__(editor)
+        self.headline, self.conclusion = Text(tone="figure", wrap=False), Text()
+        self.basis, self.warnings, self.fields = Text(tone="muted"), Text(tone="warning"), FieldList()
+        self.conclusion.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.conclusion.setStyleSheet("font-weight: 600")
+        self._warning_area = scrolling(column(self.warnings))
+        top = row(self.headline, self.conclusion, spacing=16)
+        top.setStretch(1, 1)
+        layout = column(top, self.basis, self.fields, self._warning_area, spacing=4)
+        layout.setContentsMargins(12, 6, 12, 6)
+        self.setLayout(layout)
+
+    def show_report(self, report: Report, reading: Reading) -> None:
+        self.setEnabled(not report.is_pending)  # figures from before the last edit are dimmed
+        self.headline.put(say(report.headline))
+        self.conclusion.put(say(report.conclusion), _tone(report))
+        self.basis.put(say(report.basis))
+        fields = [Field(msg("Calendar age"), calendar_age_text(report.calendar_age))]
+        if report.final and report.final.interval_months:
+            fields.insert(0, Field(msg("90% interval"), interval_text(report.final.interval_months)))
+        networks = list(network_fields(reading))
+        is_altered = len(networks) > 1 or (report.final and report.final.interval_months is None)
+        self.fields.put(fields + networks if is_altered else fields)
+        if not (report.is_pending and report.final):  # or the panel would jump at each rescore
+            self.warnings.setText("\n".join(f"▲ {say(warning)}" for warning in report.warnings))
+            self._fit_warnings()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_warnings()
+
+    def _fit_warnings(self) -> None:
+        most = round(_WARNING_LINES * self.fontMetrics().lineSpacing())
+        self._warning_area.setVisible(bool(self.warnings.text()))
+        self._warning_area.setFixedHeight(max(0, min(self.warnings.heightForWidth(self.width() - 36), most)))
+
+
+def _tone(report: Report) -> Tone:
+    if report.verdict is None:
+        return "muted"
+    return "good" if report.verdict.category is Category.NORMAL and not report.verdict.is_borderline else "warning"

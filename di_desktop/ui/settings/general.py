@@ -1,0 +1,44 @@
+"""The window's language, the encoding of files and the device."""
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QComboBox
+
+from di_desktop.domain.messages import msg
+from di_desktop.imaging.reader import check_encoding
+from di_desktop.settings.preferences import Settings
+from di_desktop.settings.translation import LANGUAGE_NAMES
+from di_desktop.ui.fields import Choice
+from di_desktop.ui.language import tr
+from di_desktop.ui.settings.page import SettingsPage
+from di_desktop.ui.widgets import Text, column, form
+
+
+class GeneralPage(SettingsPage):
+    title = msg("General")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.language = Choice(LANGUAGE_NAMES, settings.window_language)
+        devices = {"auto": tr("A GPU if there is one"), "cpu": "CPU"}
+        self.device = Choice(
+            devices | {settings.device: devices.get(settings.device, settings.device)}, settings.device
+        )
+        self.encoding = QComboBox(editable=True)
+        self.encoding.addItems(["", "GBK", "GB18030", "UTF-8", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252"])
+        self.encoding.setCurrentText(settings.undeclared_encoding)
+        hint = Text(
+            tr("For DICOM files that declare no character set. It applies to files opened from now on."), "muted"
+        )
+        fields = form(
+            (tr("Window language"), self.language),
+            (tr("Run the networks on"), self.device),
+            (tr("Encoding of names"), self.encoding),
+            ("", hint),
+        )
+        self.setLayout(column(fields, None))
+
+    def applied_to(self, settings: Settings) -> Settings:
+        check_encoding(encoding := self.encoding.currentText().strip())
+        return replace(
+            settings, window_language=self.language.value, device=self.device.value, undeclared_encoding=encoding
+        )

@@ -1,0 +1,17 @@
+"""What the settings dialog asks of a page."""
+
+from PySide6.QtWidgets import QWidget
+
+from di_desktop.domain.messages import Message
+from di_desktop.settings.preferences import Settings
+
+
+class SettingsPage(QWidget):
+    title: Message
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+
+    def applied_to(self, settings: Settings) -> Settings:
+        """With this page's fields. Raises ProductError for an entry that cannot be used."""
+        raise NotImplementedError

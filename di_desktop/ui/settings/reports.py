@@ -1,0 +1,50 @@
+"""The reports' language, paper and letterhead."""
+
+from msgspec.structs import replace
+from PySide6.QtGui import QImageReader
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+from di_desktop.settings.preferences import Settings
+from di_desktop.settings.translation import LANGUAGE_NAMES
+from di_desktop.ui.fields import Choice
+from di_desktop.ui.language import tr
+from di_desktop.ui.settings.page import SettingsPage
+from di_desktop.ui.widgets import button, column, form, present, row
+
+
+class ReportsPage(SettingsPage):
+    title = msg("Reports")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.language = Choice(LANGUAGE_NAMES, settings.report_language)
+        self.paper = Choice({"A4": "A4", "Letter": "Letter"}, settings.paper)
+        self.department = QLineEdit(settings.department)
+        self.logo = QLineEdit(settings.logo, clearButtonEnabled=True, accessibleName=tr("Logo"))
+        fields = form(
+            (tr("Report language"), self.language),
+            (tr("Paper"), self.paper),
+            (tr("Department"), self.department),
+            (tr("Logo"), row(self.logo, button(tr("Choose…"), self._choose_logo))),
+        )
+        self.setLayout(column(fields, None))
+
+    def applied_to(self, settings: Settings) -> Settings:
+        logo = self.logo.text().strip()
+        if logo and QImageReader.imageFormat(logo).toStdString() not in ("png", "jpeg"):
+            raise ProductError(msg("The logo is no PNG or JPEG file. Choose one, or leave it empty."))
+        return replace(
+            settings,
+            report_language=self.language.value,
+            paper=self.paper.value,
+            department=self.department.text().strip(),
+            logo=logo,
+        )
+
+    def _choose_logo(self) -> None:
+        dialog = QFileDialog(self, tr("Logo"), filter="PNG, JPEG (*.png *.jpg *.jpeg)")
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(self.logo.setText)
+        present(dialog)

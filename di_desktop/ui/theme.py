@@ -1,0 +1,111 @@
+"""The dark look of a reading room: nothing is brighter than the bones."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from di_desktop.settings.folders import RESOURCES
+
+ICONS = RESOURCES / "icons"
+
+GROUND = "#07090b"
+WINDOW = "#161a1f"
+FIELD = "#0f1216"
+RAISED = "#242a32"
+LINE = "#303842"
+TEXT = "#dbe1e8"
+MUTED = "#97a2af"
+DISABLED = "#59626d"
+ACCENT = "#6cb2ee"
+SELECTED = "#23405a"
+WARNING = "#f0bd5e"
+DANGER = "#ff8078"
+GOOD = "#7ed0a4"
+
+_STYLE = f"""
+QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
+QMenuBar::item {{ padding: 4px 9px; background: transparent; }}
+QMenuBar::item:selected, QMenu::item:selected {{ background: {SELECTED}; }}
+QMenu {{ background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
+QMenu::item {{ padding: 5px 24px 5px 10px; }}
+QMenu::item:disabled {{ color: {DISABLED}; }}
+QMenu::separator {{ height: 1px; background: {LINE}; margin: 4px 6px; }}
+QToolBar {{ border: none; border-bottom: 1px solid {LINE}; padding: 3px 6px; spacing: 2px; }}
+QToolBar::separator {{ width: 1px; background: {LINE}; margin: 6px; }}
+QToolButton {{ border: none; border-radius: 5px; padding: 5px; }}
+QToolButton:hover {{ background: {RAISED}; }}
+QToolButton:checked {{ background: {SELECTED}; }}
+QStatusBar {{ border-top: 1px solid {LINE}; color: {MUTED}; }}
+QStatusBar::item {{ border: none; }}
+QSplitter::handle, QMainWindow::separator {{ background: {LINE}; width: 1px; }}
+QPushButton, #framed {{
+    background: {RAISED}; border: 1px solid {LINE}; border-radius: 5px; padding: 5px 12px; outline: 0;
+}}
+QPushButton:hover, #framed:hover {{ background: {LINE}; }}
+QPushButton:default, QPushButton:checked {{ background: {SELECTED}; }}
+QPushButton:focus, #framed:focus {{ border-color: {ACCENT}; }}
+QPushButton:disabled, #framed:disabled {{ color: {DISABLED}; background: transparent; }}
+QLineEdit, QPlainTextEdit {{ background: {FIELD}; border: 1px solid {LINE}; border-radius: 4px; padding: 3px; }}
+QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}
+QLineEdit[unreadable="true"] {{ border-color: {DANGER}; color: {DANGER}; }}
+QComboBox, QAbstractSpinBox {{ min-height: 24px; }}
+QRadioButton::indicator, QCheckBox::indicator {{
+    width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 3px; background: {FIELD};
+}}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QRadioButton::indicator:checked, QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
+QRadioButton::indicator:disabled, QCheckBox::indicator:disabled {{ border-color: {DISABLED}; }}
+QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
+QTabBar::tab {{ color: {MUTED}; padding: 7px 10px; border-bottom: 2px solid transparent; }}
+QTabBar::tab:hover {{ color: {TEXT}; }}
+QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
+QTreeView, QListView {{ background: {FIELD}; border: none; outline: 0; }}
+QTreeView::item, QListView::item {{ padding: 2px 3px; }}
+QTreeView::item:selected, QListView::item:selected {{ background: {SELECTED}; }}
+QHeaderView::section {{
+    color: {MUTED}; background: {WINDOW}; border: none; border-bottom: 1px solid {LINE}; padding: 4px 6px;
+}}
+QScrollArea {{ border: none; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 10px; }}
+QScrollBar:horizontal {{ height: 10px; }}
+QScrollBar::handle {{ background: {DISABLED}; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 6px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QProgressBar {{ background: {RAISED}; border: none; max-height: 4px; }}
+QProgressBar::chunk {{ background: {ACCENT}; }}
+#prompt {{ background: {RAISED}; border-left: 3px solid {WARNING}; }}
+#prompt QPushButton {{ background: {SELECTED}; }}
+QLabel[tone="muted"] {{ color: {MUTED}; }}
+QLabel[tone="warning"] {{ color: {WARNING}; }}
+QLabel[tone="good"] {{ color: {GOOD}; }}
+QLabel[tone="heading"] {{ font-weight: 600; }}
+QLabel[tone="figure"] {{ font-size: 28px; font-weight: 600; }}
+QLabel:disabled {{ color: {DISABLED}; }}
+"""
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(ICONS / f"{name}.svg"))
+
+
+def apply_theme(application: QApplication) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(RAISED), QColor(WINDOW))
+    for roles, colour in (
+        ((role.Base,), FIELD),
+        ((role.AlternateBase,), WINDOW),
+        ((role.Highlight,), SELECTED),
+        ((role.Accent, role.Link), ACCENT),
+        ((role.PlaceholderText,), DISABLED),
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), TEXT),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
+    application.setStyle("Fusion")
+    application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
+    application.setPalette(palette)
+    application.setStyleSheet(_STYLE)
+    application.setWindowIcon(icon("app"))

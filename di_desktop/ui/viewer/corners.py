@@ -1,0 +1,83 @@
+"""The text in the view's corners: patient, study, display settings and the legend."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from di_desktop.domain.anatomy import GROUPS
+from di_desktop.domain.assessment import Placement
+from di_desktop.domain.reading import Reading
+from di_desktop.reports.pictures import GROUP_COLOURS
+from di_desktop.reports.wording import GROUP_NAMES, SEX_NAMES, figure, person_name
+from di_desktop.ui import theme
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.viewer.canvas import Canvas
+from di_desktop.ui.viewer.lettering import letter
+
+_MARGIN = 8
+
+
+class Line(NamedTuple):
+    text: str
+    colour: str = theme.TEXT
+    is_bold: bool = False
+
+
+def patient_lines(reading: Reading, is_hidden: bool) -> list[Line]:
+    patient = reading.patient
+    sex = Line(say(SEX_NAMES[patient.sex]) if patient.sex else "")
+    if is_hidden:
+        return [Line(tr("Identity hidden"), theme.MUTED), sex]
+    born = tr("Born {date}", date=patient.birth_date) if patient.birth_date else ""
+    return [Line(person_name(patient.name), is_bold=True), Line(patient.id), Line(born), sex]
+
+
+def study_lines(reading: Reading, is_hidden: bool) -> list[Line]:
+    study = reading.study
+    texts = (study.institution, study.description, study.accession_number, str(study.exposure_date or ""))
+    return [] if is_hidden else list(map(Line, texts))
+
+
+def series_lines(reading: Reading, is_hidden: bool) -> list[Line]:
+    study = reading.study
+    laterality = tr("Laterality {side}", side=study.laterality) if study.laterality else ""
+    return [Line("" if is_hidden else study.series_description), Line(study.modality), Line(laterality)]
+
+
+def display_lines(canvas: Canvas, warning_count: int) -> list[Line]:
+    levels, degrees = canvas.levels, round(canvas.camera.degrees) % 360
+    width, level = levels.high - levels.low, (levels.high + levels.low) / 2
+    form = ".0f" if width >= 100 else ".2f"
+    zoom = canvas.camera.zoom * canvas.devicePixelRatioF()
+    is_lossy = canvas.radiograph is not None and canvas.radiograph.is_lossy
+    return [
+        Line(tr("Warnings in the report: {count}", count=warning_count) if warning_count else "", theme.WARNING),
+        Line(tr("Lossy compression") if is_lossy else "", theme.DANGER),
+        Line(tr("Greys inverted") if canvas.is_inverted else ""),
+        Line(tr("Turned {degrees}°", degrees=degrees) if degrees else ""),
+        Line(say(levels.name), theme.MUTED),
+        Line(tr("W {width}  L {level}", width=figure(width, form), level=figure(level, form)), theme.MUTED),
+        Line(tr("Zoom {share}", share=figure(zoom, ".0%")), theme.MUTED),
+    ]
+
+
+def legend_lines(placement: Placement, has_flags: bool) -> list[Line]:
+    return [
+        Line(tr("* moved by the reader") if placement.moved else ""),
+        Line(tr("× excluded") if placement.excluded else ""),
+        Line(tr("! check this joint") if has_flags else ""),
+        *(Line(f"{say(GROUP_NAMES[group])}  {group}", GROUP_COLOURS[group]) for group in GROUPS),
+    ]
+
+
+def paint_corner(painter: QPainter, view: QRectF, lines: Iterable[Line], right: bool, bottom: bool) -> None:
+    shown, metrics = [line for line in lines if line.text], painter.fontMetrics()
+    x = view.right() - _MARGIN if right else view.left() + _MARGIN
+    top = view.bottom() - _MARGIN - len(shown) * metrics.height() if bottom else view.top() + _MARGIN
+    for number, line in enumerate(shown):
+        text = metrics.elidedText(
+            " ".join(line.text.splitlines()), Qt.TextElideMode.ElideRight, int(view.width() * 0.4)
+        )
+        letter(painter, text, line.colour, QPointF(x, top + number * metrics.height()), right, line.is_bold)

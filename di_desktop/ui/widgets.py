@@ -1,0 +1,156 @@
+"""Small pieces that every part of the window uses. Whatever text they are given stays text."""
+
+import html
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPolygonF
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QScrollArea,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.geometry import Points
+from di_desktop.domain.identity import PRODUCT_NAME
+from di_desktop.ui.language import say
+
+Tone = Literal["plain", "muted", "warning", "good", "heading", "figure"]
+Part = QWidget | QLayout | None
+"""None is a stretch."""
+
+
+class Text(QLabel):
+    def __init__(self, text: str = "", tone: Tone = "plain", wrap: bool = True) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setProperty("tone", tone)
+        self.setText(text)
+
+    def put(self, text: str, tone: Tone | None = None) -> None:
+        """It takes no room while it is empty."""
+        self.setText(text)
+        self.setVisible(bool(text))
+        if tone not in (None, self.property("tone")):
+            self.setProperty("tone", tone)
+            self.style().unpolish(self)
+            self.style().polish(self)
+
+
+def tip(text: str) -> str:
+    """Tooltips have no plain-text mode."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def button(text: str, pressed: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
+
+
+def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout()
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setHorizontalSpacing(12)
+    for name, field in fields:
+        layout.addRow(name, field)
+        if isinstance(field, QWidget):
+            field.setAccessibleName(name)
+    return layout
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    content, area = QWidget(), QScrollArea()
+    content.setLayout(layout)
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def table(*headings: str, stretched: int = 0) -> QTreeWidget:
+    made = QTreeWidget()
+    made.setHeaderLabels(headings)
+    made.setRootIsDecorated(False)
+    made.setUniformRowHeights(True)
+    made.setAllColumnsShowFocus(True)
+    header = made.header()
+    header.setSectionsMovable(False)
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+    return made
+
+
+def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    return box
+
+
+def present(dialog: QDialog) -> None:
+    """Modal, without a nested event loop."""
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setModal(True)
+    dialog.show()
+
+
+def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.NoIcon) -> QMessageBox:
+    box = QMessageBox(icon, PRODUCT_NAME, "", QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    present(box)
+    return box
+
+
+def show_error(parent: QWidget | None, error: ProductError) -> QMessageBox:
+    return tell(parent, say(error.message), QMessageBox.Icon.Warning)
+
+
+def grey_image(greys: NDArray[np.uint8]) -> QImage:
+    greys = np.ascontiguousarray(greys)
+    height, width = greys.shape
+    return QImage(greys.data, width, height, width, QImage.Format.Format_Grayscale8).copy()
+
+
+def polygon(points: Points) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
