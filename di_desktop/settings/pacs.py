@@ -1,8 +1,9 @@
 """How to reach the PACS, and who may push images. A value that cannot work is refused when it is made."""
 
 import re
+from contextlib import suppress
+from ipaddress import IPv6Address
 from typing import Literal
-from urllib.parse import urlsplit
 
 import msgspec
 
@@ -15,7 +16,10 @@ class SettingError(ProductError, ValueError):
 
 
 def _check_host(host: str) -> None:
-    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?|[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", host, re.ASCII):
+    with suppress(ValueError):
+        IPv6Address(host)
+        return
+    if not re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?", host, re.ASCII):
         raise SettingError(msg("“{host}” is no host name or IP address. Leave out the port and any prefix.", host=host))
 
 
@@ -69,14 +73,16 @@ class WebServer(_Section, frozen=True, tag="dicomweb"):
     tls: Tls = Tls()
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^\s?#@]*)?", self.url):
+        parts = re.fullmatch(r"(https?)://([\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(/[^\s?#@]*)?", self.url)
+        if not parts:
             raise SettingError(
                 msg("Give the DICOMweb address as https://host:port/path, without a password or a question mark.")
             )
-        parts = urlsplit(self.url)
-        if port := re.search(r":([0-9]+)$", parts.netloc):
-            _check_port(int(port[1]))
-        is_private = parts.scheme == "https" or parts.hostname in ("localhost", "127.0.0.1", "::1")
+        scheme, host, port, _ = parts.groups()
+        _check_host(host.strip("[]"))
+        if port:
+            _check_port(int(port))
+        is_private = scheme == "https" or host in ("localhost", "127.0.0.1", "[::1]")
         if self.authentication != "none" and not is_private:
             raise SettingError(msg("Passwords and tokens are sent only over TLS. Use the PACS's https:// address."))
 
@@ -117,5 +123,10 @@ class PacsSettings(_Section, frozen=True):
 
     def __post_init__(self) -> None:
         _check_ae_title(self.own_ae_title)
+        server = self.server
+        if isinstance(server, DimseServer) and server.tls and server.retrieval == "move" and not self.listener.tls:
+            raise SettingError(
+                msg("C-MOVE would bring the images unencrypted. Set up the listener's TLS, or use C-GET.")
+            )
         if not 0 < self.timeout_seconds <= 3600:
             raise SettingError(msg("The time-out must be above 0 and at most 3600 seconds."))

@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime
 from io import BytesIO
 
 import numpy as np
-from pydicom import Dataset, FileMetaDataset, dcmread
-from pydicom.uid import ComputedRadiographyImageStorage, ExplicitVRLittleEndian, generate_uid
+from pydicom import dcmread
+from pydicom.uid import ExplicitVRLittleEndian, generate_uid
 
 from di_desktop.domain.assessment import Assessment, Placement, RoiScore
 from di_desktop.domain.geometry import Hand
@@ -15,6 +15,7 @@ from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
 from di_desktop.pacs.figures import Figures, Maturity, Version
 from di_desktop.pacs.results import result_objects
+from tests.imaging.builders import dataset, gradient
 
 SIGNATURE = Signature("王医生", datetime(2026, 1, 16, 9, 30, tzinfo=UTC), reviewer="Dr Li")
 FIGURES = Figures(128.0, 132.0, "normal", z_score=-0.4, chn=Maturity(712, 125.5, True), chn_scores={"wrist": 61.5})
@@ -22,30 +23,21 @@ PICTURE = np.arange(33 * 21 * 3).astype(np.uint8).reshape(33, 21, 3)
 PDF = b"%PDF-1.4\n%%EOF\n"
 
 
-def image(side=16, **tags):
-    dataset = Dataset()
-    dataset.file_meta = FileMetaDataset()
-    dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
-    dataset.set_pixel_data(np.random.default_rng(0).integers(0, 4096, (side, side), np.uint16), "MONOCHROME2", 12)
-    dataset.update(
-        {
-            "SpecificCharacterSet": "ISO_IR 192",
-            "SOPClassUID": ComputedRadiographyImageStorage,
-            "StudyInstanceUID": generate_uid(),
-            "SeriesInstanceUID": generate_uid(),
-            "Modality": "CR",
-            "PatientName": "Test^Hand",
-            "PatientID": "P1",
-            "PatientSex": "M",
-            "PatientBirthDate": "20150115",
-            "StudyDate": "20260115",
-            "StudyTime": "101500",
-            "StudyID": "1",
-            "AccessionNumber": "A1",
-        }
-        | tags
-    )
-    return dataset
+def image(side=16, syntax=ExplicitVRLittleEndian, **tags):
+    usual = {
+        "SpecificCharacterSet": "ISO_IR 192",
+        "PatientName": "Test^Hand",
+        "PatientBirthDate": "20150115",
+        "StudyDate": "20260115",
+        "StudyTime": "101500",
+        "AccessionNumber": "A1",
+    }
+    return dataset(gradient(side, side), syntax, **usual | tags)
+
+
+def series(count, **options):
+    uids = {"StudyInstanceUID": generate_uid(), "SeriesInstanceUID": generate_uid()}
+    return [image(**uids, **options) for _ in range(count)]
 
 
 def parsed(content):

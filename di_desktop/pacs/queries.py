@@ -1,0 +1,120 @@
+"""The keys of a search and the meaning of its answers, which C-FIND and QIDO share."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from fnmatch import fnmatchcase
+
+from pydicom import Dataset
+
+from di_desktop.domain.messages import msg
+from di_desktop.domain.patient import Patient, Sex, Study
+from di_desktop.pacs import valid
+from di_desktop.pacs.interface import MAXIMUM_STUDIES, Answer, FoundStudy, Pacs, PacsError, Query
+
+STUDY_FIELDS = (
+    *("PatientName", "PatientID", "IssuerOfPatientID", "PatientBirthDate", "PatientSex"),
+    *("StudyInstanceUID", "StudyDate", "AccessionNumber", "StudyDescription"),
+    *("ModalitiesInStudy", "NumberOfStudyRelatedInstances"),
+)
+SERIES_FIELDS = ("SeriesInstanceUID", "Modality", "NumberOfSeriesRelatedInstances")
+NOBODY = Query(patient_id="DI-DESKTOP-CONNECTION-TEST")
+
+# Named by exclusion, because X-ray units and digitisers also use modalities of their own making.
+_NO_RADIOGRAPHS = {"CT", "MR", "US", "NM", "PT", "MG", "ES", "SM", "ECG", "SR", "DOC", "PR", "KO", "SEG", "REG"}
+_IDEOGRAPH = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
+_HAND = re.compile(r"hand|wrist|bone.?age|skeletal.?age|手|腕|骨龄", re.IGNORECASE)
+
+
+def matching_keys(query: Query) -> dict[str, str]:
+    dates = [f"{day:%Y%m%d}" if day else "" for day in (query.since, query.until)]
+    keys = {
+        "PatientName": _name_pattern(query.name),
+        "PatientID": query.patient_id.strip(),
+        "AccessionNumber": query.accession_number.strip(),
+        "StudyDate": "-".join(dates) if any(dates) else "",
+    }
+    if any(value != valid.line(value) for value in keys.values()):
+        raise PacsError(msg("A search term is too long or holds a backslash. Shorten it."))
+    return {keyword: value for keyword, value in keys.items() if value}
+
+
+def _name_pattern(name: str) -> str:
+    """张三 finds `Zhang^San=张^三` too: a caret may part any two ideographs, and a Latin spelling come first."""
+    parts = re.sub(f"({_IDEOGRAPH})", r" \1 ", re.sub("[,，^]", " ", name)).split()
+    lead = "*" if parts and re.match(_IDEOGRAPH, parts[0]) else ""
+    return lead + "".join(f"{part}*" for part in parts)
+
+
+def is_match(study: Dataset, keys: dict[str, str]) -> bool:
+    return all(
+        fnmatchcase(valid.source_value(study, keyword).casefold(), pattern.casefold().replace("[", "[[]"))
+        for keyword, pattern in keys.items()
+    )
+
+
+def answer_of(matches: Iterable[Dataset], is_complete: bool) -> Answer:
+    found = {each.study.study_uid: each for each in map(_found_study, matches) if each.study.study_uid}
+    studies = sorted(found.values(), key=lambda each: each.study.exposure_date or date.min, reverse=True)
+    return Answer(tuple(studies[:MAXIMUM_STUDIES]), is_complete and len(studies) <= MAXIMUM_STUDIES)
+
+
+def radiograph_series(matches: list[Dataset]) -> dict[str, int | None]:
+    """The number of files in each series worth fetching, by its UID."""
+    if not matches:
+        raise PacsError(msg("The PACS no longer has this study. Search again."))
+    return {
+        uid: _count(match, "NumberOfSeriesRelatedInstances")
+        for match in matches
+        if (uid := valid.source_value(match, "SeriesInstanceUID"))
+        and valid.source_value(match, "Modality") not in _NO_RADIOGRAPHS
+    }
+
+
+def earlier_hands(pacs: Pacs, patient: Patient, study: Study) -> Answer:
+    """The child's other X-ray studies up to this one's day, those described as a hand first.
+
+    The rest stay listed, because many PACS describe nothing.
+    """
+    if not patient.id.strip():
+        raise PacsError(msg("This image has no patient ID. Search the PACS by name instead."))
+    answer = pacs.search(Query(patient_id=patient.id, until=study.exposure_date))
+    studies = [
+        each
+        for each in answer.studies
+        if _is_same_child(each.patient, patient)
+        and each.study.study_uid != study.study_uid
+        and not (each.modalities and _NO_RADIOGRAPHS.issuperset(each.modalities))
+    ]
+    return Answer(tuple(sorted(studies, key=lambda each: not _HAND.search(each.study.description))), answer.is_complete)
+
+
+def _is_same_child(found: Patient, patient: Patient) -> bool:
+    """A PACS may match IDs loosely, and two issuers may give the same one."""
+    pairs = ((found.issuer, patient.issuer), (found.birth_date, patient.birth_date), (found.sex, patient.sex))
+    return found.id == patient.id.strip() and all(one == other for one, other in pairs if one and other)
+
+
+def _found_study(match: Dataset) -> FoundStudy:
+    def text(keyword: str) -> str:
+        return valid.source_value(match, keyword)
+
+    def day(keyword: str) -> date | None:
+        return date.fromisoformat(written) if (written := valid.day(text(keyword))) else None
+
+    sex = {"M": Sex.MALE, "F": Sex.FEMALE}.get(text("PatientSex"))
+    return FoundStudy(
+        Patient(text("PatientName"), text("PatientID"), text("IssuerOfPatientID"), sex, day("PatientBirthDate")),
+        Study(
+            study_uid=text("StudyInstanceUID"),
+            exposure_date=day("StudyDate"),
+            accession_number=text("AccessionNumber"),
+            description=text("StudyDescription"),
+        ),
+        tuple(re.findall(r"\w+", text("ModalitiesInStudy"))),
+        _count(match, "NumberOfStudyRelatedInstances"),
+    )
+
+
+def _count(match: Dataset, keyword: str) -> int | None:
+    return int(text) if (text := valid.source_value(match, keyword)).isdecimal() else None
