@@ -1,5 +1,6 @@
 """Decoding JPEG, JPEG-LS, JPEG 2000 and HTJ2K. A stream's own header picks the codec and is checked before it runs."""
 
+import os
 import struct
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ _JPEG_2000_START = b"\xff\x4f\xff\x51"
 _END = b"\xff\xd9"
 _LOSSY_JPEG, _LOSSLESS_JPEG, _JPEG_LS, _JPEG_2000 = {0xC0, 0xC1, 0xC2, 0xC9, 0xCA}, 0xC3, 0xF7, 0x51
 _MAXIMUM_SEGMENTS = 1000
+_MAXIMUM_THREADS = 8
 _MAXIMUM_TILES = 16_384
 
 
@@ -34,7 +36,7 @@ class Codestream:
 
     def decode(self) -> NDArray[Any]:
         if self.marker == _JPEG_2000:
-            return imagecodecs.jpeg2k_decode(self.content)
+            return imagecodecs.jpeg2k_decode(self.content, numthreads=min(os.cpu_count() or 1, _MAXIMUM_THREADS))
         if self.marker == _JPEG_LS:
             return imagecodecs.jpegls_decode(self.content)
         if self.is_dct:

@@ -17,7 +17,9 @@ class UnknownFormatError(RefusedError):
 
 class SeveralFramesError(NeedsInputError):
     def __init__(self, count: int) -> None:
-        super().__init__(msg("The file holds {count} frames. Choose the one to read.", count=count))
+        super().__init__(
+            msg("The file holds {count} frames. Choose the one to read (--frame on the command line).", count=count)
+        )
         self.count = count
 
 

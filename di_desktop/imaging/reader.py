@@ -3,6 +3,8 @@
 from contextlib import suppress
 from zipfile import ZipFile
 
+from pydicom import Dataset
+
 from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
@@ -45,6 +47,13 @@ def read_header(source: Source, encoding: str = "", opened_zip: ZipFile | None =
             return dicom_header(file)
     with refusing_damage():
         return dicom_header(parse_dicom(source.read_bytes(None, opened_zip), encoding))
+
+
+def read_dataset(source: Source, encoding: str = "") -> Dataset | None:
+    """The whole header, for exports that copy from it; None for a picture."""
+    content = source.read_bytes()
+    with refusing_damage():
+        return parse_dicom(content, encoding).tags.as_dataset() if _format(content) == _DICOM else None
 
 
 def check_encoding(encoding: str) -> None:

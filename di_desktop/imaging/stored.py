@@ -72,9 +72,10 @@ def read_stored(file: DicomFile, pixel_data: PixelData, frame: int | None) -> St
         if sorted((stream.rows, stream.columns)) != sorted((layout.rows, layout.columns)):
             raise DamagedError
         values = stream.decode()
-        is_lossy |= stream.is_dct or (file.syntax in _LOSSY_SYNTAXES and tags.number("LossyImageCompression") != 0)
+        is_lossy_stream = stream.is_dct or (file.syntax in _LOSSY_SYNTAXES and tags.number("LossyImageCompression") != 0)
+        is_lossy |= is_lossy_stream
         # Lossy values overshoot BitsStored, and masking would turn the brightest black.
-        bits = stream.bits if is_lossy or bits <= 8 else min(bits, stream.bits)
+        bits = stream.bits if is_lossy_stream or bits <= 8 else min(bits, stream.bits)
     is_signed = tags.word("PixelRepresentation") == 1
     if values.ndim == 3:
         is_ycbcr = layout.photometric.startswith(("YBR_FULL", "YBR_PARTIAL"))
@@ -124,7 +125,8 @@ def _native(tags: Tags, layout: _Layout, pixel_data: PixelData, index: int) -> N
 
 def _encapsulated_frame(pixel_data: PixelData, index: int, count: int) -> bytes:
     """Offset tables are often wrong, so the fragments alone say where a frame lies."""
-    data, position, starts = pixel_data.rest, 0, []
+    data, position = pixel_data.rest, 0
+    starts: list[int] = []
     while data[position : position + 4] == _ITEM and len(starts) < _MAXIMUM_FRAGMENTS:
         starts.append(position)
         position += 8 + int.from_bytes(data[position + 4 : position + 8], "little")

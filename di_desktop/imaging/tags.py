@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydicom import Dataset
 from pydicom.charset import decode_bytes, default_encoding, python_encoding
 from pydicom.datadict import dictionary_VR, keyword_dict
 from pydicom.dataelem import DataElement, RawDataElement
@@ -84,12 +86,18 @@ class Tags:
         words = self.words(keyword)
         return int(words[0]) if words.size else None
 
+    def as_dataset(self) -> Dataset:
+        """A malformed character set would make pydicom raise on every value, so it gets ours instead."""
+        dataset = Dataset({element.tag: element for element in self._elements.values()})
+        dataset.set_original_encoding(False, self.byte_order == "<", self.encodings or default_encoding)
+        return dataset
+
     def items(self, keyword: str) -> list["Tags"]:
         element, is_little_endian = self._elements.get(keyword_dict[keyword]), self.byte_order == "<"
         if element is None:
             return []
         with suppress(Exception):
-            sequence = element.value
+            sequence: Any = element.value
             if isinstance(element, RawDataElement):
                 value = self.raw(keyword)[:_MAXIMUM_SEQUENCE_BYTES]
                 sequence = convert_SQ(value, element.is_implicit_VR or element.VR == "UN", is_little_endian)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import zip_longest
 
 import cv2
 import numpy as np
@@ -90,9 +89,9 @@ def _voi_luts(tags: Tags, greys: Greys) -> Iterator[Window]:
 
 def _centres_and_widths(tags: Tags) -> Iterator[Window]:
     pairs = list(zip(tags.numbers("WindowCenter"), tags.numbers("WindowWidth"), strict=False))[:_MAXIMUM_STORED]
-    explanations = tags.text("WindowCenterWidthExplanation").split("\\")[: len(pairs)]
+    explanations = tags.text("WindowCenterWidthExplanation").split("\\") + [""] * len(pairs)
     function = tags.code("VOILUTFunction")
-    for number, ((centre, width), explanation) in enumerate(zip_longest(pairs, explanations, fillvalue=""), 1):
+    for number, ((centre, width), explanation) in enumerate(zip(pairs, explanations, strict=False), 1):
         name, low, high = _name(explanation, number), centre - width / 2, centre + width / 2
         if function == "SIGMOID" and width > 0:
             curve = 1 / (1 + np.exp(-np.linspace(-6, 6, _CURVE_STEPS, dtype=np.float32)))

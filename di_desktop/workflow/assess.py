@@ -67,7 +67,9 @@ def standing(reading: Reading) -> Standing:
     if reading.placement is None and reading.refusal:
         return Standing(Status.REFUSED, reading.refusal)
     if reading.sex is None:
-        return Standing(Status.NEEDS_INPUT, msg("The sex is not known. Say whether the patient is male or female."))
+        return Standing(
+            Status.NEEDS_INPUT, msg("The sex is not known. Choose male or female (--sex on the command line).")
+        )
     if reading.placement is None:
         return Standing(Status.NEEDS_INPUT, msg("It is not clear which hand to read. Choose one in the window."))
     return Standing(Status.OK)

@@ -1,0 +1,131 @@
+"""`di-desktop assess`: its work."""
+
+import json
+from argparse import ArgumentError, Namespace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from msgspec.structs import replace
+
+from di_desktop.cli.terminal import output, printable, progress_bar, tell
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.patient import Sex
+from di_desktop.imaging.listing import Listing, list_images
+from di_desktop.reports.text import summary_lines, warning_lines
+from di_desktop.settings.preferences import Settings, load_settings
+from di_desktop.settings.translation import translate
+from di_desktop.workflow.assess import Status
+from di_desktop.workflow.batch import Outcome, assess_listing, shared_analyser
+from di_desktop.workflow.export_files import explaining_failure, export_stem, write_new
+from di_desktop.workflow.spreadsheet import set_aside, spreadsheet
+from di_desktop.workflow.summary import Summary
+
+
+def run_batch(arguments: Namespace) -> int:
+    settings, counts = load_settings(), Counter[Status]()
+    with ExitStack() as stack:
+        try:
+            settings = _with_device(settings, arguments.device)
+            for folder in filter(None, (arguments.pdf, arguments.dicom)):
+                _prepare(folder)
+            add_row = _open_table(arguments.csv, stack)
+        except ProductError as error:
+            raise ArgumentError(None, translate(error.message, settings.window_language)) from error
+        listing = _listed(arguments.paths, settings)
+        bar = stack.enter_context(progress_bar(msg("Reading"), len(listing.images) + len(listing.refused)))
+        for outcome in assess_listing(listing, settings, arguments.sex and Sex(arguments.sex), arguments.frame):
+            summary = outcome.summary(settings.report_language) | _exported(outcome, arguments, settings)
+            add_row(summary)
+            output(json.dumps(summary) if arguments.json else _text(outcome, summary, settings))
+            counts[outcome.standing.status] += 1
+            bar.update()
+    if counts[Status.OK] and (notice := shared_analyser(settings.device).notice):
+        tell(notice)
+    tell(
+        msg(
+            "Read: {read}. Need input: {asked}. Refused: {refused}. Passed over: {passed}.",
+            read=counts[Status.OK],
+            asked=counts[Status.NEEDS_INPUT],
+            refused=counts[Status.REFUSED],
+            passed=len(listing.passed_over),
+        )
+    )
+    return 0 if counts[Status.OK] == counts.total() else 1
+
+
+def _with_device(settings: Settings, device: str | None) -> Settings:
+    if device is None:
+        return settings
+    from di_desktop.analysis.devices import choose_device
+
+    choose_device(device)
+    return replace(settings, device=device)
+
+
+def _prepare(folder: Path) -> None:
+    """A folder that takes no files is found out before the batch, not after its first image."""
+    with explaining_failure(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+
+
+def _open_table(path: Path | None, stack: ExitStack) -> Callable[[Summary], None]:
+    if path is None:
+        return lambda summary: None
+    if earlier := set_aside(path):
+        tell(msg("The earlier table is kept as {path}.", path=earlier))
+    return stack.enter_context(spreadsheet(path))
+
+
+def _listed(paths: list[Path], settings: Settings) -> Listing:
+    with progress_bar(msg("Listing")) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return list_images(paths, settings.undeclared_encoding, show)
+
+
+def _exported(outcome: Outcome, arguments: Namespace, settings: Settings) -> Summary:
+    """The paths of the files that were written."""
+    if outcome.standing.status is not Status.OK or not (arguments.pdf or arguments.dicom):
+        return {}
+    from di_desktop.reports.pdf import report_pdf
+
+    source, radiograph, reading, report = outcome.source, outcome.radiograph, outcome.reading, outcome.report
+    assert radiograph and reading and report
+    stem, pdf = export_stem(report, source.name), report_pdf(report, radiograph, settings)
+    written: Summary = {}
+    if arguments.pdf:
+        written["pdf"] = str(write_new(arguments.pdf, stem, ".pdf", pdf))
+    if arguments.dicom:
+        from di_desktop.workflow.export import dicom_objects, write_dicom
+
+        objects = dicom_objects(source, radiograph, reading, report, pdf, settings)
+        written["dicom"] = [str(path) for path in write_dicom(arguments.dicom, stem, objects)]
+    return written
+
+
+def _text(outcome: Outcome, summary: Summary, settings: Settings) -> str:
+    lines = (translate(line, settings.report_language) for line in _lines(outcome, summary))
+    return "\n  ".join(map(printable, (str(outcome.source), *lines)))
+
+
+def _lines(outcome: Outcome, summary: Summary) -> Iterator[Message]:
+    report, standing = outcome.report, outcome.standing
+    if standing.status is Status.REFUSED:
+        yield msg("Refused: {reason}", reason=standing.reason)
+    elif standing.status is Status.NEEDS_INPUT:
+        yield msg("Needs input: {reason}", reason=standing.reason)
+    elif report:
+        yield from summary_lines(report)
+        yield from (msg("{label}: {value}", label=label, value=value) for label, value in report.results)
+    if report:
+        yield from warning_lines(report)
+    for path in filter(None, (summary.get("pdf"), *summary.get("dicom", ()))):
+        yield msg("Written: {path}", path=path)

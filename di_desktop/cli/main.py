@@ -1,0 +1,56 @@
+"""`di-desktop`: the window, or one of the commands.
+
+A command is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`. It imports what is
+slow inside `run`, so that help shows at once.
+"""
+
+import os
+import sys
+from argparse import ArgumentError, ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib import import_module
+from io import TextIOWrapper
+
+from di_desktop.domain.errors import ProductError
+
+COMMANDS = {
+    "assess": "read bone ages without the window",
+    "backup": "copy the archive into one file",
+    "restore": "bring the archive back from a backup",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    command, parser = import_module(f"di_desktop.cli.{name}"), _parser(name)
+    command.add_arguments(parser)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A console's code page may lack a patient's name.
+    try:
+        return int(command.run(parser.parse_intermixed_args(words)))
+    except ArgumentError as error:
+        parser.error(str(error))
+    except ProductError as error:
+        from di_desktop.cli.terminal import tell
+
+        tell(error.message)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # Whoever read the output has left, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _parser(name: str) -> ArgumentParser:
+    if name in COMMANDS:
+        return ArgumentParser(prog=f"di-desktop {name}", description=f"{COMMANDS[name].capitalize()}.")
+    return ArgumentParser(
+        prog="di-desktop",
+        usage="di-desktop [PATH ...]\n       di-desktop COMMAND [--help] ...",
+        description="Doctor Imitator reads bone age from hand radiographs. Without a command it opens its window.",
+        epilog="commands:\n" + "\n".join(f"  {command:<11} {purpose}" for command, purpose in COMMANDS.items()),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
