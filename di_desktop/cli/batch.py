@@ -36,7 +36,7 @@ def run_batch(arguments: Namespace) -> int:
         except ProductError as error:
             raise ArgumentError(None, translate(error.message, settings.window_language)) from error
         listing = _listed(arguments.paths, settings)
-        bar = stack.enter_context(progress_bar(msg("Reading"), len(listing.images) + len(listing.refused)))
+        bar = stack.enter_context(progress_bar(msg("Reading images"), len(listing.images) + len(listing.refused)))
         for outcome in assess_listing(listing, settings, arguments.sex and Sex(arguments.sex), arguments.frame):
             summary = outcome.summary(settings.report_language) | _exported(outcome, arguments, settings)
             add_row(summary)
@@ -82,7 +82,7 @@ def _open_table(path: Path | None, stack: ExitStack) -> Callable[[Summary], None
 
 
 def _listed(paths: list[Path], settings: Settings) -> Listing:
-    with progress_bar(msg("Listing")) as bar:
+    with progress_bar(msg("Listing files")) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

@@ -72,7 +72,9 @@ def read_stored(file: DicomFile, pixel_data: PixelData, frame: int | None) -> St
         if sorted((stream.rows, stream.columns)) != sorted((layout.rows, layout.columns)):
             raise DamagedError
         values = stream.decode()
-        is_lossy_stream = stream.is_dct or (file.syntax in _LOSSY_SYNTAXES and tags.number("LossyImageCompression") != 0)
+        is_lossy_stream = stream.is_dct or (
+            file.syntax in _LOSSY_SYNTAXES and tags.number("LossyImageCompression") != 0
+        )
         is_lossy |= is_lossy_stream
         # Lossy values overshoot BitsStored, and masking would turn the brightest black.
         bits = stream.bits if is_lossy_stream or bits <= 8 else min(bits, stream.bits)

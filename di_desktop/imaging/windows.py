@@ -27,11 +27,11 @@ def display_windows(pixels: Pixels, stored: Iterable[Window] = ()) -> tuple[Wind
     exposed = _exposed_sample(pixels)
     low, high = np.percentile(exposed, (1, 99.9)).tolist()
     if not low < high:
-        return (Window(msg("Automatic"), low, low + max(1.0, abs(low))),)
+        return (Window(msg("Automatic window"), low, low + max(1.0, abs(low))),)
     levels = np.clip((exposed - low) / (high - low) * 255, 0, 255).astype(np.uint8)
     background, _ = cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)
     hand = np.percentile(exposed[levels > background], (10, 50, 90))
-    automatic = Window(msg("Automatic"), low, high, _lifting_curve((hand[1] - low) / (high - low)))
+    automatic = Window(msg("Automatic window"), low, high, _lifting_curve((hand[1] - low) / (high - low)))
     offered = [window for window in stored if _shows(window, np.percentile(exposed, (5, 95)))]
     for_bone = [window for window in offered if _shows(window, hand)]
     return (*for_bone, automatic, *(window for window in offered if window not in for_bone))
@@ -75,7 +75,7 @@ def stored_windows(tags: Tags, greys: Greys) -> Iterator[Window]:
 
 
 def _name(explanation: str, number: int) -> Message:
-    return msg("Stored: {name}", name=explanation.strip() or number)
+    return msg("Stored window: {name}", name=explanation.strip() or number)
 
 
 def _voi_luts(tags: Tags, greys: Greys) -> Iterator[Window]:

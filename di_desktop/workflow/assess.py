@@ -45,7 +45,10 @@ def analyse(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> R
         reading = _located(reading, radiograph, analyser)
     if reading.placement is None or reading.sex is None or not reading.needs_scoring:
         return reading
-    assessment = analyser.score(radiograph, reading.placement, reading.sex)
+    try:
+        assessment = analyser.score(radiograph, reading.placement, reading.sex)
+    except RefusedError as error:  # The reader placed ROIs on a blank.
+        return replace(reading, refusal=error.message, placement=None, assessment=None, found=None)
     fits = reading.fits
     if fits is None or fits.model_version != assessment.model_version:
         fits = active_fits(assessment.model_version)

@@ -24,18 +24,18 @@ def names(content):
 
 def test_stored_windows_are_offered_by_name_and_leave_the_pixels_alone():
     content = dicom_bytes(WindowCenter=[2048, 3000], WindowWidth=[4096, 1000], WindowCenterWidthExplanation="BONE")
-    assert names(content) == ["Stored: BONE", "Stored: 2", "Automatic"]
+    assert names(content) == ["Stored window: BONE", "Stored window: 2", "Automatic window"]
     np.testing.assert_array_equal(read(content).pixels, PLAIN)
     np.testing.assert_allclose(first_view(content), PLAIN / 4095)
 
 
 @pytest.mark.parametrize(("centre", "width"), [(20000, 2000), (-5000, 100), (2000, 0), (2000, -5), (0, 1e9), (b"x", 9)])
 def test_a_window_that_shows_nothing_gives_way(centre, width):
-    assert names(dicom_bytes(WindowCenter=centre, WindowWidth=width)) == ["Automatic"]
+    assert names(dicom_bytes(WindowCenter=centre, WindowWidth=width)) == ["Automatic window"]
 
 
 def test_a_window_for_soft_tissue_is_not_shown_first():
-    assert names(dicom_bytes(WindowCenter=600, WindowWidth=600)) == ["Automatic", "Stored: 1"]
+    assert names(dicom_bytes(WindowCenter=600, WindowWidth=600)) == ["Automatic window", "Stored window: 1"]
 
 
 def test_a_sigmoid_follows_the_standard():
