@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from statistics import fmean
 
 import numpy as np
 
 from di_desktop.clinical import chn
+from di_desktop.clinical.estimates import WIDEST_GAP_MONTHS, roi_maturities
 from di_desktop.clinical.tables import Column
-from di_desktop.clinical.worksheet import roi_maturities
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS, Roi
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.fits import Line, RoiFit
+from di_desktop.domain.fits import Fits, Line, RoiFit
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Standard
@@ -30,14 +31,14 @@ class GradedHand:
     """By CHN, of the bones that were graded."""
 
 
-def fit_lines(hands: Sequence[GradedHand]) -> tuple[RoiFit, ...]:
+def fit_lines(hands: Sequence[GradedHand], name: str, model_version: str, is_site: bool = False) -> Fits:
     """Raises ProductError for too few hands. If no hand has graded carpals, they get what the other bones leave."""
     has_carpals = any(bone in hand.stages for hand in hands for bone in CARPUS.chn_bones)
     fits: list[RoiFit] = []
     for sex in Sex:
         graded = {roi: _fit(hands, sex, roi) for roi in CHN_ROIS if has_carpals or roi != CARPUS}
         fits += [graded.get(roi) or _remainder(list(graded.values()), sex) for roi in CHN_ROIS]
-    return tuple(fits)
+    return Fits(name, model_version, tuple(fits), is_site, {sex: _fused_months(hands, sex) for sex in Sex})
 
 
 def mean_error(fit: RoiFit, hands: Sequence[GradedHand]) -> float:
@@ -46,6 +47,20 @@ def mean_error(fit: RoiFit, hands: Sequence[GradedHand]) -> float:
     return fmean(
         abs(chn.roi_score(fit.bones, fit.sex, s) - sum(row)) for s, row in zip(maturities, scores, strict=True)
     )
+
+
+def _fused_months(hands: Sequence[GradedHand], sex: Sex) -> float:
+    """The bone age that nine in ten fused hands reach, kept near the age that the table gives to a full total."""
+    fused = [hand.assessment.bone_age_months for hand in hands if hand.assessment.sex == sex and _is_fused(hand)]
+    if not fused:
+        return chn.MATURE_MONTHS[sex]
+    earliest = ceil(chn.age_months(Standard.CHN, sex, chn.FULL_TOTAL) - WIDEST_GAP_MONTHS)
+    return min(max(int(np.percentile(fused, 10)), earliest), chn.MATURE_MONTHS[sex])
+
+
+def _is_fused(hand: GradedHand) -> bool:
+    last = {bone: len(chn.stage_labels(Standard.CHN, bone)) - 1 for bone in {"radius", *hand.stages}}
+    return hand.stages == last
 
 
 def _samples(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> tuple[Column, Column]:

@@ -1,22 +1,26 @@
 """Joints whose scores disagree with the rest of the hand."""
 
+from math import inf
 from statistics import median
 
+from di_desktop.clinical.chn import MATURE_MONTHS
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 
-DISAGREEMENT_MONTHS = 36
+DISAGREEMENT_MONTHS = 40
 
 
-def departures(assessment: Assessment) -> dict[str, float]:
+def departures(assessment: Assessment, ceiling_months: float = inf) -> dict[str, float]:
     """Each included ROI's score less the median of the others', in months."""
     months = {
-        roi.name: score.months
+        roi.name: min(score.months, ceiling_months)
         for roi, score in zip(ROIS, assessment.scores, strict=True)
         if roi.name not in assessment.placement.excluded
     }
     return {name: own - median(m for other, m in months.items() if other != name) for name, own in months.items()}
 
 
-def disagreeing(assessment: Assessment) -> dict[str, float]:
-    return {name: months for name, months in departures(assessment).items() if abs(months) > DISAGREEMENT_MONTHS}
+def disagreeing(assessment: Assessment) -> frozenset[str]:
+    """Scores beyond skeletal maturity all mean the same."""
+    gaps = departures(assessment, MATURE_MONTHS[assessment.sex])
+    return frozenset(name for name, months in gaps.items() if abs(months) > DISAGREEMENT_MONTHS)

@@ -6,9 +6,8 @@ from math import fsum
 import numpy as np
 
 from di_desktop.clinical import chn
-from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROI_OF_BONE, Roi
-from di_desktop.domain.assessment import Assessment
-from di_desktop.domain.fits import Fits
+from di_desktop.clinical.estimates import estimates
+from di_desktop.domain.anatomy import ROI_OF_BONE, Roi
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import Standard
 
@@ -60,28 +59,6 @@ class Worksheet:
     def can_be_final(self) -> bool:
         """Until then its age is only an estimate."""
         return self.total is not None and self.confirmed_count == len(self.rows)
-
-
-def roi_maturities(assessment: Assessment) -> dict[str, float]:
-    """The s of each CHN ROI that is not excluded."""
-    return {
-        roi.name: chn.maturity(assessment.sex, assessment.scores[INDEX[roi.name]].months)
-        for roi in CHN_ROIS
-        if roi.name not in assessment.placement.excluded
-    }
-
-
-def estimates(assessment: Assessment | None, fits: Fits | None) -> dict[str, float]:
-    """Each bone's CHN score from its ROI's fit. Fits of other weights give none."""
-    if assessment is None or fits is None or fits.model_version != assessment.model_version:
-        return {}
-    maturities = roi_maturities(assessment)
-    return {
-        bone: round(chn.fitted_score(line, assessment.sex, bone, maturities[roi]), 1)
-        for roi, fit in fits.for_sex(assessment.sex).items()
-        if roi in maturities
-        for bone, line in fit.bones.items()
-    }
 
 
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:

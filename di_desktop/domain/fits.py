@@ -1,6 +1,6 @@
 """The lines from the ROIs' scores to CHN standard scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from di_desktop.domain.patient import Sex
 
@@ -39,6 +39,8 @@ class Fits:
     """11 for each sex."""
     is_site: bool = False
     """A department's own, and not the shipped ones."""
+    fused_months: dict[Sex, float] = field(default_factory=dict)
+    """The bone age from which a hand is taken as fused, and totals 1000."""
 
     def for_sex(self, sex: Sex) -> dict[str, RoiFit]:
         return {fit.roi: fit for fit in self.rois if fit.sex == sex}

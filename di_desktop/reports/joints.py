@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from di_desktop.clinical import chn
+from di_desktop.clinical.estimates import maturities_on_fits
 from di_desktop.clinical.joints import departures, disagreeing
-from di_desktop.clinical.worksheet import Worksheet, roi_maturities
+from di_desktop.clinical.worksheet import Worksheet
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.assessment import Assessment, Placement
 from di_desktop.domain.fits import RoiFit
@@ -19,7 +20,7 @@ from di_desktop.reports.wording import age_text, months_text, roi_name
 
 def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet) -> Iterator[RoiRow]:
     assessment, found, moved = reading.current_assessment, reading.found, placement.moved
-    far = disagreeing(assessment) if assessment else {}
+    far = disagreeing(assessment) if assessment else frozenset()
     for index, (roi, patch) in enumerate(zip(ROIS, placement.patches, strict=True)):
         is_excluded = roi.name in placement.excluded
         score = assessment.scores[index] if assessment else None
@@ -64,7 +65,7 @@ def fit_plots(reading: Reading) -> Iterator[FitPlot]:
     assessment, fits = reading.current_assessment, reading.fits
     if assessment is None or fits is None or fits.model_version != assessment.model_version:
         return
-    maturities, by_roi = roi_maturities(assessment), fits.for_sex(assessment.sex)
+    maturities, by_roi = maturities_on_fits(assessment, fits), fits.for_sex(assessment.sex)
     for roi in CHN_ROIS:
         if fit := by_roi.get(roi.name):
             curve = tuple(_on_fit(fit, s) for s in np.linspace(0, chn.FULL_TOTAL, 41).tolist())

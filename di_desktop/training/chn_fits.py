@@ -7,9 +7,9 @@ from statistics import fmean
 
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical import chn
+from di_desktop.clinical.estimates import OLDEST_BOUNDED_MONTHS, estimates
 from di_desktop.clinical.fits import SHIPPED_FITS, write_fits
 from di_desktop.clinical.fitting import CARPUS, GradedHand, fit_lines
-from di_desktop.clinical.worksheet import estimates
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.standards import Standard
@@ -17,7 +17,6 @@ from di_desktop.training.labels import DataError, read_labels, read_table, with_
 from di_desktop.training.readings import Result, read_all
 
 NAME = "RSNA"
-OLDEST_COMPARED_MONTHS = 192
 GRADED_BONES = [bone for bone in chn.bones(Standard.CHN) if bone not in CARPUS.chn_bones]
 
 
@@ -48,7 +47,7 @@ def fits_of(results: Iterable[Result], stages: dict[str, dict[str, int]], model_
         for result in results
         if result.label.months >= chn.YOUNGEST_FITTED_MONTHS
     ]
-    return Fits(NAME, model_version, fit_lines(hands))
+    return fit_lines(hands, NAME, model_version)
 
 
 def read_stages(path: Path) -> dict[str, dict[str, int]]:
@@ -68,7 +67,7 @@ def chn_agreement(assessments: Sequence[Assessment], fits: Fits) -> Agreement:
     differences, mature_totals = [], []
     for assessment in assessments:
         months, total = assessment.bone_age_months, round(sum(estimates(assessment, fits).values()))
-        if months <= OLDEST_COMPARED_MONTHS:
+        if months <= OLDEST_BOUNDED_MONTHS:
             differences.append(abs(chn.age_months(Standard.CHN, assessment.sex, total) - months))
         elif chn.is_mature(assessment.sex, months):
             mature_totals.append(total)

@@ -75,7 +75,7 @@ def propose(name: str, hands: Sequence[GradedHand], model_version: str) -> Propo
     """Raises ProductError for too few hands, or too narrow a range of ages."""
     if not name.strip():
         raise ProductError(msg("Give the fits a name: every report that uses them prints it."))
-    fits = Fits(name.strip(), model_version, fit_lines(hands), is_site=True)
+    fits = fit_lines(hands, name.strip(), model_version, is_site=True)
     shipped = read_fits(SHIPPED_FITS, model_version)
     rows, site_error, shipped_error = [], 0.0, 0.0
     for own in fits.rois:

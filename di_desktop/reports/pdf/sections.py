@@ -13,6 +13,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.reports.annotated import LEGEND, annotated_radiograph
+from di_desktop.reports.lettering import drawable
 from di_desktop.reports.pdf import typesetter as look
 from di_desktop.reports.pdf.charts import chart_drawing
 from di_desktop.reports.pdf.typesetter import GUTTER, Typesetter, box, grid, image, ruled, side_by_side
@@ -20,6 +21,7 @@ from di_desktop.reports.pictures import GROUP_COLOURS, patch_picture
 from di_desktop.reports.remarks import NOT_A_DEVICE
 from di_desktop.reports.report import FollowUpSection, GrowthSection, Report, Table
 from di_desktop.reports.tables import roi_table, worksheet_tables
+from di_desktop.reports.text import report_text
 from di_desktop.reports.wording import GROUP_NAMES, figure, listed, verbatim
 from di_desktop.settings.preferences import Settings
 
@@ -28,10 +30,10 @@ def letterhead(report: Report, settings: Settings, setter: Typesetter) -> Iterat
     title = [*setter.text(msg("Bone age report"), look.TITLE), *setter.text(verbatim(settings.department), look.LABEL)]
     is_valid = report.signature and not report.signature.withdrawal
     stamp = setter.text(report.stamp, look.STAMP.clone("", textColor=look.ACCENT) if is_valid else look.STAMP)
-    logo = _logo(settings.logo) if settings.logo else ""
+    logo = _logo(settings.logo) if settings.logo else None
     logo_width = logo.drawWidth + 10 if logo else 0
     widths = [logo_width, setter.width - logo_width - 80, 80]
-    yield grid([[logo, title, stamp]], widths, ("VALIGN", (0, 0), (-1, -1), "MIDDLE"))
+    yield grid([[logo or "", title, stamp]], widths, ("VALIGN", (0, 0), (-1, -1), "MIDDLE"))
     yield HRFlowable("100%", 1.2, color=look.ACCENT, spaceBefore=5, spaceAfter=5)
     half, middle = (setter.width - GUTTER) / 2, (len(report.identity) + 1) // 2
     left, right = report.identity[:middle], report.identity[middle:]
@@ -55,8 +57,9 @@ def _logo(path: str) -> Image:
 
 
 def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterator[Flowable]:
-    right_width, height = (0.42 * setter.width, 265) if report.growth else (0.48 * setter.width, 340)
-    left_width = setter.width - right_width - GUTTER
+    share, height = (0.42, 265) if report.growth else (0.48, 340)
+    picture = image(annotated_radiograph(report, radiograph), share * setter.width, height)
+    left_width = setter.width - max(picture.drawWidth, 0.3 * setter.width) - GUTTER
     summary = [
         *setter.text(msg("Bone age"), look.LABEL),
         *setter.text(report.headline, look.HEADLINE),
@@ -68,7 +71,7 @@ def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         summary += [Spacer(0, 5), *setter.text(report.conclusion, look.LEAD if is_plain else look.ALERT_LEAD)]
     left = [box(summary, left_width, look.ACCENT, look.ACCENT_TINT), Spacer(0, 6)]
     left.append(setter.fields(report.results, left_width, 84))
-    right = [image(annotated_radiograph(report, radiograph), right_width, height), Spacer(0, 2)]
+    right = [picture, Spacer(0, 2)]
     if any(row.marks for row in report.rois):
         right += setter.text(LEGEND, look.SMALL)
     yield side_by_side(left, right, left_width, setter.width)
@@ -106,7 +109,7 @@ def joints(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
     headings, *cells = setter.cells(roi_table(report), figures_from=2)
     half = (setter.width - GUTTER) / 2
     side = 25 if report.follow_up else 38
-    widths = [side + 8, 18, half - side - 132, 38, 30, 38]
+    widths = [side + 8, 18, half - side - 136, 38, 30, 42]
     rows = [
         [image(patch_picture(radiograph, row.patch, 160, report.placement.is_inverted), side, side), *texts]
         for row, texts in zip(report.rois, cells, strict=True)
@@ -167,7 +170,9 @@ def follow_up(section: FollowUpSection, setter: Typesetter) -> Iterator[Flowable
 
 
 def notes(report: Report, setter: Typesetter) -> Iterator[Flowable]:
-    but_the_footers = (note for note in report.notes if note != NOT_A_DEVICE)
+    but_the_footers = [note for note in report.notes if note != NOT_A_DEVICE]
+    if "[U+" in drawable(report_text(report, setter.language)):
+        but_the_footers.append(msg("[U+...] stands for a character that the font lacks, by its Unicode code point."))
     yield KeepTogether([Spacer(0, 10), *setter.texts(but_the_footers, look.SMALL)])
 
 

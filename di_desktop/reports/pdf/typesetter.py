@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from textwrap import wrap
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -57,9 +58,7 @@ class Typesetter:
         """A paragraph for each of its lines. Markup in it stays text."""
         lines = [drawable(line) for line in translate(message, self.language).splitlines()]
         # Breaking a paragraph across pages takes quadratic time.
-        pieces = [
-            line[at : at + LONGEST_PARAGRAPH] for line in lines for at in range(0, len(line) or 1, LONGEST_PARAGRAPH)
-        ]
+        pieces = [piece for line in lines for piece in wrap(line, LONGEST_PARAGRAPH) or [""]]
         return [
             Paragraph(
                 escape(piece) or "&nbsp;", style.clone("", wordWrap="CJK") if max(piece, default="") >= "⺀" else style
@@ -127,4 +126,5 @@ def image(picture: Picture, width: float, height: float) -> Image:
     """As large as fits, in its own proportions."""
     file = BytesIO()
     PIL.Image.fromarray(picture).save(file, "JPEG", quality=90, subsampling=0)
-    return Image(file, width, height, kind="proportional")
+    scale = min(width / picture.shape[1], height / picture.shape[0])
+    return Image(file, picture.shape[1] * scale, picture.shape[0] * scale)

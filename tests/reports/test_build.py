@@ -1,0 +1,204 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+import msgspec
+import pytest
+
+from di_desktop.domain.anatomy import INDEX
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.growth import GrowthInputs, HeightUnit
+from di_desktop.domain.messages import Message
+from di_desktop.domain.patient import Sex, StatedAge
+from di_desktop.domain.reading import FinalChoice, Origin, Reading, Standard
+from di_desktop.domain.signature import Signature, Withdrawal
+from di_desktop.reports.build import build_report
+from di_desktop.reports.text import report_text
+from di_desktop.reports.wording import age_text, person_name
+from tests.reports.readings import EXPOSURE, placement, proportional_fits, reading, rescored, unscored
+
+NOON = datetime(2026, 3, 15, 12, tzinfo=UTC)
+
+
+def text(of, **options):
+    return report_text(build_report(of, **options), "en")
+
+
+def warnings(of):
+    return " ".join(map(str, build_report(of).warnings))
+
+
+def with_patient(of, **changes):
+    patient = replace(of.patient, **changes)
+    return replace(of, patient=patient, header_patient=patient)
+
+
+@pytest.mark.parametrize(
+    ("months", "words"), [(126, "10 y 6 m"), (131.6, "11 y 0 m"), (0.2, "0 y 0 m"), (-1, "0 y 0 m")]
+)
+def test_ages_are_years_and_months(months, words):
+    assert str(age_text(months)) == words
+
+
+def test_names_in_several_scripts():
+    assert person_name("Wang^Xiaoming^^=王^小明=") == "Wang Xiaoming / 王小明"
+
+
+def test_an_ordinary_hand():
+    report = build_report(reading(126, 120))
+    assert (report.warnings, report.changes, report.free_text, report.growth, report.follow_up) == (
+        (),
+        (),
+        (),
+        None,
+        None,
+    )
+    assert (report.bone_age_months, report.verdict.z, report.chn.total) == (126, 0.03, 671)
+    chn_scores = [row.chn_score for row in report.rois if row.chn_score is not None]
+    assert (len(report.rois), len(chn_scores), round(sum(chn_scores))) == (17, 11, 671)
+    assert [plot.point.y for plot in report.fit_plots] == pytest.approx(chn_scores, abs=0.11)
+    for words in ("10 y 6 m (Greulich-Pyle standard for boys, read by the networks)", "Normal", "not a second opinion"):
+        assert words in report_text(report, "en")
+
+
+@pytest.mark.parametrize(
+    ("of", "words"),
+    [
+        (reading(100, 120), "Delayed"),
+        (reading(144, 120), "Normal (borderline)"),
+        (reading(14, 16), "No verdict under 2 years of age"),
+        (reading(216, 168), "Advanced; skeletally mature"),
+        (reading(215, 204), "Normal"),
+        (reading(204, 200, Sex.FEMALE), "No verdict: the calendar age is beyond the Brush table; skeletally mature"),
+        (
+            with_patient(reading(), birth_date=None, stated_age=StatedAge(120, True)),
+            "No verdict without an exact calendar age",
+        ),
+    ],
+)
+def test_conclusions(of, words):
+    assert str(build_report(of).conclusion) == words
+
+
+def test_beyond_the_table_the_difference_is_given():
+    assert "Difference: -30 months from the calendar age" in text(reading(180, 210))
+
+
+def test_the_readers_age_is_final_and_the_networks_stays_on_record():
+    words = text(reading(final=FinalChoice(Origin.READER, Standard.RUS_CHN, 100)))
+    assert "Bone age: 8 y 4 m (RUS-CHN standard for boys, entered by the reader)" in words
+    assert "Networks' age: 10 y 6 m (126.0 months), Greulich-Pyle" in words
+    assert "Difference: -20 months" in words
+    assert "z-score" not in words
+
+
+def test_a_refused_image_has_no_age_until_the_reader_gives_one():
+    refused = unscored(refusal=Message("No hand."))
+    report = build_report(refused)
+    assert (report.final, report.rois, str(report.basis)) == (None, (), "No hand.")
+    manual = replace(refused, final=FinalChoice(Origin.READER, months=100))
+    assert build_report(manual).verdict.category == "delayed"
+    assert "refused this image: No hand." in warnings(manual)
+
+
+def test_figures_of_another_sex_or_hand_are_never_shown():
+    for stale in (replace(reading(), standard_sex=Sex.FEMALE), replace(reading(), placement=placement(up=(1, 0)))):
+        report = build_report(stale)
+        assert (report.is_pending, report.final, report.chn.total, report.rois[0].months) == (True, None, None, None)
+
+
+def test_moved_and_excluded_rois():
+    placed = replace(placement().with_centre("pip3", Point(400, 200)), excluded=frozenset({"mcp5"}))
+    assert "rescore is pending" in warnings(reading(placement=placed))
+    edited = rescored(reading(), placed, pip3=142)
+    words = text(edited)
+    assert "Moved by the reader: B3 (PIP joint III)." in words
+    assert "Excluded by the reader: C5 (MCP joint V). The other weights are renormalised." in words
+    assert "Networks' age: 10 y 7 m (127.0 months)" in words
+    assert "Before the edits: 10 y 6 m (126.0 months)" in words
+    assert "CHN age: None while one of its bones is excluded" in words
+    assert warnings(edited) == ""
+
+
+def test_disagreeing_and_off_joint_rois():
+    odd = rescored(reading(), placement(), dip5=40, carpus=110)
+    scores = list(odd.assessment.scores)
+    scores[INDEX["ip1"]] = replace(scores[0], months=126, is_off_joint=True)
+    odd = replace(odd, assessment=replace(odd.assessment, scores=tuple(scores)))
+    assert "far from the other joints: A5 (DIP joint V)." in warnings(odd)
+    assert "unreliable: A1 (IP joint I)." in warnings(odd)
+    assert "Carpus: 9 y 2 m, Greulich-Pyle; -16 months from the other joints" in text(odd)
+
+
+@pytest.mark.parametrize(
+    ("of", "words"),
+    [
+        (reading(image_warnings=(Message("Raw data."),)), "Raw data."),
+        (reading(placed=replace(placement(), warnings=(Message("Two hands."),))), "Two hands."),
+        (reading(placed=replace(placement(), by_reader=True)), "the reader placed the ROIs"),
+        (reading(20, 30), "bone age is under 2 years"),
+        (
+            with_patient(reading(), stated_age=StatedAge(84, True)),
+            "age of 7 y (whole years only), but the dates give 10 y 0 m",
+        ),
+        (reading(calendar_months=-1), "birth is after the exposure"),
+        (reading(final=FinalChoice(Origin.WORKSHEET, Standard.CHN)), "incomplete"),
+        (reading(final=FinalChoice(Origin.READER, months=1260)), "out of range"),
+    ],
+)
+def test_warnings_reach_the_text(of, words):
+    assert words in warnings(of)
+    assert words in text(of)
+
+
+def test_corrections_and_another_standard_are_told():
+    before = reading()
+    corrected = replace(before, header_patient=replace(before.patient, sex=None, birth_date=None))
+    assert "not taken from the file: sex, date of birth." in text(corrected)
+    other = replace(before, standard_sex=Sex.MALE, patient=replace(before.patient, sex=Sex.FEMALE))
+    assert "standard of another sex (Male) than the one on record (Female)" in text(other)
+
+
+def test_the_fits_are_named():
+    assert "this site's own (Ward 7)" in text(reading(fits=replace(proportional_fits(), name="Ward 7", is_site=True)))
+    assert "no CHN fits" in text(reading(fits=None))
+
+
+def test_draft_signed_amended_and_withdrawn():
+    assert "draft" in text(reading())
+    signature = Signature("Dr Ito", NOON, "Dr Roy", 2, 1, "Wrong height")
+    words = text(reading(), signature=signature)
+    assert "draft" not in words.lower()
+    assert (
+        "Signed by Dr Ito on 2026-03-15 12:00+00:00. Version 2.\nReviewed by Dr Roy.\nIt replaces version 1." in words
+    )
+    withdrawn = text(reading(), signature=replace(signature, withdrawal=Withdrawal("Dr Ito", NOON, "Wrong child")))
+    assert withdrawn.startswith("Bone age report (Withdrawn)")
+
+
+def test_growth_in_inches():
+    words = text(reading(159, 156, growth=GrowthInputs(60 * 2.54, EXPOSURE, 160, 176, unit=HeightUnit.INCH)))
+    assert "Predicted adult height: 67.4 in (64.9 in to 69.9 in)" in words
+    assert "Target height: 68.7 in" in words
+
+
+def test_follow_up_joint_by_joint():
+    before = EarlierResult(
+        date(2025, 3, 14), 111, Standard.GREULICH_PYLE, Origin.NETWORKS, (106, 116), "old", (None, *[111] * 16)
+    )
+    section = build_report(reading(), earlier=[before]).follow_up
+    assert str(section.studies.rows[1][-1]) == "1.2 ± 1.1 years since 2025-03-14 (across model versions)"
+    assert [list(map(str, row)) for row in section.joints.rows[:2]] == [
+        ["A5", "–", "126", "–"],
+        ["A4", "111", "126", "+15"],
+    ]
+    assert section.chart.series[-1].points == ((9, 9.25), (10, 10.5))
+
+
+def test_a_full_reading_survives_json():
+    full = reading(
+        growth=GrowthInputs(140, EXPOSURE, confirmed_cm=(140,)),
+        typed_earlier=(EarlierResult(date(2025, 1, 1), 100),),
+        chn_stages={"radius": 6},
+    )
+    assert build_report(msgspec.json.decode(msgspec.json.encode(full), type=Reading)) == build_report(full)
