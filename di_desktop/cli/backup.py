@@ -1,0 +1,25 @@
+"""`di-desktop backup FILE`."""
+
+from argparse import ArgumentParser, Namespace
+from datetime import datetime
+from pathlib import Path
+
+from di_desktop.domain.messages import msg
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "The window may stay open. The backup holds patient data and is not encrypted."
+    parser.add_argument("file", type=Path, metavar="FILE", help="a new file, or a folder to put a dated one in")
+
+
+def run(arguments: Namespace) -> int:
+    from di_desktop.cli.terminal import tell
+    from di_desktop.records.backup import back_up
+    from di_desktop.settings.folders import archive_folder
+
+    target = arguments.file
+    if target.is_dir():
+        target /= f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite"
+    back_up(archive_folder(), target)
+    tell(msg("The archive has been copied to {path} and the copy checked.", path=target))
+    return 0

@@ -1,0 +1,23 @@
+"""`di-desktop restore FILE`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from di_desktop.domain.messages import msg
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Close the window first. The present archive is moved aside, not deleted."
+    parser.add_argument("file", type=Path, metavar="FILE", help="a file that `di-desktop backup` wrote")
+
+
+def run(arguments: Namespace) -> int:
+    from di_desktop.cli.terminal import tell
+    from di_desktop.records.backup import restore
+    from di_desktop.settings.folders import archive_folder
+
+    former = restore(arguments.file, archive_folder())
+    tell(msg("The archive has been restored from {path}.", path=arguments.file))
+    if former:
+        tell(msg("The one that it replaces is kept in {path}. Delete that once you no longer need it.", path=former))
+    return 0

@@ -1,0 +1,70 @@
+"""What the archive holds of a study."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.verdict import Verdict
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.patient import Patient, Study
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    NEEDS_INPUT = "needs_input"
+    REFUSED = "refused"
+    DRAFT = "draft"
+    SIGNED = "signed"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True)
+class Record:
+    """One image and its reading as it stands. The archive calls that a study."""
+
+    id: int
+    file_name: str
+    reading: Reading
+    frame_count: int = 1
+    """Known once the image has been decoded."""
+    frame: int | None = None
+    signature: Signature | None = None
+    """Of the latest signed version."""
+    amendment_reason: str = ""
+    """Set while the next version is a draft."""
+
+    @property
+    def needs_frame(self) -> bool:
+        return self.frame_count > 1 and self.frame is None
+
+    @property
+    def standing_signature(self) -> Signature | None:
+        """The one that `reading` bears, and that locks it. None for a draft."""
+        return None if self.amendment_reason else self.signature
+
+
+@dataclass(frozen=True)
+class Line:
+    """A study as the worklist shows it."""
+
+    id: int
+    state: State
+    file_name: str
+    patient: Patient
+    study: Study
+    calendar_age: CalendarAge | None
+    final: FinalAge | None
+    verdict: Verdict | None
+
+
+@dataclass(frozen=True)
+class SignedVersion:
+    signature: Signature
+    reading: Reading
+    frame: int | None
+    earlier: tuple[EarlierResult, ...]
+    """The child's archived results that the report cites."""
+    text: str

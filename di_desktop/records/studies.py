@@ -1,0 +1,57 @@
+"""Each study's file and record."""
+
+from hashlib import sha256
+from sqlite3 import Connection
+
+from di_desktop.domain.patient import Study
+from di_desktop.records import worklist
+from di_desktop.records.errors import DamagedRecordError, DeletedError
+from di_desktop.records.record import Record, State
+from di_desktop.records.values import from_json, to_json
+
+
+def digest_of(content: bytes) -> str:
+    """A study's identity: UIDs can be missing or shared."""
+    return sha256(content).hexdigest()
+
+
+def with_digest(db: Connection, digest: str) -> int | None:
+    found = db.execute("SELECT study FROM files WHERE digest = ?", (digest,)).fetchone()
+    return found[0] if found else None
+
+
+def add_file(db: Connection, content: bytes, digest: str, header: Study) -> int:
+    """The new study's id. Its record must be `put` in the same transaction."""
+    study = db.execute("INSERT INTO studies DEFAULT VALUES").lastrowid
+    assert study is not None
+    db.execute(
+        "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (study, digest, header.study_uid, header.instance_uid, content)
+    )
+    return study
+
+
+def file(db: Connection, study: int) -> bytes:
+    found = db.execute("SELECT digest, content FROM files WHERE study = ?", (study,)).fetchone()
+    if found is None:
+        raise DeletedError
+    if digest_of(found[1]) != found[0]:
+        raise DamagedRecordError
+    return found[1]
+
+
+def get(db: Connection, study: int) -> Record:
+    found = db.execute("SELECT CAST(record AS BLOB) FROM records WHERE study = ?", (study,)).fetchone()
+    if found is None:
+        raise DeletedError
+    return from_json(found[0], Record)
+
+
+def put(db: Connection, record: Record, state: State) -> None:
+    line = worklist.line_of(record, state)
+    worklist.index(db, line, len(record.reading.chn_stages))
+    db.execute("REPLACE INTO records VALUES (?, ?, ?)", (record.id, to_json(line), to_json(record)))
+
+
+def delete(db: Connection, study: int) -> None:
+    """With its file, versions, links and outbox. `Archive.scrub` then clears the journal."""
+    db.execute("DELETE FROM studies WHERE id = ?", (study,))

@@ -1,0 +1,154 @@
+"""Searching, sorting and paging the studies."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from sqlite3 import Connection
+
+from di_desktop.clinical.calendar_age import calendar_age
+from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.verdict import Category, verdict
+from di_desktop.domain.anatomy import CHN_ROIS
+from di_desktop.domain.patient import Patient, Sex
+from di_desktop.records.record import Line, Record, State
+from di_desktop.records.values import from_json, ids, to_json
+
+MOST_WORDS = 20
+
+
+class Order(StrEnum):
+    """Each value is a column."""
+
+    ARRIVAL = "id"
+    NAME = "name"
+    PATIENT_ID = "patient_id"
+    DATE = "exposure_date"
+    SEX = "sex"
+    CALENDAR_AGE = "calendar_months"
+    BONE_AGE = "bone_months"
+    VERDICT = "z"
+    STATE = "state"
+
+
+@dataclass(frozen=True)
+class Selection:
+    text: str = ""
+    """A whole UID, or words that must all occur in the name, ID, accession number, ISO dates or file name."""
+    states: frozenset[State] = frozenset(State)
+    sex: Sex | None = None
+    verdict: Category | None = None
+    since: date | None = None
+    until: date | None = None
+    order: Order = Order.ARRIVAL
+    is_descending: bool = False
+
+
+def search(db: Connection, selection: Selection) -> list[int]:
+    """The ids of all matches. Pages cut from this list stay in step while other studies arrive."""
+    tests: list[tuple[str, object]] = [
+        (
+            "state IN (SELECT value FROM json_each(?))",
+            None if selection.states == set(State) else to_json(selection.states),
+        ),
+        ("sex = ?", selection.sex),
+        ("verdict = ?", selection.verdict),
+        ("exposure_date >= ?", _day(selection.since)),
+        ("exposure_date <= ?", _day(selection.until)),
+    ]
+    by_uid = "SELECT study AS id FROM files WHERE study_uid = ?1 OR instance_uid = ?1"
+    if selection.text.strip() and (found := ids(db, by_uid, selection.text.strip())):
+        tests.append(("id IN (SELECT value FROM json_each(?))", to_json(found)))
+    else:
+        tests += [("instr(search, ?)", word) for word in _folded(selection.text).split()[:MOST_WORDS]]
+    tests = [(test, value) for test, value in tests if value is not None]
+    where = " AND ".join(test for test, _ in tests) or "TRUE"
+    direction = "DESC" if selection.is_descending else "ASC"
+    order = f"{Order(selection.order)} {direction} NULLS LAST, id {direction}"
+    # One pass and a sort beat an index, whose order would jump all over the table.
+    select = f"SELECT id FROM studies NOT INDEXED WHERE {where} ORDER BY {order}"
+    return ids(db, select, *(value for _, value in tests))
+
+
+def lines(db: Connection, studies: Sequence[int]) -> list[Line]:
+    """In the order asked for, without those that have been deleted."""
+    select = "SELECT group_concat(line) FROM records WHERE study IN (SELECT value FROM json_each(?))"
+    joined = db.execute(select, (json.dumps(list(studies)),)).fetchone()[0] or ""
+    found = {line.id: line for line in from_json(f"[{joined}]", list[Line])}
+    return [found[study] for study in studies if study in found]
+
+
+def next_waiting(db: Connection, first: int | None, skipped: Collection[int]) -> int | None:
+    """`first` if it is waiting, or else the one that has waited longest."""
+    waiting = ids(
+        db,
+        """SELECT id FROM studies WHERE state = 'waiting' AND id NOT IN (SELECT value FROM json_each(?))
+        ORDER BY id IS NOT ?, id LIMIT 1""",
+        json.dumps(list(skipped)),
+        first,
+    )
+    return waiting[0] if waiting else None
+
+
+def latest_before(db: Connection, studies: set[int], day: date, count: int) -> list[int]:
+    select = """SELECT id FROM studies WHERE id IN (SELECT value FROM json_each(?)) AND exposure_date < ?
+        ORDER BY exposure_date DESC, id DESC LIMIT ?"""
+    return ids(db, select, to_json(studies), _day(day), count)
+
+
+def with_chn_worksheet(db: Connection) -> list[int]:
+    """Those on which the reader confirmed every bone."""
+    select = "SELECT id FROM studies WHERE confirmed_chn_bones = ? AND state IN ('draft', 'signed') ORDER BY id"
+    return ids(db, select, sum(len(roi.chn_bones) for roi in CHN_ROIS))
+
+
+def line_of(record: Record, state: State) -> Line:
+    reading = record.reading
+    calendar = calendar_age(reading.patient, reading.study)
+    final = final_age(reading) if state in (State.DRAFT, State.SIGNED) else None
+    judged = verdict(final, calendar, reading.sex)
+    return Line(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
+
+
+def index(db: Connection, line: Line, confirmed_chn_bones: int) -> None:
+    patient, born, exposed = line.patient, _day(line.patient.birth_date), _day(line.study.exposure_date)
+    name = _folded(patient.name)
+    unspaced = "" if name.isascii() else name.replace(" ", "")  # Chinese names are typed without a space
+    words = (name, unspaced, patient.id, line.study.accession_number, born, exposed, line.file_name)
+    columns = {
+        "state": line.state,
+        "name": name or None,
+        "patient_id": patient.id.strip() or None,
+        "birth_date": born,
+        "sex": patient.sex,
+        "exposure_date": exposed,
+        "calendar_months": line.calendar_age and line.calendar_age.months,
+        "bone_months": line.final and line.final.months,
+        "z": line.verdict and line.verdict.z,
+        "verdict": line.verdict and line.verdict.category,
+        "confirmed_chn_bones": confirmed_chn_bones,
+        "child": _child(patient),
+        "search": _folded(" ".join(filter(None, words))),
+    }
+    assignments = ", ".join(f"{column} = ?" for column in columns)
+    db.execute(f"UPDATE studies SET {assignments} WHERE id = ?", (*columns.values(), line.id))
+
+
+def _child(patient: Patient) -> str | None:
+    """Equal for two studies only where they may be linked without asking."""
+    if not (patient.id.strip() and patient.birth_date and patient.sex):
+        return None
+    return json.dumps([patient.id.strip(), patient.issuer.strip(), _day(patient.birth_date), patient.sex])
+
+
+def _folded(text: str) -> str:
+    """Without case, accents, full-width forms and the separators of a name."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return re.sub(r"[\s^=,\0]+", " ", "".join(letters).casefold()).strip()
+
+
+def _day(day: date | None) -> str | None:
+    return day.isoformat() if day else None

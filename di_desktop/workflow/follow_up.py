@@ -1,0 +1,75 @@
+"""A child's earlier studies in the archive. Typed-in results are part of the reading: `Reading.typed_earlier`."""
+
+from dataclasses import dataclass
+from datetime import date
+from sqlite3 import Connection
+
+from di_desktop.clinical.follow_up import result_of
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.records import studies, versions, worklist
+from di_desktop.records.archive import Archive
+from di_desktop.records.links import answer, links
+from di_desktop.records.record import Line, Record, State
+
+MOST_SHOWN = 50
+"""Far more than a child has. A placeholder ID can be shared by thousands."""
+
+
+@dataclass(frozen=True)
+class EarlierStudy:
+    line: Line
+    result: EarlierResult | None = None
+    """None where it has none to cite: unscored, withdrawn, or a draft beside a signed study of the same day."""
+    typed: tuple[EarlierResult, ...] = ()
+    """What was typed in there need not be typed again."""
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """Each oldest first."""
+
+    earlier: tuple[EarlierStudy, ...]
+    doubtful: tuple[Line, ...]
+    """Ask whether each is of the same child, and pass the reply to `link`."""
+    denied: tuple[Line, ...]
+    """The reader said no, and may think again."""
+
+    @property
+    def results(self) -> tuple[EarlierResult, ...]:
+        """For `build_report`."""
+        return tuple(result for study in self.earlier for result in (*study.typed, study.result) if result)
+
+
+def follow_up(archive: Archive, study: int) -> FollowUp:
+    with archive.reading() as db:
+        return follow_up_of(db, studies.get(db, study))
+
+
+def link(archive: Archive, study: int, other: int, is_same_child: bool) -> None:
+    """Remembered. A no also undoes an automatic link."""
+    with archive.writing() as db:
+        answer(db, study, other, is_same_child)
+
+
+def follow_up_of(db: Connection, record: Record) -> FollowUp:
+    day = record.reading.study.exposure_date
+    same_child, doubtful, denied = (_before(db, ids, day) for ids in links(db, record.id))
+    signed_days = {line.study.exposure_date for line in same_child if line.state is State.SIGNED}
+    earlier = (_earlier(db, line, line.study.exposure_date in signed_days) for line in same_child)
+    return FollowUp(tuple(earlier), doubtful, denied)
+
+
+def _before(db: Connection, ids: set[int], day: date | None) -> tuple[Line, ...]:
+    """Without a date, no study is known to be earlier."""
+    return tuple(reversed(worklist.lines(db, worklist.latest_before(db, ids, day, MOST_SHOWN)))) if day else ()
+
+
+def _earlier(db: Connection, line: Line, has_signed_twin: bool) -> EarlierStudy:
+    """A signed version stands until its amendment is signed, unless that corrects the patient or the date."""
+    if history := versions.history(db, line.id):
+        reading = history[-1].reading
+        counts = (reading.patient, reading.study) == (line.patient, line.study) and not history[-1].signature.withdrawal
+    else:
+        reading = studies.get(db, line.id).reading
+        counts = line.state is State.DRAFT and not has_signed_twin
+    return EarlierStudy(line, result_of(reading), reading.typed_earlier) if counts else EarlierStudy(line)

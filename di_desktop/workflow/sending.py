@@ -1,0 +1,91 @@
+"""Emptying the outbox into the PACS."""
+
+import time
+from collections.abc import Callable
+from itertools import groupby
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+from di_desktop.pacs.interface import Delivery, Pacs
+from di_desktop.records import outbox, studies
+from di_desktop.records.archive import Archive
+from di_desktop.records.outbox import Parcel
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.documents import document_of
+from di_desktop.workflow.studies import ConflictError, load
+
+if TYPE_CHECKING:
+    from di_desktop.pacs.results import ResultObjects
+
+KIND_NAMES = {
+    "structured_report": msg("Structured report"),
+    "capture": msg("Overlay image"),
+    "pdf": msg("PDF report"),
+}
+"""For `Parcel.kind`."""
+
+
+def send_due(
+    archive: Archive,
+    pacs: Pacs,
+    is_cancelled: Callable[[], bool] = lambda: False,
+    clock: Callable[[], float] = time.time,
+) -> int:
+    """The number of objects that were tried. Call it after signing and every few seconds: it is cheap when idle."""
+    with archive.reading() as db:
+        due = outbox.due(db, clock())
+    tried = 0
+    for _, report in groupby(due, lambda parcel: (parcel.study, parcel.version)):
+        if is_cancelled():
+            break
+        with archive.writing() as db:
+            claimed = {parcel: content for parcel in report if (content := outbox.claim(db, parcel, clock()))}
+        if not claimed:
+            continue
+        outcomes = pacs.store(list(claimed.values()))
+        with archive.writing() as db:
+            for parcel, outcome in zip(claimed, outcomes, strict=True):
+                if outcome.delivery is Delivery.STORED:
+                    outbox.mark_sent(db, parcel)
+                else:
+                    assert outcome.cause
+                    outbox.mark_failed(db, parcel, outcome.cause, clock(), outcome.delivery is Delivery.REJECTED)
+        tried += len(claimed)
+        if all(outcome.delivery is Delivery.RETRY for outcome in outcomes):
+            break  # the PACS is away, and each further report would wait out the same time-out
+    return tried
+
+
+def parcels(archive: Archive, study: int) -> list[Parcel]:
+    """Each object of each of its versions, with its outcome."""
+    with archive.reading() as db:
+        return outbox.of_study(db, study)
+
+
+def unsent(archive: Archive) -> list[Parcel]:
+    with archive.reading() as db:
+        return outbox.unsent(db)
+
+
+def send(archive: Archive, study: int, settings: Settings) -> None:
+    """On request: makes its signed report due now, also if it was rejected or was signed before a PACS was set up."""
+    signature = load(archive, study).signature
+    if signature is None or signature.withdrawal:
+        raise ProductError(msg("Only a signed report that has not been withdrawn can be sent."))
+    is_queued = any(parcel.version == signature.version for parcel in parcels(archive, study))
+    objects = None if is_queued else document_of(archive, study, settings, version=signature.version).dicom_objects()
+    with archive.writing() as db:
+        if studies.get(db, study).signature != signature:
+            raise ConflictError
+        if objects:
+            enqueue(db, study, signature.version, objects)
+        outbox.retry(db, study)
+
+
+def enqueue(db: Connection, study: int, version: int, objects: "ResultObjects") -> None:
+    from di_desktop.pacs.results import file_bytes  # slow to import
+
+    for kind, dataset in objects._asdict().items():
+        outbox.add(db, study, version, kind, dataset.SOPInstanceUID, file_bytes(dataset))

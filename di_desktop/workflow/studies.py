@@ -1,0 +1,168 @@
+"""Opening, changing and deleting an archived study. Every change is on the disk when its call returns."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields, replace
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, TypeVar
+
+from di_desktop.clinical.final_age import final_age
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.reading import Reading
+from di_desktop.imaging.errors import SeveralFramesError
+from di_desktop.imaging.source import Source
+from di_desktop.records import studies, worklist
+from di_desktop.records.archive import Archive
+from di_desktop.records.record import Line, Record, State
+from di_desktop.workflow.assess import Status, standing
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Value = TypeVar("Value", bound="DataclassInstance")
+
+_BY_NETWORKS = {"refusal", "found", "assessment", "fits", "image_warnings"}
+
+
+class LockedError(ProductError):
+    def __init__(self) -> None:
+        super().__init__(msg("This report has been signed. To change it, amend it and give a reason."))
+
+
+class ConflictError(ProductError):
+    def __init__(self) -> None:
+        super().__init__(msg("Not saved: this study has changed in the meantime. Open it again and check it."))
+
+
+def search(archive: Archive, selection: worklist.Selection) -> list[int]:
+    """The ids of all matches, in order. Give `lines` a page of them at a time."""
+    with archive.reading() as db:
+        return worklist.search(db, selection)
+
+
+def lines(archive: Archive, ids: Iterable[int]) -> list[Line]:
+    with archive.reading() as db:
+        return worklist.lines(db, list(ids))
+
+
+def load(archive: Archive, study: int) -> Record:
+    with archive.reading() as db:
+        return studies.get(db, study)
+
+
+def source_of(archive: Archive, record: Record) -> Source:
+    """The archive's own copy of the file."""
+    with archive.reading() as db:
+        return Source.of_bytes(studies.file(db, record.id), record.file_name, record.frame)
+
+
+def save(archive: Archive, study: int, before: Reading, after: Reading) -> Record:
+    """Stores the edit that led from `before` to `after`, and keeps whatever else has been stored since `before`.
+
+    After a failure, pass the same `before` again. Raises ConflictError where another window changed the same field.
+    """
+
+    def edited(record: Record) -> Record:
+        for name in changed_fields(before, after) - _BY_NETWORKS:
+            old, new, stored = (getattr(reading, name) for reading in (before, after, record.reading))
+            if stored not in (old, new) and not (old is None and _is_as_located(name, record.reading)):
+                raise ConflictError
+        return replace(record, reading=merged(before, after, record.reading))
+
+    return change_draft(archive, study, edited)
+
+
+def choose_frame(archive: Archive, study: int, frame: int) -> Record:
+    """From 0. Nothing that was placed or staged on another frame carries over."""
+
+    def chosen(record: Record) -> Record:
+        if not 0 <= frame < record.frame_count:
+            raise ValueError("no such frame")
+        if frame == record.frame:
+            return record
+        reading = replace(_unscored(record.reading), location=None, placement=None, chn_stages={}, rus_chn_stages={})
+        return replace(record, frame=frame, reading=reading)
+
+    return change_draft(archive, study, chosen)
+
+
+def rescore(archive: Archive, study: int) -> Record:
+    """Has the queue read it again, with today's weights and fits. ROIs that the reader placed or chose stay."""
+
+    def waiting(record: Record) -> Record:
+        reading = _unscored(record.reading)
+        if reading.placement is None:
+            reading = replace(reading, location=None)
+        elif reading.location and reading.location.hands == (reading.placement,):
+            reading = replace(reading, location=None, placement=None)
+        else:
+            reading = replace(reading, refusal=record.reading.refusal)
+        return replace(record, reading=reading)
+
+    return change_draft(archive, study, waiting)
+
+
+def delete(archive: Archive, ids: Iterable[int]) -> None:
+    """For good, with signed versions and unsent objects. The caller asks for confirmation."""
+    for study in ids:  # one by one, so that the journal stays small
+        with archive.writing() as db:
+            studies.delete(db, study)
+    archive.scrub()
+
+
+def confirmed_worksheets(archive: Archive) -> Iterator[Reading]:
+    """For `site_fits.hands_from_readings`."""
+    with archive.reading() as db:
+        for study in worklist.with_chn_worksheet(db):
+            yield studies.get(db, study).reading
+
+
+def state_of(record: Record) -> State:
+    if signature := record.standing_signature:
+        return State.WITHDRAWN if signature.withdrawal else State.SIGNED
+    if record.needs_frame:
+        return State.NEEDS_INPUT
+    status = standing(record.reading).status
+    if status is Status.OK or (status is Status.REFUSED and final_age(record.reading)):
+        return State.DRAFT
+    return State(status.value)
+
+
+def why_no_age(record: Record) -> Message:
+    """For a study that is waiting, needs input or was refused."""
+    if record.needs_frame:
+        return SeveralFramesError(record.frame_count).message
+    return standing(record.reading).reason or msg("This study is still being scored. Wait for the result.")
+
+
+def put(db: Connection, record: Record) -> Record:
+    studies.put(db, record, state_of(record))
+    return record
+
+
+def change_draft(archive: Archive, study: int, change: Callable[[Record], Record]) -> Record:
+    with archive.writing() as db:
+        record = studies.get(db, study)
+        if record.standing_signature:
+            raise LockedError
+        changed = change(record)
+        return record if changed == record else put(db, changed)
+
+
+def changed_fields(before: Value, after: Value) -> set[str]:
+    return {field.name for field in fields(before) if getattr(before, field.name) != getattr(after, field.name)}
+
+
+def merged(before: Value, after: Value, onto: Value) -> Value:
+    """`onto` with the fields in which `after` differs from `before`."""
+    return replace(onto, **{name: getattr(after, name) for name in changed_fields(before, after)})
+
+
+def _is_as_located(name: str, stored: Reading) -> bool:
+    """Whether the field holds only what the networks put there, which a reader's edit replaces."""
+    hands = stored.location.hands if stored.location else ()
+    return name == "location" or (name == "placement" and stored.placement in hands)
+
+
+def _unscored(reading: Reading) -> Reading:
+    return replace(reading, refusal=None, found=None, assessment=None, fits=None)

@@ -1,0 +1,138 @@
+import os
+import sqlite3
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from di_desktop.records import schema, studies
+from di_desktop.records.archive import FILE_NAME, Archive
+from di_desktop.records.errors import ArchiveError, DamagedError, DamagedRecordError, DeletedError
+from di_desktop.workflow.studies import delete, load, save, source_of
+from tests.records.builders import add, contents
+from tests.reports.readings import assessment, reading
+
+
+def run_sql(archive, script):
+    with closing(sqlite3.connect(archive.folder / FILE_NAME)) as db:
+        db.executescript(script)
+
+
+def test_a_study_comes_back_as_it_was_stored(tmp_path):
+    folder = tmp_path / "骨龄 #1 100%?"
+    stored = reading(findings="'); DROP TABLE studies; --\0 骨骺", assessment=assessment(np.float64(100.25)))
+    with closing(Archive(folder)) as archive:
+        study = add(archive, stored, b"pixels")
+    with closing(Archive(folder)) as archive:
+        assert load(archive, study).reading == stored
+        assert source_of(archive, load(archive, study)).content == b"pixels"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_only_the_owner_can_read_it(tmp_path):
+    tmp_path.chmod(0o755)
+    with closing(Archive(tmp_path)) as archive:
+        add(archive)
+        assert {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()} == {0o600}
+    assert stat.S_IMODE(tmp_path.stat().st_mode) == 0o700
+
+
+def test_a_value_that_could_not_be_read_back_is_not_stored(archive):
+    study = add(archive)
+    with pytest.raises(ValueError, match="Expected `float`"):
+        save(archive, study, reading(), reading(found=assessment(float("nan"))))
+    assert load(archive, study).reading == reading()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: b"",
+        lambda whole: whole[: len(whole) // 2],
+        lambda whole: bytes(100) + whole[100:],
+        lambda whole: whole[:4096] + b"\xff" * 4096 + whole[8192:],
+    ],
+    ids=["emptied", "cut short", "header wiped", "worklist overwritten"],
+)
+def test_a_damaged_archive_is_refused_untouched(archive, damage):
+    add(archive)
+    archive.close()
+    path = archive.folder / FILE_NAME
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    with pytest.raises(DamagedError, match="di-desktop restore"):
+        Archive(archive.folder)
+    assert path.read_bytes() == damaged
+
+
+def test_a_journal_without_its_archive_is_not_a_first_start(tmp_path):
+    (tmp_path / f"{FILE_NAME}-wal").write_bytes(b"the last edits")
+    with pytest.raises(DamagedError):
+        Archive(tmp_path)
+    assert not (tmp_path / FILE_NAME).exists()
+
+
+def test_a_changed_bit_in_an_image_is_noticed(archive):
+    study = add(archive, content=b"pixels")
+    run_sql(archive, "UPDATE files SET content = CAST('pixelr' AS BLOB)")
+    with pytest.raises(DamagedRecordError):
+        source_of(archive, load(archive, study))
+
+
+def test_a_newer_archive_is_refused_untouched(archive):
+    study = add(archive)
+    run_sql(archive, "PRAGMA user_version = 999")
+    with pytest.raises(ArchiveError, match="newer release"):
+        save(archive, study, reading(), reading(findings="from a window that was open all along"))
+    archive.close()
+    before = (archive.folder / FILE_NAME).read_bytes()
+    with pytest.raises(ArchiveError, match="newer release"):
+        Archive(archive.folder)
+    assert (archive.folder / FILE_NAME).read_bytes() == before
+
+
+def test_a_migration_happens_whole_or_not_at_all(archive, monkeypatch):
+    study, released = add(archive), schema.MIGRATIONS
+    archive.close()
+    step = ("ALTER TABLE studies ADD COLUMN ward TEXT DEFAULT 'A'",)
+    monkeypatch.setattr(schema, "MIGRATIONS", (*released, step, ("UPDATE nowhere SET x = 1",)))
+    with pytest.raises(ArchiveError):
+        Archive(archive.folder)
+    monkeypatch.setattr(schema, "MIGRATIONS", (*released, step))
+    with closing(Archive(archive.folder)) as migrated, migrated.reading() as db:
+        assert db.execute("SELECT id, ward FROM studies").fetchall() == [(study, "A")]
+        assert db.execute("PRAGMA user_version").fetchone() == (len(released) + 1,)
+
+
+def test_deleting_leaves_no_trace_in_any_file(archive):
+    kept = add(archive, reading(name="Kept^Kim"))
+    first = reading(name="Secret^Sam", findings="secret finding " * 2000)
+    study = add(archive, first, b"secret pixels " * 50_000)
+    save(archive, study, first, replace(first, findings="a shorter secret"))
+    with closing(Archive(archive.folder)) as second_window:
+        load(second_window, study)
+        assert b"secret" in contents(archive.folder)
+        delete(archive, [study])
+        assert b"secret" not in contents(archive.folder).lower()
+    assert load(archive, kept).reading.patient.name == "Kept^Kim"
+    with pytest.raises(DeletedError):
+        load(archive, study)
+    assert add(archive) > study
+
+
+def test_reading_does_not_wait_for_writing(archive):
+    study = add(archive)
+    with archive.writing() as db, ThreadPoolExecutor() as pool:
+        studies.delete(db, study)
+        assert pool.submit(load, archive, study).result(timeout=5).id == study
+
+
+def test_first_starts_at_once_share_one_archive(tmp_path):
+    def start(_):
+        with closing(Archive(tmp_path / "new")) as archive:
+            return add(archive)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert sorted(pool.map(start, range(6))) == [1, 2, 3, 4, 5, 6]

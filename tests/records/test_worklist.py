@@ -1,0 +1,81 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from di_desktop.clinical.verdict import Category
+from di_desktop.domain.patient import Sex
+from di_desktop.records.record import State
+from di_desktop.records.worklist import Order, Selection
+from di_desktop.workflow.studies import confirmed_worksheets, delete, lines, load, save, search
+from tests.records.builders import add
+from tests.reports.readings import reading, unscored
+
+
+@pytest.fixture
+def three(archive):
+    add(archive, reading(80.0, name="Müller^Zoë", sex=Sex.FEMALE), id="A-100%")
+    add(archive, reading(126.0, name="Zhang^Wei=张^伟"), exposure_date=date(2026, 1, 2), id="B_7")
+    add(archive, unscored(), exposure_date=None, name="", id="")
+    return archive
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("", [1, 2, 3]),
+        ("zoe MULLER", [1]),
+        ("Müller, Zoë", [1]),
+        ("张伟", [2]),
+        ("\uff5a\uff48ang", [2]),
+        ("%", [1]),
+        ("_", [2]),
+        ("2026-01", [2]),
+        ("acc-90210 wei", [2]),
+        ("' OR 1=1 --", []),
+        (" 1.2.3.4.5 ", [1, 2, 3]),
+        ("zhang " * 5000, [2]),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_search(three, text, found):
+    assert search(three, Selection(text)) == found
+
+
+@pytest.mark.parametrize(
+    ("selection", "found"),
+    [
+        (Selection(states=frozenset([State.WAITING])), [3]),
+        (Selection(states=frozenset()), []),
+        (Selection(sex=Sex.MALE), [2, 3]),
+        (Selection(verdict=Category.DELAYED), [1]),
+        (Selection(since=date(2026, 1, 2), until=date(2026, 1, 2)), [2]),
+        (Selection(order=Order.DATE), [2, 1, 3]),
+        (Selection(order=Order.NAME), [1, 2, 3]),
+        (Selection(order=Order.BONE_AGE, is_descending=True), [2, 1, 3]),
+        (Selection(is_descending=True), [3, 2, 1]),
+    ],
+)
+def test_filter_and_sort_with_the_unknown_last(three, selection, found):
+    assert search(three, selection) == found
+
+
+def test_a_page_keeps_its_order_and_drops_the_deleted(three):
+    delete(three, [2])
+    waiting, delayed = lines(three, [3, 2, 1])
+    assert (waiting.state, waiting.final) == (State.WAITING, None)
+    assert (delayed.final.months, delayed.calendar_age.months, delayed.verdict.category) == (80, 120, Category.DELAYED)
+
+
+def test_no_age_is_listed_while_it_is_out_of_date(three):
+    before = load(three, 1).reading
+    save(three, 1, before, replace(before, placement=replace(before.placement, excluded=frozenset(["dip2"]))))
+    assert [(line.state, line.final, line.verdict) for line in lines(three, [1])] == [(State.WAITING, None, None)]
+
+
+def test_only_whole_worksheets_count_as_confirmed(archive):
+    bones = [bone for fit in reading().fits.for_sex(Sex.MALE).values() for bone in fit.bones]
+    whole = reading(chn_stages=dict.fromkeys(bones, 3))
+    add(archive, reading(chn_stages=dict.fromkeys(bones[1:], 3)))
+    add(archive, whole)
+    assert list(confirmed_worksheets(archive)) == [whole]
