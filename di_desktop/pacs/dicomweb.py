@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from email.message import EmailMessage
 from functools import partial
+from io import BytesIO
 from threading import Event
 from typing import Any
 from urllib.parse import quote
@@ -131,7 +132,7 @@ class WebPacs:
         body = f"--{boundary}\r\nContent-Type: application/dicom\r\n\r\n".encode() + content
         response = session.post(
             f"{self._url}/studies",
-            body + f"\r\n--{boundary}--\r\n".encode(),
+            BytesIO(body + f"\r\n--{boundary}--\r\n".encode()),  # sent in blocks, each with its own time-out
             headers={"Content-Type": f"{_FILES}; boundary={boundary}"},
             timeout=self._timeout_seconds,
         )

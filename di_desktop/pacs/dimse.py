@@ -151,9 +151,8 @@ class DimsePacs:
                 call.association.abort()
                 break
         if status not in (SUCCESS, _CANCELLED) and not matches:
-            raise PacsError(
-                msg("The PACS refused the search (status {code}). Try a narrower one.", code=f"{status:04X}")
-            )
+            code = f"{status:04X}"
+            raise PacsError(msg("The PACS refused the search (status {code}). Try a narrower one.", code=code))
         return matches, status == SUCCESS
 
     def _fetch(self, call: Call, keys: dict[str, str], intake: Intake) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset, FileMetaDataset
+from pydicom.charset import default_encoding
 from pydicom.sr.coding import Code
 from pydicom.uid import (
     UID,
@@ -65,13 +66,13 @@ def file_bytes(dataset: Dataset) -> bytes:
     return buffer.getvalue()
 
 
-def _subject(source: Dataset | None, reading: Reading, version: Version) -> dict[str, object]:
+def _subject(source: Dataset | None, reading: Reading, version: Version) -> dict[str, str]:
     """A PACS files by the source's identity, so the reader's corrections count only where there is no source."""
     has_source = source is not None
     patient, study = (reading.header_patient, reading.header_study) if has_source else (reading.patient, reading.study)
     study_uid = valid.source_value(source, "StudyInstanceUID")
     sex = valid.source_value(source, "PatientSex")
-    return {
+    subject = {
         "PatientName": valid.person_name(patient.name),
         "PatientID": valid.identifier(patient.id),
         "IssuerOfPatientID": valid.identifier(patient.issuer),
@@ -85,6 +86,10 @@ def _subject(source: Dataset | None, reading: Reading, version: Version) -> dict
         "AccessionNumber": valid.identifier(study.accession_number, valid.SHORT),
         "ReferringPhysicianName": valid.person_name(study.referring_physician),
     }
+    if source is not None and source.original_character_set in (default_encoding, [default_encoding]):
+        # Nothing says what its other bytes mean, and a guess would put a garbled name into the PACS.
+        return {keyword: value if value.isascii() else "" for keyword, value in subject.items()}
+    return subject
 
 
 def _instance(sop_class: UID, version: Version, created: datetime) -> dict[str, object]:

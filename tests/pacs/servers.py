@@ -73,7 +73,7 @@ def running(command, port):
 
 @contextmanager
 def https_in_front_of(port, tls):
-    """Yields the port of a TLS relay, as a hospital's reverse proxy is. Debian 12's Orthanc crashes on its own HTTPS."""
+    """Yields the port of a TLS relay, like a reverse proxy. Debian 12's Orthanc crashes on its own HTTPS."""
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     context.load_cert_chain(tls.certificate, tls.key)
 

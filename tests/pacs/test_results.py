@@ -16,9 +16,12 @@ from di_desktop.domain.identity import is_own_export
 from di_desktop.domain.patient import Patient
 from di_desktop.domain.reading import FinalChoice, Origin, Standard
 from di_desktop.domain.signature import Withdrawal
+from di_desktop.imaging.reader import read_dataset
+from di_desktop.imaging.source import Source
 from di_desktop.pacs import valid
 from di_desktop.pacs.figures import Figures, Maturity, Version
 from di_desktop.pacs.results import file_bytes, result_objects
+from tests.imaging.builders import dicom_bytes, read, write
 from tests.pacs.samples import FIGURES, PDF, PICTURE, SIGNATURE, image, parsed, reading_of, signed_objects
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")
@@ -173,6 +176,17 @@ def test_corrections_do_not_change_the_identity_that_the_pacs_files_by(export):
     source = image()
     report, *_ = export(source, reading_of(source, patient=Patient("Other^Name", "X"), **MANUAL))
     assert (report.PatientName, report.PatientID) == ("Test^Hand", "P1")
+
+
+@pytest.mark.parametrize(
+    ("declared", "site", "written"), [("GB18030", "", "张^三"), (None, "GBK", "张^三"), (None, "", "")]
+)
+def test_a_name_in_an_unknown_character_set_is_not_guessed(export, tmp_path, declared, site, written):
+    content = dicom_bytes(PatientName="张^三".encode("gbk"), SpecificCharacterSet=declared)
+    file = Source(write(tmp_path / "source.dcm", content))
+    reading = reading_of(image(), header_patient=read(content, encoding=site).patient, **MANUAL)
+    report, *_ = export(read_dataset(file, site), reading)
+    assert (report.PatientName, report.PatientID) == (written, "P1")
 
 
 def test_a_source_without_tags_gives_valid_objects(export):
