@@ -54,8 +54,9 @@ def link(archive: Archive, study: int, other: int, is_same_child: bool) -> None:
 def follow_up_of(db: Connection, record: Record) -> FollowUp:
     day = record.reading.study.exposure_date
     same_child, doubtful, denied = (_before(db, ids, day) for ids in links(db, record.id))
-    signed_days = {line.study.exposure_date for line in same_child if line.state is State.SIGNED}
-    earlier = (_earlier(db, line, line.study.exposure_date in signed_days) for line in same_child)
+    signed = {line.id: _as_signed(db, line) for line in same_child}
+    signed_days = {study.line.study.exposure_date for study in signed.values() if study and study.result}
+    earlier = (signed[line.id] or _as_drafted(db, line, line.study.exposure_date in signed_days) for line in same_child)
     return FollowUp(tuple(earlier), doubtful, denied)
 
 
@@ -64,12 +65,18 @@ def _before(db: Connection, ids: set[int], day: date | None) -> tuple[Line, ...]
     return tuple(reversed(worklist.lines(db, worklist.latest_before(db, ids, day, MOST_SHOWN)))) if day else ()
 
 
-def _earlier(db: Connection, line: Line, has_signed_twin: bool) -> EarlierStudy:
+def _as_signed(db: Connection, line: Line) -> EarlierStudy | None:
     """A signed version stands until its amendment is signed, unless that corrects the patient or the date."""
-    if history := versions.history(db, line.id):
-        reading = history[-1].reading
-        counts = (reading.patient, reading.study) == (line.patient, line.study) and not history[-1].signature.withdrawal
-    else:
-        reading = studies.get(db, line.id).reading
-        counts = line.state is State.DRAFT and not has_signed_twin
-    return EarlierStudy(line, result_of(reading), reading.typed_earlier) if counts else EarlierStudy(line)
+    if not (history := versions.history(db, line.id)):
+        return None
+    reading = history[-1].reading
+    if history[-1].signature.withdrawal or (reading.patient, reading.study) != (line.patient, line.study):
+        return EarlierStudy(line)
+    return EarlierStudy(line, result_of(reading), reading.typed_earlier)
+
+
+def _as_drafted(db: Connection, line: Line, has_signed_twin: bool) -> EarlierStudy:
+    if has_signed_twin or line.state is not State.DRAFT:
+        return EarlierStudy(line)
+    reading = studies.get(db, line.id).reading
+    return EarlierStudy(line, result_of(reading), reading.typed_earlier)

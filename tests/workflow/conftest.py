@@ -1,0 +1,1 @@
+from tests.records.builders import archive  # noqa: F401

@@ -1,0 +1,67 @@
+"""What a reader does to archived studies, with a stand-in for the networks where the order of events is the point."""
+
+from dataclasses import replace
+from io import BytesIO
+
+from pypdf import PdfReader
+
+from di_desktop.clinical.fits import site_fits_path, write_fits
+from di_desktop.domain.assessment import Location
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.scoring import ScoringQueue
+from di_desktop.workflow.signing import sign
+from di_desktop.workflow.studies import lines, load, save
+from tests.imaging.builders import dicom_bytes
+from tests.records.builders import add
+from tests.reports.readings import VERSION, assessment, placement, proportional_fits
+
+
+class Networks:
+    """`meanwhile` runs in the middle of the next scoring."""
+
+    def __init__(self, months=126.0, version=VERSION, meanwhile=lambda: None):
+        self.months, self.version, self.meanwhile = months, version, meanwhile
+        write_fits(site_fits_path(), proportional_fits(version))
+
+    def locate(self, radiograph):
+        return Location((placement(),), 0)
+
+    def score(self, radiograph, placed, sex):
+        action, self.meanwhile = self.meanwhile, lambda: None
+        action()
+        return assessment(self.months, sex, placed, self.version)
+
+
+def score_all(archive, networks=None, queue=None):
+    """The studies in the order in which they were scored."""
+    queue, networks, order = queue or ScoringQueue(archive), networks or Networks(), []
+    while (study := queue.next_study()) is not None:
+        queue.score(study, networks)
+        order.append(study)
+        assert len(order) < 50
+    return order
+
+
+def draft(archive, stored=None, **changes):
+    return add(archive, stored, dicom_bytes(), **changes)
+
+
+def edit(archive, study, **changes):
+    before = load(archive, study).reading
+    return save(archive, study, before, replace(before, **changes))
+
+
+def correct(archive, study, **patient):
+    return edit(archive, study, patient=replace(load(archive, study).reading.patient, **patient))
+
+
+def signed(archive, study, settings=None):
+    return sign(archive, study, load(archive, study).reading, settings or Settings(), " Dr Rao ", "Dr Li")
+
+
+def state(archive, study):
+    return lines(archive, [study])[0].state
+
+
+def pdf_text(content):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(BytesIO(content)).pages).split())

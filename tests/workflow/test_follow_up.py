@@ -1,0 +1,105 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.workflow.follow_up import MOST_SHOWN, follow_up, link
+from di_desktop.workflow.signing import amend, history, withdraw
+from tests.records.builders import add
+from tests.reports.readings import reading
+from tests.workflow.day import correct, draft, edit, signed
+
+LAST_YEAR, YEAR_BEFORE = date(2025, 3, 14), date(2024, 3, 14)
+
+
+def found(archive, study):
+    """Linked, and to ask about."""
+    known = follow_up(archive, study)
+    return [earlier.line.id for earlier in known.earlier], [line.id for line in known.doubtful]
+
+
+def months(archive, study):
+    return [result.months for result in follow_up(archive, study).results]
+
+
+@pytest.mark.parametrize(
+    ("both", "other", "expected"),
+    [
+        ({}, {}, ([1], [])),
+        ({}, {"name": "Okafor^Dan"}, ([1], [])),
+        ({}, {"issuer": "ELSEWHERE"}, ([], [1])),
+        ({}, {"sex": Sex.FEMALE}, ([], [1])),
+        ({}, {"birth_date": date(2016, 3, 15)}, ([], [1])),
+        ({}, {"id": "NEW"}, ([], [1])),
+        ({"id": ""}, {}, ([], [1])),
+        ({"sex": None}, {}, ([], [1])),
+        ({"birth_date": None}, {}, ([], [1])),
+        ({}, {"id": "NEW", "name": "Okafor^Twin"}, ([], [])),
+        ({"id": "", "name": "", "birth_date": None}, {}, ([], [])),
+    ],
+)
+def test_studies_are_linked_only_where_all_agrees(archive, both, other, expected):
+    add(archive, exposure_date=LAST_YEAR, **both | other)
+    assert found(archive, add(archive, **both)) == expected
+
+
+def test_an_answer_holds_for_the_childs_next_study(archive):
+    same, stranger = (add(archive, exposure_date=YEAR_BEFORE, id=each) for each in ("OLD", "OTHER"))
+    second = add(archive, exposure_date=LAST_YEAR)
+    link(archive, second, same, True)
+    link(archive, second, stranger, False)
+    assert found(archive, second) == ([same], [])
+    assert found(archive, add(archive)) == ([same, second], [])
+
+
+def test_a_no_undoes_an_automatic_link_and_the_next_study_asks(archive):
+    first, second = add(archive, exposure_date=YEAR_BEFORE), add(archive, exposure_date=LAST_YEAR)
+    link(archive, second, first, False)
+    assert (found(archive, second), [line.id for line in follow_up(archive, second).denied]) == (([], []), [first])
+    third = add(archive)
+    assert found(archive, third) == ([], [first, second])
+    link(archive, third, second, True)
+    link(archive, third, first, False)
+    assert found(archive, third) == ([second], [])
+
+
+def test_correcting_the_patient_ends_a_link(archive):
+    first, second = add(archive, exposure_date=LAST_YEAR, id="OLD"), add(archive)
+    link(archive, second, first, True)
+    edit(archive, second, findings="no change of patient")
+    assert found(archive, second) == ([first], [])
+    correct(archive, second, name="Other^Child", id="OTHER")
+    assert found(archive, second) == ([], [])
+
+
+def test_only_studies_known_to_be_earlier_are_shown(archive):
+    undated, first, _ = add(archive, exposure_date=None), add(archive, exposure_date=LAST_YEAR), add(archive)
+    assert [found(archive, study)[0] for study in (undated, first, add(archive))] == [[], [], [first]]
+
+
+def test_a_placeholder_id_does_not_flood_the_reader(archive):
+    for _ in range(MOST_SHOWN + 5):
+        add(archive, exposure_date=LAST_YEAR, birth_date=None)
+    assert len(found(archive, add(archive))[1]) == MOST_SHOWN
+
+
+def test_the_signed_result_counts_until_it_is_withdrawn(archive):
+    first, current = draft(archive, reading(110.0), exposure_date=LAST_YEAR), draft(archive)
+    signed(archive, first)
+    draft(archive, reading(99.0), exposure_date=LAST_YEAR)
+    assert months(archive, current) == [110]
+    signed(archive, current)
+    assert "9 y 2 m" in history(archive, current)[0].text
+    amend(archive, first, "Second look")
+    edit(archive, first, final=FinalChoice(Origin.READER, months=115.0))
+    assert months(archive, current) == [110]
+    withdraw(archive, first, "Dr Rao", "Wrong patient")
+    assert months(archive, current) == [99]
+
+
+def test_a_typed_result_is_typed_once(archive):
+    add(archive, replace(reading(110.0), typed_earlier=(EarlierResult(YEAR_BEFORE, 95.0),)), exposure_date=LAST_YEAR)
+    assert months(archive, add(archive)) == [95, 110]

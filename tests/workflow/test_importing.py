@@ -1,0 +1,90 @@
+import os
+import shutil
+import sys
+
+import pytest
+from pydicom import uid
+
+from di_desktop.domain.errors import RefusedError
+from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME
+from di_desktop.domain.patient import Sex
+from di_desktop.records.record import State
+from di_desktop.records.worklist import Selection
+from di_desktop.workflow.importing import import_paths, import_received
+from di_desktop.workflow.scoring import ScoringQueue
+from di_desktop.workflow.studies import load, search
+from tests.imaging.builders import dicom_bytes, gradient, picture_bytes, write, zip_bytes
+from tests.workflow.day import correct, state
+
+
+@pytest.fixture
+def disc(tmp_path):
+    for number in range(3):
+        write(tmp_path / "disc" / f"IM{number}", dicom_bytes(PatientID=f"P{number}"))
+    return tmp_path / "disc"
+
+
+def test_a_study_opens_after_its_disc_is_ejected(archive, disc):
+    write(disc / "more.zip", zip_bytes([("hand.png", picture_bytes(gradient(), "PNG"))]))
+    write(disc / "broken.dcm", b"")
+    told = []
+    imported = import_paths(archive, [disc], on_arrival=told.append)
+    shutil.rmtree(disc)
+    assert list(imported.arrivals) == told
+    assert [omission.source.name for omission in imported.refused] == ["broken.dcm"]
+    assert [ScoringQueue(archive).open(study).radiograph.pixels.shape for study, _ in told] == [(48, 40)] * 4
+    assert {state(archive, study) for study, _ in told} == {State.WAITING}
+
+
+def test_a_copy_is_recorded_once_and_a_shared_uid_is_not_a_copy(archive):
+    uids = {"SOPInstanceUID": "1.2.3", "StudyInstanceUID": "1.2", "SeriesInstanceUID": "1.3"}
+    first, other = dicom_bytes(**uids), dicom_bytes(gradient()[::-1], **uids)
+    assert [import_received(archive, each) for each in (first, other, first)] == [(1, True), (2, True), (1, False)]
+
+
+def test_cancelling_keeps_what_has_arrived(archive, disc):
+    told = []
+    imported = import_paths(archive, [disc], is_cancelled=lambda: bool(told), on_arrival=told.append)
+    assert (search(archive, Selection()), imported.left_out, imported.failure) == ([1], 2, None)
+    assert [arrival.is_new for arrival in import_paths(archive, [disc]).arrivals] == [False, True, True]
+
+
+def test_a_file_that_vanishes_is_told_of(archive, disc):
+    imported = import_paths(archive, [disc], on_arrival=lambda arrival: (disc / "IM1").unlink(missing_ok=True))
+    assert (len(imported.arrivals), [omission.source.name for omission in imported.refused]) == (2, ["IM1"])
+
+
+def test_an_archive_that_takes_no_more_ends_the_import_with_the_cause(archive, disc):
+    write(disc / "IM1", dicom_bytes(gradient(600, 600), PatientID="P1"))
+    with archive.reading() as db:
+        db.execute(f"PRAGMA max_page_count = {db.execute('PRAGMA page_count').fetchone()[0] + 20}")
+    imported = import_paths(archive, [disc])
+    assert (len(imported.arrivals), imported.left_out) == (1, 2)
+    assert "is full" in str(imported.failure)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names")
+def test_a_file_name_need_not_be_unicode(archive, tmp_path):
+    path = write(tmp_path / os.fsdecode(b"\xca\xd6\xff.dcm"), dicom_bytes())
+    assert load(archive, import_paths(archive, [path]).arrivals[0].study).file_name.endswith("?.dcm")
+
+
+def test_only_radiographs_are_received(archive):
+    own = dicom_bytes(
+        Manufacturer=MANUFACTURER, ManufacturerModelName=MODEL_NAME, SOPClassUID=uid.SecondaryCaptureImageStorage
+    )
+    assert import_received(archive, own) is None
+    for content in (b"noise" * 99, dicom_bytes(Modality="MR")):
+        with pytest.raises(RefusedError):
+            import_received(archive, content)
+    assert search(archive, Selection()) == []
+
+
+def test_importing_again_with_the_sites_encoding_mends_the_name_and_keeps_corrections(archive):
+    content = dicom_bytes(PatientName="测试^手骨".encode("gbk"), PatientSex="男".encode("gbk"))
+    import_received(archive, content)
+    correct(archive, 1, id="corrected")
+    import_received(archive, content, "GBK")
+    mended = load(archive, 1).reading
+    assert (mended.patient.name, mended.patient.sex, mended.patient.id) == ("测试^手骨", Sex.MALE, "corrected")
+    assert mended.image_warnings == ()

@@ -1,0 +1,133 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.patient import Sex
+from di_desktop.records.record import State
+from di_desktop.workflow.importing import import_received
+from di_desktop.workflow.scoring import ScoringQueue
+from di_desktop.workflow.studies import ConflictError, choose_frame, delete, load, rescore, save
+from tests.imaging.builders import dicom_bytes, gradient
+from tests.reports.readings import placement
+from tests.workflow.day import Networks, correct, edit, score_all, state
+
+MOVED = placement().with_centre("dip3", Point(1.0, 2.0))
+
+
+def arrive(archive, *pixels, **tags):
+    return import_received(archive, dicom_bytes(*pixels, **tags)).study
+
+
+def test_the_open_study_goes_first_and_the_rest_as_they_came(archive):
+    for _ in range(4):
+        arrive(archive)
+    queue = ScoringQueue(archive)
+    queue.open(3)
+    assert score_all(archive, queue=queue) == [3, 1, 2, 4]
+    assert state(archive, 1) is State.DRAFT
+
+
+def test_a_missing_sex_waits_for_its_answer(archive):
+    study = arrive(archive, PatientSex="")
+    score_all(archive)
+    assert state(archive, study) is State.NEEDS_INPUT
+    correct(archive, study, sex=Sex.FEMALE)
+    assert score_all(archive) == [study]
+    assert load(archive, study).reading.assessment.sex is Sex.FEMALE
+
+
+def test_a_file_that_cannot_be_decoded_is_refused_with_the_cause(archive):
+    study = import_received(archive, dicom_bytes()[:-1000]).study
+    score_all(archive)
+    assert state(archive, study) is State.REFUSED
+    assert "cut short" in str(load(archive, study).reading.refusal)
+    assert ScoringQueue(archive).open(study).problem.message == load(archive, study).reading.refusal
+
+
+def test_of_several_frames_the_reader_chooses_and_nothing_carries_over(archive):
+    study = arrive(archive, np.stack([gradient(), gradient() // 2]), NumberOfFrames=2)
+    queue = ScoringQueue(archive)
+    score_all(archive, queue=queue)
+    assert (state(archive, study), queue.open(study).problem.count) == (State.NEEDS_INPUT, 2)
+    choose_frame(archive, study, 1)
+    score_all(archive, queue=queue)
+    assert queue.open(study).radiograph.pixels.max() == 2047
+    edit(archive, study, placement=MOVED, chn_stages={"radius": 3})
+    other = choose_frame(archive, study, 0).reading
+    assert (other.placement, other.assessment, other.chn_stages) == (None, None, {})
+
+
+def test_text_typed_while_the_networks_run_is_kept_with_their_result(archive):
+    study = arrive(archive)
+    assert score_all(archive, Networks(meanwhile=lambda: edit(archive, study, findings="typed"))) == [study]
+    stored = load(archive, study).reading
+    assert (stored.findings, stored.assessment.bone_age_months) == ("typed", pytest.approx(126))
+
+
+@pytest.mark.parametrize("change", [{"placement": MOVED}, {"standard_sex": Sex.FEMALE}])
+def test_a_result_that_an_edit_overtook_is_dropped(archive, change):
+    study = arrive(archive)
+    late = ScoringQueue(archive).score(study, Networks(meanwhile=lambda: edit(archive, study, **change)))
+    assert (late.reading.assessment, state(archive, study)) == (None, State.WAITING)
+    score_all(archive)
+    stored = load(archive, study).reading
+    assert (replace(stored, **change), stored.needs_scoring) == (stored, False)
+
+
+def test_an_edit_of_an_older_view_keeps_the_result_that_came_since(archive):
+    study = arrive(archive)
+    on_screen = load(archive, study).reading
+    score_all(archive)
+    assert save(archive, study, on_screen, replace(on_screen, findings="typed")).reading.assessment
+    assert save(archive, study, on_screen, replace(on_screen, placement=MOVED)).reading.placement == MOVED
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ({"findings": "theirs"}, {"findings": "ours"}),
+        ({"placement": MOVED}, {"placement": placement().with_centre("dip2", Point(3.0, 4.0))}),
+    ],
+)
+def test_another_windows_edit_is_never_overwritten(archive, theirs, ours):
+    study = arrive(archive)
+    score_all(archive)
+    on_screen = load(archive, study).reading
+    stored = edit(archive, study, **theirs)
+    with pytest.raises(ConflictError):
+        save(archive, study, on_screen, replace(on_screen, **ours))
+    assert load(archive, study) == stored
+
+
+def test_a_late_result_for_a_deleted_study_goes_nowhere(archive):
+    study = arrive(archive)
+    networks = Networks(meanwhile=lambda: (delete(archive, [study]), arrive(archive)))
+    assert ScoringQueue(archive).score(study, networks) is None
+    assert state(archive, study + 1) is State.WAITING
+
+
+def test_a_study_that_fails_holds_up_no_other(archive):
+    first, second, queue = arrive(archive), arrive(archive), ScoringQueue(archive)
+    with pytest.raises(ZeroDivisionError):
+        queue.score(first, Networks(meanwhile=lambda: 1 / 0))
+    assert score_all(archive, queue=queue) == [second]
+    queue.retry_failed()
+    assert score_all(archive, queue=queue) == [first]
+
+
+@pytest.mark.parametrize("placed", [placement(), MOVED])
+def test_new_weights_change_a_reading_only_on_request(archive, placed):
+    study = arrive(archive)
+    edit(archive, study, findings="typed")
+    score_all(archive)
+    edit(archive, study, placement=placed)
+    score_all(archive)
+    newer = Networks(140.0, "newer")
+    assert score_all(archive, newer) == []
+    rescore(archive, study)
+    score_all(archive, newer)
+    stored = load(archive, study).reading
+    assert {stored.assessment.model_version, stored.found.model_version, stored.fits.model_version} == {"newer"}
+    assert (stored.placement, stored.findings) == (placed, "typed")

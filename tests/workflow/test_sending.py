@@ -1,0 +1,129 @@
+"""The outbox against a real storage server on loopback."""
+
+import time
+from contextlib import closing
+
+import pytest
+from pydicom.uid import ComprehensiveSRStorage
+from pynetdicom import AE, AllStoragePresentationContexts, evt
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.patient import Study
+from di_desktop.pacs.connect import connect
+from di_desktop.records import outbox
+from di_desktop.records.archive import Archive
+from di_desktop.records.outbox import ParcelState
+from di_desktop.settings.pacs import DimseServer, PacsSettings
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.sending import KIND_NAMES, parcels, send, send_due, unsent
+from di_desktop.workflow.signing import amend, withdraw
+from tests.reports.readings import reading
+from tests.workflow.day import draft, signed
+
+OUT_OF_RESOURCES, CANNOT_UNDERSTAND = 0xA700, 0xC000
+
+
+class Server:
+    def __init__(self):
+        self.stored, self.status = [], lambda dataset: 0
+        entity = AE("PACS")
+        entity.supported_contexts = AllStoragePresentationContexts
+        self.running = entity.start_server(("127.0.0.1", 0), False, evt_handlers=[(evt.EVT_C_STORE, self._store)])
+        self.settings = Settings(pacs=PacsSettings(DimseServer(*self.running.server_address, "PACS")))
+
+    def _store(self, event):
+        if not (status := self.status(event.dataset)):
+            self.stored.append(event.dataset)
+        return status
+
+    def take(self, archive, later=0):
+        return send_due(archive, connect(self.settings.pacs), clock=lambda: time.time() + later)
+
+
+@pytest.fixture
+def server():
+    started = Server()
+    yield started
+    started.running.shutdown()
+
+
+@pytest.fixture
+def study(archive, server):
+    return signed(archive, draft(archive), server.settings).id
+
+
+def states(archive, study):
+    return [parcel.state for parcel in parcels(archive, study)]
+
+
+def test_signed_objects_outlive_a_restart_and_go_once(archive, server, study):
+    draft(archive)
+    archive.close()
+    with closing(Archive(archive.folder)) as restarted:
+        assert [server.take(restarted), server.take(restarted, later=9999)] == [3, 0]
+    send(archive, study, server.settings)
+    assert (server.take(archive), unsent(archive)) == (0, [])
+    assert [(parcel.uid, parcel.kind) for parcel in parcels(archive, study)] == [
+        (dataset.SOPInstanceUID, kind) for dataset, kind in zip(server.stored, KIND_NAMES, strict=True)
+    ]
+
+
+def test_a_busy_pacs_is_tried_ever_more_rarely(archive, server, study):
+    server.status = lambda dataset: OUT_OF_RESOURCES
+    assert [server.take(archive, later) for later in (0, 15, 31, 70, 92, 180)] == [3, 0, 3, 0, 3, 0]
+    assert "A700" in str(unsent(archive)[0].outcome)
+    server.status = lambda dataset: 0
+    assert server.take(archive, later=-86400) == 3  # the clock was set back
+    assert states(archive, study) == [ParcelState.SENT] * 3
+
+
+def test_a_rejected_object_waits_for_the_reader_while_the_others_arrive(archive, server, study):
+    server.status = lambda dataset: CANNOT_UNDERSTAND * (dataset.SOPClassUID == ComprehensiveSRStorage)
+    assert [server.take(archive), server.take(archive, later=9999)] == [3, 0]
+    assert states(archive, study) == [ParcelState.HELD, ParcelState.SENT, ParcelState.SENT]
+    server.status = lambda dataset: 0
+    send(archive, study, server.settings)
+    assert (server.take(archive), len(server.stored)) == (1, 3)
+
+
+def test_what_a_dead_window_was_sending_goes_later(archive, server, study):
+    first = parcels(archive, study)[0]
+    with archive.writing() as db:
+        assert outbox.claim(db, first, time.time())
+        assert outbox.claim(db, first, time.time()) is None
+    assert [server.take(archive), server.take(archive, later=outbox.CLAIM_SECONDS + 1)] == [2, 1]
+
+
+def test_an_amendment_cites_its_predecessor_and_withdrawal_lists_what_was_sent(archive, server, study):
+    server.take(archive)
+    for sent in (True, False):
+        amend(archive, study, "Second look")
+        signed(archive, study, server.settings)
+        if sent:
+            server.take(archive)
+    cited = server.stored[3].PredecessorDocumentsSequence[0].ReferencedSeriesSequence[0].ReferencedSOPSequence[0]
+    assert cited.ReferencedSOPInstanceUID == server.stored[0].SOPInstanceUID
+    to_remove = withdraw(archive, study, "Dr Rao", "Wrong patient")
+    assert [parcel.uid for parcel in to_remove] == [dataset.SOPInstanceUID for dataset in server.stored]
+    assert states(archive, study) == [ParcelState.SENT] * 6 + [ParcelState.CANCELLED] * 3
+    with pytest.raises(ProductError, match="withdrawn"):
+        send(archive, study, server.settings)
+    assert server.take(archive, later=9999) == 0
+
+
+def test_a_report_withdrawn_on_its_way_is_listed_for_removal(archive, server, study):
+    listed = []
+    server.status = lambda dataset: listed.append(withdraw(archive, study, "Dr Rao", "Wrong patient")) or 0
+    server.take(archive)
+    assert (len(listed[0]), states(archive, study)) == (3, [ParcelState.SENT] * 3)
+
+
+def test_a_report_without_a_pacs_or_a_study_to_join_goes_only_on_request(archive, server):
+    early, picture = draft(archive), draft(archive, reading(header_study=Study()))
+    with pytest.raises(ProductError, match="signed"):
+        send(archive, early, server.settings)
+    signed(archive, early)
+    signed(archive, picture, server.settings)
+    assert server.take(archive) == 0
+    send(archive, early, server.settings)
+    assert server.take(archive) == 3

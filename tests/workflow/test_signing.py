@@ -1,0 +1,139 @@
+import csv
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.records.record import State
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.documents import document_of, report_of
+from di_desktop.workflow.exporting import export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.signing import amend, discard_amendment, history, obstacle, sign, withdraw
+from di_desktop.workflow.studies import ConflictError, LockedError, load, rescore
+from tests.reports.readings import placement, reading, unscored
+from tests.workflow.day import draft, edit, pdf_text, signed, state
+
+REFUSED = unscored(refusal=msg("No hand."))
+SEXLESS = replace(reading().patient, sex=None)
+TYPED = FinalChoice(Origin.READER, months=100.0)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        (unscored(), "still being scored"),
+        (reading(placement=replace(placement(), excluded=frozenset(["dip2"]))), "still being scored"),
+        (reading(patient=SEXLESS), "sex"),
+        (REFUSED, "No hand"),
+        (replace(REFUSED, final=TYPED, patient=SEXLESS), "sex"),
+    ],
+)
+def test_signing_is_blocked_without_a_settled_age(archive, stored, cause):
+    study = draft(archive, stored)
+    assert cause in str(obstacle(load(archive, study)))
+    with pytest.raises(ProductError, match=cause):
+        signed(archive, study)
+    assert history(archive, study) == []
+
+
+def test_an_age_read_by_eye_can_be_signed_after_a_refusal(archive):
+    signed(archive, study := draft(archive, replace(REFUSED, final=TYPED)))
+    assert "8 y 4 m" in history(archive, study)[0].text
+
+
+def test_only_what_the_reader_saw_is_signed_and_only_by_name(archive):
+    study = draft(archive)
+    with pytest.raises(ProductError, match="name"):
+        sign(archive, study, reading(), Settings(), "  ")
+    edit(archive, study, findings="from another window")
+    with pytest.raises(ConflictError):
+        sign(archive, study, reading(), Settings(), "Dr Rao")
+    assert state(archive, study) is State.DRAFT
+
+
+def test_signing_freezes_the_reading_the_pdf_and_the_follow_up(archive):
+    signed(archive, study := draft(archive))
+    pdf = document_of(archive, study, Settings()).pdf
+    assert "Dr Rao" in pdf_text(pdf)
+    for change in (lambda: edit(archive, study, findings="late"), lambda: rescore(archive, study)):
+        with pytest.raises(LockedError):
+            change()
+    with pytest.raises(ProductError, match="has been signed"):
+        signed(archive, study)
+    draft(archive, exposure_date=date(2025, 1, 1))
+    assert report_of(archive, load(archive, study)).follow_up is None
+    assert document_of(archive, study, Settings(department="Another", report_language="zh_CN")).pdf == pdf
+
+
+def test_an_amendment_is_a_new_version_that_cites_the_old(archive):
+    signed(archive, study := draft(archive))
+    first = history(archive, study)[0]
+    with pytest.raises(ProductError, match="reason"):
+        amend(archive, study, " ")
+    amend(archive, study, "Finding overlooked")
+    edit(archive, study, findings="Short fourth metacarpal")
+    assert (state(archive, study), report_of(archive, load(archive, study)).signature) == (State.DRAFT, None)
+    signature = signed(archive, study).signature
+    assert (signature.version, signature.amends, signature.reason) == (2, 1, "Finding overlooked")
+    old, new = history(archive, study)
+    assert old == first
+    assert "Finding overlooked" in new.text
+    assert "Short fourth" not in pdf_text(document_of(archive, study, Settings(), version=1).pdf)
+
+
+def test_an_amendment_can_be_discarded(archive):
+    record = signed(archive, study := draft(archive))
+    amend(archive, study, "A slip of the hand")
+    edit(archive, study, findings="never signed")
+    assert discard_amendment(archive, study) == record
+
+
+def test_a_withdrawn_report_says_so_and_stays_locked_until_amended(archive):
+    signed(archive, study := draft(archive))
+    assert withdraw(archive, study, "Dr Rao", "Wrong patient") == []
+    assert state(archive, study) is State.WITHDRAWN
+    assert "Wrong patient" in pdf_text(document_of(archive, study, Settings()).pdf)
+    with pytest.raises(LockedError):
+        edit(archive, study, findings="late")
+    amend(archive, study, "Right patient")
+    signed(archive, study)
+    assert [bool(version.signature.withdrawal) for version in history(archive, study)] == [True, False]
+
+
+@pytest.fixture
+def three(archive):
+    """Signed, a draft, and waiting."""
+    signed(archive, draft(archive))
+    return [1, draft(archive), draft(archive, unscored())]
+
+
+def test_several_pdfs_at_once(archive, three, tmp_path):
+    exported = export_pdfs(archive, three, tmp_path, Settings())
+    assert (exported.done, list(exported.failed)) == ([1, 2], [3])
+    first, second = (path.read_bytes() for path in sorted(tmp_path.iterdir(), key=lambda path: len(path.name)))
+    assert first == document_of(archive, 1, Settings()).pdf
+    assert "Draft" in pdf_text(second)
+
+
+def test_dicom_files_until_cancelled(archive, three, tmp_path):
+    exported = export_dicom(archive, three, tmp_path, Settings(), is_cancelled=lambda: any(tmp_path.iterdir()))
+    assert (exported.done, len(list(tmp_path.glob("*.dcm")))) == ([1], 3)
+
+
+def test_one_csv_has_a_row_for_every_study(archive, three, tmp_path):
+    export_csv(archive, three, tmp_path / "day.csv", Settings())
+    rows = list(csv.DictReader((tmp_path / "day.csv").read_text("utf-8-sig").splitlines()))
+    found = [(row["status"], row["state"], row["final_age_months"]) for row in rows]
+    assert found == [("ok", "Signed", "126.0"), ("ok", "Draft", "126.0"), ("waiting", "", "")]
+
+
+def test_exports_can_leave_the_identity_out(archive, three, tmp_path):
+    export_pdfs(archive, three, tmp_path, Settings(), anonymous=True)
+    export_csv(archive, three, tmp_path / "day.csv", Settings(), anonymous=True)
+    texts = [f"{path.name} {pdf_text(path.read_bytes())}" for path in tmp_path.glob("*.pdf")]
+    everything = " ".join([*texts, (tmp_path / "day.csv").read_text("utf-8-sig")])
+    assert len(texts) == 2
+    assert [word for word in ("Okafor", "4711", "90210", "2016-03", "IM1") if word in everything] == []
