@@ -69,13 +69,18 @@ def visits(current: EarlierResult, calendar: CalendarAge | None, others: Iterabl
     return tuple(
         Visit(
             result,
-            calendar.months - months_between(result.exposure_date, current.exposure_date)
-            if calendar and calendar.is_exact
-            else None,
+            _calendar_months(result, current, calendar),
             next(filter(None, (gain(before, result) for before in reversed(results[:index]))), None),
         )
         for index, result in enumerate(results)
     )
+
+
+def _calendar_months(result: EarlierResult, current: EarlierResult, calendar: CalendarAge | None) -> float | None:
+    if calendar is None or not calendar.is_exact:
+        return None
+    months = calendar.months - months_between(result.exposure_date, current.exposure_date)
+    return months if months >= 0 else None
 
 
 def _margin(result: EarlierResult) -> float:

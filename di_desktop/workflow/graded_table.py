@@ -1,6 +1,7 @@
 """A site's CSV of graded hands: `file`, `sex` and a column for each of CHN's 14 bones."""
 
 import csv
+from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
@@ -78,10 +79,10 @@ def _graded_file(line: int, row: dict[str, str], folder: Path) -> GradedFile:
 
 
 def _stage(bone: str, text: str) -> int:
-    labels = chn.stage_labels(Standard.CHN, bone)
-    whole, _, decimals = text.replace(",", ".").partition(".")
-    if whole not in labels or decimals.strip("0"):
-        raise ProductError(
-            msg("{bone} is “{value}”. Write a CHN stage from 0 to {last}.", bone=bone, value=text, last=labels[-1])
-        )
-    return labels.index(whole)
+    stages = range(len(chn.stage_labels(Standard.CHN, bone)))
+    with suppress(ValueError):
+        if (number := float(text.replace(",", "."))) in stages:
+            return int(number)
+    raise ProductError(
+        msg("{bone} is “{value}”. Write a CHN stage from 0 to {last}.", bone=bone, value=text, last=stages[-1])
+    )

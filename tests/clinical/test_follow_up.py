@@ -34,6 +34,10 @@ def test_visits_skip_other_standards_and_later_studies():
     assert [visit.gain and visit.gain.since for visit in found] == [None, None, BEFORE]
 
 
+def test_a_result_dated_before_the_birth_has_no_calendar_age():
+    assert visits(NOW, CalendarAge(20), [BEFORE])[0].calendar_months is None
+
+
 def test_a_reading_as_a_result():
     found = result_of(reading())
     assert (found.exposure_date, found.months, found.roi_months) == (EXPOSURE, 126, (126,) * 17)

@@ -33,6 +33,7 @@ def read(folder, text, encoding="utf-8"):
         TABLE.replace(",", " , ").replace("\n", ",,\n,,\n\n"),
         "Graded hands, 2026\n\n" + TABLE.replace(HEADER, HEADER.upper().replace("_", " ")),
         TABLE.replace(CELLS, CELLS.replace(",", ".0,")),
+        TABLE.replace(CELLS, CELLS.replace("6", "\uff16")),
     ],
 )
 def test_a_table_as_people_save_it(tmp_path, text):
