@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME
+from di_desktop.settings.logs import start_logging
 from di_desktop.settings.preferences import load_settings
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import set_language
@@ -47,6 +48,7 @@ class Shell(QObject):
 
 
 def run(paths: Sequence[Path]) -> int:
+    start_logging()
     application = QApplication(["di-desktop"], applicationName=PRODUCT_NAME)
     application.setDesktopFileName("di-desktop")
     apply_theme(application)

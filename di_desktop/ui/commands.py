@@ -105,10 +105,10 @@ GESTURES: dict[Message, tuple[tuple[Message, Message], ...]] = {
         (msg("Stored windows and ROI commands"), msg("Right button")),
     ),
     msg("In a worksheet"): (
-        (msg("Confirm the stage shown"), msg("Enter")),
+        (msg("Confirm the stage shown"), msg("Enter key")),
         (msg("Choose a stage"), msg("0 to 9, A to E")),
         (msg("Look through the stages"), msg("Left and right arrows")),
-        (msg("Clear a stage"), msg("Delete")),
+        (msg("Clear a stage"), msg("Delete key")),
     ),
 }
 """What is no command, for the list of shortcuts."""

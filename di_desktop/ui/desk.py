@@ -29,9 +29,8 @@ class Desk(QObject):
         """Importing torch would delay the first image, so the networks wait for it."""
         if paths:
             self.opening.open_paths(paths)
-            self.opening.failed.connect(self._load_networks)
-        else:
-            self._load_networks()
+        self.opening.changed.connect(self._warm_up)
+        self._warm_up()
 
     def readings(self) -> Iterable[Reading]:
         """All that are at hand, for a site's own fits. It is called off the GUI thread."""
@@ -43,7 +42,7 @@ class Desk(QObject):
         before, self.settings = self.settings, settings
         self.opening.encoding = settings.undeclared_encoding
         if settings.device != before.device:
-            self._load_networks()
+            self.scoring.load(settings.device)
         if settings.window_language != before.window_language:
             self.language_changed.emit()
 
@@ -52,5 +51,7 @@ class Desk(QObject):
         for worker in (self.opening.worker, self.scoring.worker, self.outputs):
             worker.close()
 
-    def _load_networks(self) -> None:
-        self.scoring.load(self.settings.device)
+    def _warm_up(self) -> None:
+        if not self.opening.is_busy:
+            self.opening.changed.disconnect(self._warm_up)
+            self.scoring.load(self.settings.device)

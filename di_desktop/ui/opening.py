@@ -25,8 +25,8 @@ class Opening(QObject):
     changed = Signal()
     """`is_busy`."""
     failed = Signal(ProductError)
-    frame_needed = Signal(object, int)
-    """The source, and how many frames it holds."""
+    frame_needed = Signal(object, ProductError)
+    """The source, and its SeveralFramesError."""
 
     def __init__(self, editor: Editor, encoding: str, parent: QObject) -> None:
         super().__init__(parent)
@@ -41,35 +41,36 @@ class Opening(QObject):
         return self._task is not None
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        self.cancel()
-        job = partial(_first_source, paths, self.encoding, self._cancelled.is_set)
-        self._start(job, self.open_source, self._failed)
+        cancelled = Event()
+        self._start(partial(_first_source, paths, self.encoding, cancelled.is_set), self.open_source, self._failed)
+        self._cancelled = cancelled
 
     def open_source(self, source: "Source") -> None:
-        self.cancel()
         self._start(partial(_decoded, source, self.encoding), self._show, partial(self._failed, source=source))
 
     def cancel(self) -> None:
+        self._replace_task(None)
+
+    def _replace_task(self, task: Task | None) -> None:
         if self._task:
             self._task.cancel()
         self._cancelled.set()
-        self._task, self._cancelled = None, Event()
+        self._task = task
         self.changed.emit()
 
     def _start(self, job: Callable[[], object], done: Callable[..., None], failed: Callable[..., None]) -> None:
-        self._task = self.worker.run(job, done, failed)
-        self.changed.emit()
+        self._replace_task(self.worker.run(job, done, failed))
 
     def _show(self, radiograph: Radiograph) -> None:
-        self.cancel()
         self._editor.open(radiograph, new_reading(radiograph))
+        self.cancel()
 
     def _failed(self, error: ProductError, source: "Source | None" = None) -> None:
         from di_desktop.imaging.errors import SeveralFramesError
 
         self.cancel()
         if isinstance(error, SeveralFramesError):
-            self.frame_needed.emit(source, error.count)
+            self.frame_needed.emit(source, error)
         else:
             self.failed.emit(ProductError(msg("The file was not opened. {cause}", cause=error.message)))
 

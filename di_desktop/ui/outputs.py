@@ -8,8 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.reports.report import Report
 from di_desktop.reports.text import report_text
@@ -19,6 +17,7 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import tr
 from di_desktop.ui.widgets import present, show_error
+from di_desktop.workflow.export_files import explaining_failure, export_stem
 
 
 def pdf_of(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
@@ -55,7 +54,8 @@ class Outputs(QObject):
         """Asks where."""
         dialog = QFileDialog(parent, tr("Export PDF"), str(self._folder), "PDF (*.pdf)", defaultSuffix="pdf")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(self._file_name(report))
+        named_after = self._editor.build_report(is_anonymous=True) if self._editor.is_identity_hidden else report
+        dialog.selectFile(f"{export_stem(named_after)}.pdf")
         dialog.fileSelected.connect(partial(self._write, partial(pdf_of, report, radiograph, self._desk.settings)))
         present(dialog)
 
@@ -95,9 +95,6 @@ class Outputs(QObject):
         if (report := self._editor.report) and self._editor.radiograph:
             self.save_pdf(report, self._editor.radiograph, self._window)
 
-    def _file_name(self, report: Report) -> str:
-        return "bone-age.pdf"
-
     def _write(self, make_pdf: Callable[[], bytes], name: str) -> None:
         path = Path(name)
         self._folder = path.parent
@@ -108,9 +105,5 @@ class Outputs(QObject):
 
 
 def _write_file(path: Path, content: bytes) -> None:
-    try:
+    with explaining_failure(path):
         write_atomically(path, content)
-    except OSError as error:
-        raise ProductError(
-            msg("{path} could not be written ({cause}). Choose another folder.", path=path, cause=error.strerror)
-        ) from error

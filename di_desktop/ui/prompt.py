@@ -25,8 +25,10 @@ class Question(NamedTuple):
 
 
 class Prompt(QWidget):
-    def __init__(self, desk: Desk, placing: Placing, actions: Actions, ask_for_own_age: Callable[[], None]) -> None:
-        super().__init__(objectName="prompt")
+    def __init__(
+        self, desk: Desk, placing: Placing, actions: Actions, ask_for_own_age: Callable[[], None], parent: QWidget
+    ) -> None:
+        super().__init__(parent, objectName="prompt")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._desk, self._editor, self._placing = desk, desk.editor, placing
         self._actions, self._ask_for_own_age = actions, ask_for_own_age
@@ -66,8 +68,7 @@ class Prompt(QWidget):
             for new in self.answers.values():
                 self._row.addWidget(new)
         self.text.setText(question.text if question else "")
-        if question is None or self.parentWidget():
-            self.setVisible(question is not None)
+        self.setVisible(question is not None)
 
     def _answer(self, name: str) -> None:
         if self._question:
@@ -77,7 +78,7 @@ class Prompt(QWidget):
         if self._error:
             return Question(say(self._error.message), {tr("Dismiss"): self._dismiss})
         if error := self._desk.scoring.error:
-            return Question(say(error.message), {tr("Try again"): self._desk.scoring.catch_up})
+            return Question(say(error.message), {tr("Try again"): self._desk.scoring.retry})
         return None
 
     def _placing_step(self) -> Question | None:

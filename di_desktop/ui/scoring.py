@@ -82,6 +82,10 @@ class Scoring(QObject):
         self._device = device
         self.worker.run(self.analyser, lambda _: self.changed.emit(), self._failed_to_load)
 
+    def retry(self) -> None:
+        self.load(self._device)
+        self.catch_up()
+
     def catch_up(self) -> None:
         radiograph, reading = self._editor.radiograph, self._editor.reading
         self.error = None

@@ -1,7 +1,7 @@
 """The dark look of a reading room: nothing is brighter than the bones."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 from di_desktop.settings.folders import RESOURCES
@@ -48,7 +48,12 @@ QPushButton:disabled, #framed:disabled {{ color: {DISABLED}; background: transpa
 QLineEdit, QPlainTextEdit {{ background: {FIELD}; border: 1px solid {LINE}; border-radius: 4px; padding: 3px; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}
 QLineEdit[unreadable="true"] {{ border-color: {DANGER}; color: {DANGER}; }}
-QComboBox, QAbstractSpinBox {{ min-height: 24px; }}
+QComboBox {{ background: {RAISED}; border: 1px solid {LINE}; border-radius: 4px; padding: 4px 6px; }}
+QComboBox:editable {{ background: {FIELD}; }}
+QComboBox:focus {{ border-color: {ACCENT}; }}
+QComboBox::drop-down {{ border: none; width: 20px; }}
+QComboBox::down-arrow {{ image: url("{ICONS.as_posix()}/arrow.svg"); width: 12px; height: 12px; }}
+QAbstractSpinBox {{ min-height: 24px; }}
 QRadioButton::indicator, QCheckBox::indicator {{
     width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 3px; background: {FIELD};
 }}
@@ -62,6 +67,7 @@ QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
 QTreeView, QListView {{ background: {FIELD}; border: none; outline: 0; }}
 QTreeView::item, QListView::item {{ padding: 2px 3px; }}
 QTreeView::item:selected, QListView::item:selected {{ background: {SELECTED}; }}
+QListWidget::item {{ border-bottom: 1px solid {LINE}; padding: 3px; }}
 QHeaderView::section {{
     color: {MUTED}; background: {WINDOW}; border: none; border-bottom: 1px solid {LINE}; padding: 4px 6px;
 }}
@@ -85,8 +91,20 @@ QLabel:disabled {{ color: {DISABLED}; }}
 """
 
 
+def for_text(colour: str) -> str:
+    """Thin strokes of a deep colour are lost on a dark ground."""
+    tint = QColor(colour)
+    return QColor.fromHsvF(tint.hsvHueF(), tint.hsvSaturationF(), max(tint.valueF(), 0.82)).lighter(112).name()
+
+
 def icon(name: str) -> QIcon:
-    return QIcon(str(ICONS / f"{name}.svg"))
+    made = QIcon(str(ICONS / f"{name}.svg"))
+    dimmed = made.pixmap(48)
+    with QPainter(dimmed) as painter:  # Qt's own greying leaves a light icon as bright as it was
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(dimmed.rect(), QColor(DISABLED))
+    made.addPixmap(dimmed, QIcon.Mode.Disabled)
+    return made
 
 
 def apply_theme(application: QApplication) -> None:
@@ -108,4 +126,4 @@ def apply_theme(application: QApplication) -> None:
     application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setPalette(palette)
     application.setStyleSheet(_STYLE)
-    application.setWindowIcon(icon("app"))
+    application.setWindowIcon(QIcon(str(ICONS / "app.svg")))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPolygonF
 from PySide6.QtWidgets import (
+    QAbstractItemView,
     QBoxLayout,
     QDialog,
     QDialogButtonBox,
@@ -82,7 +83,7 @@ def _filled(layout: QBoxLayout, parts: Sequence[Part], margin: int, spacing: int
         elif isinstance(part, QLayout):
             layout.addLayout(part)
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, stretch=isinstance(part, QAbstractItemView))
     return layout
 
 

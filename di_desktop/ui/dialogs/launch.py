@@ -15,6 +15,7 @@ from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import present, tell
 
 if TYPE_CHECKING:
+    from di_desktop.imaging.errors import SeveralFramesError
     from di_desktop.imaging.source import Source
 
 
@@ -39,10 +40,10 @@ class Launcher(QObject):
         dialog.filesSelected.connect(lambda names: self._desk.opening.open_paths([Path(name) for name in names]))
         present(dialog)
 
-    def _ask_for_frame(self, source: "Source", count: int) -> None:
+    def _ask_for_frame(self, source: "Source", question: "SeveralFramesError") -> None:
         dialog = QInputDialog(self._window, windowTitle=PRODUCT_NAME)
-        dialog.setLabelText(tr("The file holds {count} frames. Choose the one to read.", count=count))
-        dialog.setIntRange(1, count)
+        dialog.setLabelText(say(question.message))
+        dialog.setIntRange(1, question.count)
         dialog.setIntValue(1)
         dialog.intValueSelected.connect(lambda number: self._desk.opening.open_source(source.with_frame(number - 1)))
         present(dialog)

@@ -65,13 +65,13 @@ class PreviewDialog(QDialog):
         self.pages: list[QLabel] = []
         self._state, self._sheets = Text(tone="muted"), column(spacing=12)
         self._print = button(tr("Print…"), self._choose_printer)
-        save = button(
+        self.save = button(
             tr("Export PDF…"),
             lambda: outputs.save_pdf(self._reports[self.anonymous.isChecked()], self._radiograph, self),
         )
         area = scrolling(column(self._sheets, None))
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        foot = row(self.anonymous, self._state, None, self._print, save, button(tr("Close"), self.reject))
+        foot = row(self.anonymous, self._state, None, self._print, self.save, button(tr("Close"), self.reject))
         foot.setStretch(1, 100)
         self.setLayout(column(area, foot, margin=10, spacing=10))
         self.resize(860, parent.height() - 30)

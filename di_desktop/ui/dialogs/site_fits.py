@@ -34,22 +34,19 @@ class SiteFitsDialog(QDialog):
         self._proposed: Fits | None = None
         self.name = QLineEdit(desk.settings.department or tr("Our department"))
         self.state, self.in_use = Text(), Text(tone="muted")
-        self.comparison, self._left_out = table(""), QPlainTextEdit(readOnly=True, maximumHeight=70)
+        self.comparison, self.left_out = table(""), QPlainTextEdit(readOnly=True, maximumHeight=70)
         self._progress = QProgressBar(textVisible=False)
         self.adopt = button(tr("Adopt these fits"), self._adopt_proposed)
         self.revert = button(tr("Return to the shipped fits"), lambda: self._adopt(None))
-        sources = row(
-            button(tr("From a CSV file…"), self._choose_table),
-            button(tr("From confirmed worksheets"), self._from_worksheets),
-            None,
-        )
+        self.from_worksheets = button(tr("From confirmed worksheets"), self._read_worksheets)
+        sources = row(button(tr("From a CSV file…"), self._choose_table), self.from_worksheets, None)
         hint = Text(
             tr("The CSV file has one row for each image, and these columns: {names}", names=", ".join(columns())),
             "muted",
         )
         fields = form((tr("Name in reports"), self.name), (tr("Graded hands"), sources))
         foot = row(self.revert, None, self.adopt, button(tr("Close"), self.reject))
-        parts = fields, hint, self._progress, self.state, self._left_out, self.comparison, self.in_use, foot
+        parts = fields, hint, self._progress, self.state, self.left_out, self.comparison, self.in_use, foot
         self.setLayout(column(*parts, margin=14, spacing=8))
         self.resize(860, min(parent.height() - 30, 680))
         self.finished.connect(self._reset)
@@ -71,7 +68,7 @@ class SiteFitsDialog(QDialog):
         dialog.fileSelected.connect(self.read_table)
         present(dialog)
 
-    def _from_worksheets(self) -> None:
+    def _read_worksheets(self) -> None:
         self._reset()
         readings = self._desk.readings
         self._run(lambda: site_fits.hands_from_readings(readings(), shipped_version()), self._propose)
@@ -96,8 +93,8 @@ class SiteFitsDialog(QDialog):
             self._propose(self._hands)
             return
         if isinstance(outcome, Message):
-            self._left_out.show()
-            self._left_out.appendPlainText(say(outcome))
+            self.left_out.show()
+            self.left_out.appendPlainText(say(outcome))
         else:
             self._hands.append(outcome)
         self._progress.setValue(self._progress.value() + 1)
@@ -154,7 +151,7 @@ class SiteFitsDialog(QDialog):
         self.adopt.setEnabled(False)
         self.comparison.clear()
         self.state.put("")
-        self._left_out.clear()
-        self._left_out.hide()
+        self.left_out.clear()
+        self.left_out.hide()
         self._progress.setRange(0, 0)
         self._progress.hide()

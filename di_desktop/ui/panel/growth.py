@@ -87,7 +87,7 @@ class GrowthPage(Page):
         value = self.heights[name].value
         return None if value is None else value * self.unit.value.centimetres
 
-    def _height_typed(self, name: str) -> None:
+    def _height_typed(self, name: str, text: str) -> None:
         """The first digits of a height are no height yet, and nothing to warn of."""
         cm = self._typed_cm(name)
         self._change(name, **{name: cm if cm and cm >= POSSIBLE_CM[0] else None})

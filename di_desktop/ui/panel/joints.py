@@ -20,7 +20,7 @@ from di_desktop.ui.panel.patches import PatchView, patch_pixmap
 from di_desktop.ui.widgets import Text, column, row, table
 
 LABEL, JOINT, SCORE, WEIGHT, CHN = range(5)
-_THUMBNAIL = 40
+_THUMBNAIL = 38
 
 
 class JointsPage(Page):
@@ -73,7 +73,7 @@ class JointsPage(Page):
             icon = QIcon(pixmap := patch_pixmap(self.editor, roi_row.patch, _THUMBNAIL, self.devicePixelRatioF()))
             icon.addPixmap(pixmap, QIcon.Mode.Selected)  # untinted
             item.setIcon(LABEL, icon)
-        item.setForeground(LABEL, QColor(GROUP_COLOURS[roi_row.roi.group]))
+        item.setForeground(LABEL, QColor(theme.for_text(GROUP_COLOURS[roi_row.roi.group])))
         item.setText(JOINT, "\n".join(filter(None, (say(roi_row.name), _marks(roi_row)))))
         item.setText(SCORE, "\n".join(filter(None, (say(figure(roi_row.months)), _change(roi_row)))))
         item.setText(WEIGHT, say(figure(roi_row.weight, ".3f")))

@@ -20,8 +20,8 @@ WIDTH = 440
 
 
 class Panel(QWidget):
-    def __init__(self, editor: Editor, actions: Actions) -> None:
-        super().__init__()
+    def __init__(self, editor: Editor, actions: Actions, parent: QWidget) -> None:
+        super().__init__(parent)
         self.setMinimumWidth(WIDTH)
         self._editor = editor
         self.summary, self._tabs = Summary(editor), QTabWidget()
@@ -57,5 +57,4 @@ class Panel(QWidget):
             self.turn_to(page)
 
     def _open(self) -> None:
-        for part in (self.summary, self._tabs):
-            part.setVisible(self._editor.reading is not None)
+        self.setVisible(self._editor.reading is not None)

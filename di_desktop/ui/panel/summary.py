@@ -13,6 +13,7 @@ from di_desktop.ui.editor import Editor
 from di_desktop.ui.language import say
 from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.widgets import Text, Tone, column, row, scrolling
+from di_desktop.workflow.assess import Status, standing
 
 _WARNING_LINES = 4.5
 
@@ -33,7 +34,8 @@ class Summary(Page):
 
     def show_report(self, report: Report, reading: Reading) -> None:
         self.setEnabled(not report.is_pending)  # figures from before the last edit are dimmed
-        self.headline.put(say(report.headline))
+        is_awaited = report.final is None and reading.sex is not None and standing(reading).status is Status.WAITING
+        self.headline.put("…" if is_awaited else say(report.headline))
         self.conclusion.put(say(report.conclusion), _tone(report))
         self.basis.put(say(report.basis))
         fields = [Field(msg("Calendar age"), calendar_age_text(report.calendar_age))]

@@ -20,6 +20,7 @@ from di_desktop.ui.panel.patches import PatchView
 from di_desktop.ui.widgets import Text, column, row, table
 
 STAGE_KEYS = "0123456789ABCDE"
+_CLEARING_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _SIDE = 184
 
 
@@ -65,13 +66,17 @@ class WorksheetPage(Page):
             self._list_stages(bone)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
+        if not isinstance(event, QKeyEvent):
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride and event.key() in _CLEARING_KEYS:
+            event.accept()  # or Backspace would reset the bone's ROI
+        if event.type() != QEvent.Type.KeyPress:
             return False
         key, text = event.key(), event.text().upper()
         if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             step = 1 if key == Qt.Key.Key_Right else -1
             self._browse(min(max(self.stages.currentRow() + step, 0), self.stages.count() - 1))
-        elif key == Qt.Key.Key_Delete:
+        elif key in _CLEARING_KEYS:
             self._set_stage(None)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or (len(text) == 1 and text in STAGE_KEYS):
             if not event.isAutoRepeat():  # a key held down would accept bones that nobody looked at

@@ -4,15 +4,17 @@ import math
 from dataclasses import replace
 from typing import Literal
 
+import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.geometry import Frame, Point, Points
 from di_desktop.domain.messages import msg
+from di_desktop.domain.plane import Pixels
 from di_desktop.domain.radiograph import Radiograph, Window
-from di_desktop.reports.pictures import display_greys
+from di_desktop.reports.pictures import Picture, display_greys
 from di_desktop.ui import theme
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.pyramid import Pyramid
@@ -21,8 +23,9 @@ from di_desktop.ui.widgets import grey_image, polygon
 Tool = Literal["window", "pan", "zoom", "rotate"]
 TOOLS: tuple[Tool, ...] = ("window", "pan", "zoom", "rotate")
 ZOOM_STEP = 1.2
-_MOVING_PIXELS = 1_200_000
-"""A frame is no larger while the mouse drags; the full one follows when it lets go."""
+_MOVING_PIXELS = 1_500_000
+"""A frame is no larger while the view moves; the full one follows when it rests."""
+_REST_MILLISECONDS = 150
 
 
 class Canvas(QWidget):
@@ -33,6 +36,8 @@ class Canvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.tool: Tool = "window"
         self._gesture: tuple[Tool, Points] | None = None
+        self._moving = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
+        self._moving.timeout.connect(self.update)
         self.show_radiograph(None)
 
     def show_radiograph(self, radiograph: Radiograph | None) -> None:
@@ -64,6 +69,7 @@ class Canvas(QWidget):
 
     def look(self, camera: Camera) -> None:
         self.camera, self._fitted = camera, None
+        self._moving.start()
         self.update()
 
     def zoom(self, factor: float) -> None:
@@ -89,9 +95,10 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.GROUND))
             if self._pyramid:
                 painter.drawImage(QRectF(self.rect()), self._current_frame(self._pyramid))
+            else:
+                painter.fillRect(self.rect(), QColor(theme.GROUND))
             painter.translate(self.width() / 2, self.height() / 2)
             if self._pyramid:
                 self._cover_outside(painter, self._pyramid)
@@ -126,7 +133,6 @@ class Canvas(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._gesture = None
-        self.update()
 
     def _shift_levels(self, right: float, down: float) -> None:
         """Right widens the window and down darkens the image, by steps that suit any range of values."""
@@ -135,6 +141,7 @@ class Canvas(QWidget):
         low, high = self.levels.low, self.levels.high
         width = float(np.clip((high - low) * math.exp(right / 300), usual / 200, usual * 200))
         level = (low + high) / 2 + down * width / 500
+        self._moving.start()
         self.set_levels(replace(self.levels, name=msg("Custom"), low=level - width / 2, high=level + width / 2))
 
     def _refit(self) -> None:
@@ -143,14 +150,14 @@ class Canvas(QWidget):
         self.update()
 
     def _current_frame(self, pyramid: Pyramid) -> QImage:
-        scale = self.devicePixelRatioF()
-        if self._gesture:
+        scale, is_moving = self.devicePixelRatioF(), self._moving.isActive()
+        if is_moving:
             scale = min(scale, math.sqrt(_MOVING_PIXELS / (self.width() * self.height())))
-        key = self.camera, self.levels, self.is_inverted, self.size(), scale
+        key = self.camera, self.levels, self.is_inverted, self.size(), scale, is_moving
         if self._frame is None or self._frame[0] != key:
             camera = replace(self.camera, zoom=self.camera.zoom * scale)
             seen = pyramid.seen_by(camera, round(self.width() * scale), round(self.height() * scale))
-            shown = display_greys(seen, self.levels)
+            shown = (_quick_greys if is_moving else display_greys)(seen, self.levels)
             self._frame = key, grey_image(~shown if self.is_inverted else shown)
         return self._frame[1]
 
@@ -159,3 +166,11 @@ class Canvas(QWidget):
         outside.addRect(-self.width(), -self.height(), 2 * self.width(), 2 * self.height())
         outside.addPolygon(polygon(self.camera.to_screen(pyramid.outline)))
         painter.fillPath(outside, QColor(theme.GROUND))
+
+
+def _quick_greys(pixels: Pixels, window: Window) -> Picture:
+    """`display_greys` in a fraction of the time, with the window's curve taken at only 256 steps."""
+    gain = 255 / (window.high - window.low)
+    steps = cv2.addWeighted(pixels, gain, pixels, 0, -window.low * gain, dtype=cv2.CV_8U)
+    table = display_greys(np.linspace(window.low, window.high, 256, dtype=np.float32), window)
+    return np.asarray(cv2.LUT(steps, table), np.uint8)

@@ -34,7 +34,9 @@ def bind_viewer(viewer: Viewer, actions: Actions) -> None:
         actions.bind(name, carry_out, lambda: editor.radiograph)  # type: ignore[arg-type]
     actions.bind("fit_hand", viewer.fit_hand, lambda: viewer.placement)
     actions.bind("zoom_to_roi", viewer.zoom_to_roi, lambda: viewer.placement and editor.selection)
-    actions.bind("place", viewer.placing.start, lambda: editor.is_editable)
+    actions.bind(
+        "place", viewer.placing.start, lambda: editor.is_editable and editor.reading and editor.reading.refusal
+    )
     viewer.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
     viewer.customContextMenuRequested.connect(partial(_show_menu, viewer, actions))
 

@@ -68,7 +68,7 @@ def legend_lines(placement: Placement, has_flags: bool) -> list[Line]:
         Line(tr("* moved by the reader") if placement.moved else ""),
         Line(tr("× excluded") if placement.excluded else ""),
         Line(tr("! check this joint") if has_flags else ""),
-        *(Line(f"{say(GROUP_NAMES[group])}  {group}", GROUP_COLOURS[group]) for group in GROUPS),
+        *(Line(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in GROUPS),
     ]
 
 

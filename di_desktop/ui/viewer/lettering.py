@@ -5,7 +5,7 @@ from functools import lru_cache
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
-_OUTLINE = 3.0
+_OUTLINE = 3.5
 
 
 def letter(painter: QPainter, text: str, colour: str, corner: QPointF, align: float = 0.0, bold: bool = False) -> float:
@@ -29,7 +29,7 @@ def _lettered(text: str, colour: str, font: QFont, scale: float) -> QImage:
     path.addText(baseline, font, text)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.strokePath(path, QPen(QColor(0, 0, 0, 200), _OUTLINE, j=Qt.PenJoinStyle.RoundJoin))
+        painter.strokePath(path, QPen(QColor(0, 0, 0, 230), _OUTLINE, j=Qt.PenJoinStyle.RoundJoin))
         painter.setPen(QColor(colour))
         painter.setFont(font)
         painter.drawText(baseline, text)

@@ -75,7 +75,7 @@ def paint_centres(
             painter.setPen(QPen(QColor("white"), 1.5))
             painter.drawEllipse(centre, RADIUS + 4, RADIUS + 4)
         label = roi.label + "*" * is_moved + "!" * (roi.name in flagged)
-        letter(painter, label, colour, centre + QPointF(RADIUS + 1, -RADIUS - 14), bold=True)
+        letter(painter, label, theme.for_text(colour), centre + QPointF(RADIUS + 1, -RADIUS - 14), bold=True)
 
 
 def paint_other_hand(painter: QPainter, camera: Camera, hand: Frame, name: str) -> None:

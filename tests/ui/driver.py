@@ -1,0 +1,124 @@
+"""Working the window as a reader does, and stand-in networks whose answers a test can hold back."""
+
+from dataclasses import replace
+from threading import Event
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from di_desktop.domain.anatomy import INDEX, ROIS
+from di_desktop.domain.assessment import Location
+from di_desktop.domain.messages import msg
+from di_desktop.domain.radiograph import Window
+from di_desktop.networks.description import shipped_version
+from tests.reports import readings
+
+
+class StandIn:
+    """An ROI scores 120 months, and one more for each pixel that it was moved to the right."""
+
+    device_name = "Stand-in"
+    notice = None
+
+    def __init__(self):
+        self.location = Location((readings.placement(),), 0)
+        self.error = None
+        self.scored = []
+        self.may_answer = Event()
+        self.may_answer.set()
+
+    def locate(self, radiograph):
+        assert self.may_answer.wait(30)
+        if isinstance(self.location, Exception):
+            raise self.location
+        return self.location
+
+    def score(self, radiograph, placement, sex):
+        assert self.may_answer.wait(30)
+        if self.error:
+            raise self.error
+        self.scored.append(placement)
+        triples = zip(ROIS, placement.centres, placement.hand.centres, strict=True)
+        months = {roi.name: 120 + now.x - first.x for roi, now, first in triples}
+        return readings.assessment(120, sex, placement, shipped_version(), **months)
+
+
+class Driver:
+    def __init__(self, qtbot, shell):
+        self.qtbot, self.shell, self.desk, self.editor = qtbot, shell, shell.desk, shell.desk.editor
+
+    @property
+    def window(self):
+        return self.shell.window
+
+    @property
+    def reading(self):
+        return self.editor.reading
+
+    @property
+    def headline(self):
+        return self.window.panel.summary.headline.text()
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def settle(self):
+        self.wait_until(lambda: not (self.desk.opening.is_busy or self.desk.scoring.is_busy))
+
+    def show(self, reading):
+        window = Window(msg("Automatic"), 0, 1600)
+        self.editor.open(replace(readings.radiograph(), windows=(window,)), reading)
+        QApplication.processEvents()
+
+    def open(self, *paths):
+        self.desk.opening.open_paths(paths)
+        self.settle()
+
+    def press(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
+        for key in keys:
+            self.qtbot.keyClick(self.window.focusWidget(), key, modifier)
+
+    def type(self, field, text):
+        field.setFocus()
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+
+    def command(self, name):
+        assert self.window.commands[name].isEnabled()
+        self.window.commands[name].trigger()
+
+    def answer(self, text):
+        self.window.prompt.answers[text].click()
+
+    def spot(self, point):
+        viewer = self.window.viewer
+        x, y = viewer.camera.to_screen(point)
+        return QPoint(round(x + viewer.width() / 2), round(y + viewer.height() / 2))
+
+    def spot_of(self, roi):
+        return self.spot(self.window.viewer.placement.centres[INDEX[roi]])
+
+    def click(self, spot):
+        self.qtbot.mouseClick(self.window.viewer, Qt.MouseButton.LeftButton, pos=spot)
+
+    def drag(self, start, right, down, button=Qt.MouseButton.LeftButton):
+        viewer, end = self.window.viewer, start + QPoint(right, down)
+        self.qtbot.mousePress(viewer, button, pos=start)
+        self.qtbot.mouseMove(viewer, end)
+        self.qtbot.mouseRelease(viewer, button, pos=end)
+
+    def dialog(self):
+        self.wait_until(QApplication.activeModalWidget)
+        return QApplication.activeModalWidget()
+
+    def save_as(self, path):
+        dialog = self.dialog()
+        assert isinstance(dialog, QFileDialog)
+        dialog.setFocus()  # a name is not replaced while its field has the focus
+        dialog.selectFile(str(path))
+        dialog.accept()
+
+    def export(self, path):
+        self.command("export_pdf")
+        self.save_as(path)
+        self.wait_until(path.exists)

@@ -1,0 +1,149 @@
+import csv
+from collections import Counter
+
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtPrintSupport import QPrinter
+from PySide6.QtWidgets import QMessageBox
+
+from di_desktop.clinical.fits import active_fits
+from di_desktop.networks.description import shipped_version
+from di_desktop.settings.preferences import Settings, load_settings
+from di_desktop.ui.actions import Actions
+from di_desktop.ui.commands import MENUS
+from di_desktop.ui.dialogs.preview import print_pdf
+from di_desktop.ui.outputs import pdf_of
+from di_desktop.ui.panel.worksheet import STAGE_KEYS
+from di_desktop.workflow.graded_table import columns
+from tests.clinical.graded import graded_hands
+from tests.imaging.builders import dicom_bytes, write
+from tests.reports import readings
+
+COMMANDS = [command for sections in MENUS.values() for section in sections for command in section]
+
+
+def test_no_key_has_two_meanings(qapp):
+    keys = Counter(QKeySequence(key).toString() for command in COMMANDS for key in command.keys) + Counter(STAGE_KEYS)
+    assert [key for key, count in keys.items() if count > 1 or not key] == []
+
+
+def test_every_command_is_bound_once(start, networks, monkeypatch):
+    bound = []
+    for method in ("bind", "bind_switch"):
+        monkeypatch.setattr(Actions, method, lambda self, name, *_: bound.append(name))
+    start(networks)
+    assert sorted(bound) == sorted(command.name for command in COMMANDS)
+
+
+def test_one_key_lists_the_shortcuts(empty):
+    empty.press(Qt.Key.Key_F1)
+    rows = [each.topLevelItem(row) for each in empty.dialog().lists for row in range(each.topLevelItemCount())]
+    assert ("Copy as text", "F8,  Ctrl+Shift+C") in [(row.text(0).strip(), row.text(1)) for row in rows]
+
+
+def test_the_window_leaves_room_for_a_worklist_on_a_laptop(reader):
+    reader.click(reader.spot_of("wrist"))
+    least = reader.window.minimumSizeHint()
+    assert (least.width() <= 1366 - 400, least.height() <= 680) == (True, True)
+
+
+def test_the_two_languages_are_chosen_separately_and_the_study_stays(reader):
+    reader.editor.edit(findings="Kept")
+    reader.command("settings")
+    reader.dialog().pages[0].language.put("zh_CN")
+    old = reader.window
+    with reader.qtbot.waitSignal(old.destroyed):
+        reader.dialog().accept()
+    assert (reader.headline.replace(" ", ""), load_settings()) == ("10岁0个月", Settings(window_language="zh_CN"))
+    reader.command("copy")
+    assert "Findings: Kept" in QGuiApplication.clipboard().text()
+    reader.command("undo")
+    assert reader.reading.findings == ""
+
+
+def test_unusable_settings_are_not_saved(empty, tmp_path):
+    empty.command("settings")
+    dialog = empty.dialog()
+    general, reports, *_ = dialog.pages
+    general.encoding.setCurrentText("GBX")
+    dialog.accept()
+    assert "GBX" in dialog.problem.text()
+    general.encoding.setCurrentText("GBK")
+    reports.logo.setText(str(write(tmp_path / "logo.png", b"no picture")))
+    dialog.accept()
+    assert ("logo" in dialog.problem.text(), load_settings()) == (True, Settings())
+    reports.logo.clear()
+    dialog.accept()
+    assert empty.desk.opening.encoding == load_settings().undeclared_encoding == "GBK"
+
+
+def test_the_preview_shows_the_pages_and_hides_what_the_screen_hides(reader, tmp_path):
+    reader.command("hide_identity")
+    reader.command("preview")
+    dialog = reader.dialog()
+    reader.wait_until(lambda: dialog.pages)
+    dialog.save.click()
+    reader.save_as(path := tmp_path / "a.pdf")
+    reader.wait_until(path.exists)
+    pages = PdfReader(path).pages
+    assert (len(pages), "Okafor" in pages[0].extract_text()) == (len(dialog.pages), False)
+
+
+def test_printing_gives_the_printer_every_page(reader, tmp_path):
+    reader.editor.edit(findings="A long finding.\n" * 60)
+    (tmp_path / "a.pdf").write_bytes(pdf := pdf_of(reader.editor.report, reader.editor.radiograph, Settings()))
+    printer = QPrinter()
+    printer.setOutputFileName(str(tmp_path / "printed.pdf"))
+    print_pdf(pdf, printer)
+    printed = [len(page.images) for page in PdfReader(tmp_path / "printed.pdf").pages]
+    assert printed == [1] * len(PdfReader(tmp_path / "a.pdf").pages) != [1]
+
+
+def test_an_export_that_fails_says_why(reader, tmp_path):
+    reader.command("export_pdf")
+    dialog = reader.dialog()
+    dialog.fileSelected.emit(str(write(tmp_path / "file", b"") / "a.pdf"))
+    dialog.close()
+    box = reader.dialog()
+    assert isinstance(box, QMessageBox)
+    assert "Nothing can be written" in box.text()
+
+
+def test_the_fits_show_this_hand_but_for_an_excluded_roi(reader):
+    reader.press("n", "x")
+    reader.settle()
+    reader.command("fit_plots")
+    marked = [name for name, view in reader.dialog().views.items() if view.point.getData()[0] is not None]
+    assert (len(marked), "dip5" in marked) == (10, False)
+
+
+def test_a_sites_fits_are_compared_before_they_are_adopted(empty):
+    empty.desk.readings = lambda: [
+        readings.reading(
+            sex=hand.assessment.sex, assessment=hand.assessment, found=hand.assessment, chn_stages=hand.stages
+        )
+        for hand in graded_hands(version=shipped_version())
+    ]
+    empty.command("site_fits")
+    dialog = empty.dialog()
+    dialog.from_worksheets.click()
+    empty.wait_until(dialog.state.text)
+    assert (dialog.comparison.topLevelItemCount(), active_fits(shipped_version()).is_site) == (44, False)
+    empty.type(dialog.name, "Ward 7")
+    dialog.adopt.click()
+    assert active_fits(shipped_version()).name == "Ward 7"
+    dialog.revert.click()
+    assert not active_fits(shipped_version()).is_site
+
+
+def test_too_few_graded_hands_are_refused_and_bad_lines_named(empty, tmp_path):
+    write(tmp_path / "a.dcm", dicom_bytes())
+    with (tmp_path / "graded.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([columns(), *([name, "male", *[4] * 14] for name in ("a.dcm", "missing.dcm"))])
+    empty.command("site_fits")
+    dialog = empty.dialog()
+    dialog.read_table(str(tmp_path / "graded.csv"))
+    empty.wait_until(lambda: dialog.state.property("tone") == "warning")
+    assert dialog.left_out.toPlainText().startswith("Line 3")
+    assert not dialog.adopt.isEnabled()

@@ -1,0 +1,100 @@
+"""The worksheets, the final age, free text and growth, worked by keyboard."""
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from di_desktop.domain.growth import HeightUnit
+from di_desktop.domain.standards import Origin, Standard
+from tests.reports import readings
+
+ENTER = Qt.Key.Key_Return
+
+
+def test_one_key_stages_a_bone_and_moves_on(reader):
+    reader.command("page_chn")
+    nearest = [row.nearest_stage for row in reader.editor.report.chn.rows]
+    reader.press("a", ENTER, Qt.Key.Key_Left, ENTER, "9")
+    assert reader.reading.chn_stages == {"radius": 10, "capitate": nearest[1], "hamate": nearest[2] - 1}
+    assert reader.editor.selection == "cmc1"
+    reader.press(Qt.Key.Key_Up, Qt.Key.Key_Backspace)
+    assert "hamate" not in reader.reading.chn_stages
+
+
+def test_a_key_held_down_accepts_nothing(reader):
+    reader.command("page_chn")
+    held = QKeyEvent(QEvent.Type.KeyPress, ENTER, Qt.KeyboardModifier.NoModifier, "\r", autorep=True)
+    QApplication.sendEvent(reader.window.focusWidget(), held)
+    assert reader.reading.chn_stages == {}
+
+
+def test_rus_chn_offers_no_stage_to_confirm(reader):
+    reader.command("page_rus_chn")
+    reader.press(ENTER, "e")
+    assert reader.reading.rus_chn_stages == {"radius": 14}
+
+
+def test_a_worksheet_can_be_final_only_once_complete(reader):
+    choice = reader.window.panel.conclusion.worksheets[Standard.CHN]
+    for count, is_complete in ((13, False), (1, True)):
+        reader.command("page_chn")
+        reader.press(*[ENTER] * count)
+        reader.command("page_conclusion")
+        assert choice.isEnabled() == is_complete
+    choice.click()
+    assert (reader.editor.report.final.origin, reader.editor.report.final.standard) == (Origin.WORKSHEET, Standard.CHN)
+
+
+@pytest.mark.parametrize(
+    ("years", "months", "expected"), [("11", "3", 135), ("", "30", 30), ("10.6", "", None), ("9", "14", None)]
+)
+def test_an_override_is_taken_only_where_it_is_clear(reader, years, months, expected):
+    reader.command("page_conclusion")
+    page = reader.window.panel.conclusion
+    reader.type(page.years, years)
+    reader.type(page.months, months)
+    assert reader.editor.report.final.months == (expected or 120)
+    assert bool(reader.window.panel.summary.warnings.text()) == (expected is None)
+
+
+def test_typing_findings_triggers_no_shortcut_and_nothing_reaches_the_next_child(reader):
+    reader.click(reader.spot_of("pip3"))
+    reader.command("page_conclusion")
+    reader.press(*"x <b>on</b>")
+    assert (reader.reading.findings, reader.reading.placement.excluded) == ("x <b>on</b>", set())
+    reader.show(readings.reading(name="Other^Child"))
+    reader.press("z", modifier=Qt.KeyboardModifier.ControlModifier)
+    assert reader.reading.findings == reader.window.panel.conclusion.texts["findings"].toPlainText() == ""
+
+
+def test_heights_give_a_chart_and_keep_their_size_in_inches(reader):
+    reader.command("page_growth")
+    page = reader.window.panel.growth
+    page.same_day.click()
+    for name, text in (("height_cm", "139,7"), ("mother_cm", "160"), ("father_cm", "175")):
+        reader.type(page.heights[name], text)
+    section = reader.editor.report.growth
+    assert (section.figures.height_cm, section.figures.target.cm, bool(section.chart)) == (139.7, 174, True)
+    reader.qtbot.keyClick(page.unit, Qt.Key.Key_Down)
+    assert (page.heights["height_cm"].text(), reader.reading.growth.unit) == ("55", HeightUnit.INCH)
+    page.date.setFocus()
+    assert (reader.reading.growth.height_cm, reader.reading.growth.father_cm) == (139.7, 175)
+
+
+def test_an_implausible_height_is_used_only_once_confirmed(reader):
+    reader.command("page_growth")
+    page = reader.window.panel.growth
+    page.same_day.click()
+    reader.type(page.heights["height_cm"], "95")
+    assert (reader.editor.report.growth.figures.height_cm, page.confirm.isVisible()) == (None, True)
+    page.confirm.click()
+    assert (reader.editor.report.growth.figures.height_cm, page.confirm.isVisible()) == (95, False)
+
+
+def test_a_half_typed_height_does_not_reach_the_next_child(reader):
+    reader.command("page_growth")
+    reader.type(reader.window.panel.growth.heights["height_cm"], "13")
+    reader.show(readings.reading(name="Other^Child"))
+    reader.press(Qt.Key.Key_Tab)
+    assert reader.reading.growth.height_cm is None
