@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from urllib.parse import quote
 
 from di_desktop.domain.messages import msg
-from di_desktop.records import schema
+from di_desktop.records import schema, worklist
 from di_desktop.records.errors import ArchiveError, DamagedError, explained
 
 FILE_NAME = "archive.sqlite"
@@ -37,7 +37,7 @@ class Archive:
             # A read-only connection leaves a refused archive untouched: it does not even fold in the journal.
             with closing(connect(self._path, "ro")) as db:
                 is_current = schema.is_current(db, self.folder)
-                verify(db, self.folder, "quick_check(studies)")
+                verify(db, self.folder, "quick_check(worklist)")
         with self.reading() if is_current else self.writing() as db:
             schema.migrate(db)
 
@@ -58,13 +58,16 @@ class Archive:
             yield db
 
     def scrub(self) -> None:
-        """Empties the journal, which still holds copies of what was deleted."""
-        with suppress(ArchiveError), self._writer, self._connection() as db:
-            is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        """Clears the copies of what was deleted from the worklist's pages and from the journal."""
+        with suppress(ArchiveError):
+            with self.writing() as db:
+                worklist.rewrite(db)
+            with self._writer, self._connection() as db:
+                is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             if not is_busy:
                 return
         raise ArchiveError(
-            msg("Deleted, but traces remain until all windows are closed, backups have ended and the disk has room.")
+            msg("Deleted, but the archive was too busy or full to clear all traces. The next deletion clears them.")
         )
 
     def check(self) -> None:
@@ -131,7 +134,7 @@ def _create(path: Path) -> None:
     """The file appears whole, so an empty one is known to be damaged and not new."""
     with scratch_file(path.parent) as scratch:
         with closing(connect(scratch, "rw")) as db:
-            db.executescript(f"BEGIN; PRAGMA application_id = {schema.APPLICATION_ID};")
+            db.executescript(f"PRAGMA page_size = 4096; BEGIN; PRAGMA application_id = {schema.APPLICATION_ID};")
             schema.migrate(db)
             db.commit()
             db.execute("PRAGMA journal_mode = WAL")

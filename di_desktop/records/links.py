@@ -29,7 +29,7 @@ def links(db: Connection, study: int) -> Links:
 
 
 def answer(db: Connection, study: int, other: int, is_same_child: bool) -> None:
-    if len(ids(db, f"SELECT id FROM studies WHERE id {_AMONG}", to_json([study, other]))) < len({study, other}):
+    if len(ids(db, f"SELECT id FROM worklist WHERE id {_AMONG}", to_json([study, other]))) < len({study, other}):
         raise DeletedError
     pairs = [(study, other, is_same_child), (other, study, is_same_child)]
     db.executemany("REPLACE INTO answers VALUES (?, ?, ?)", pairs)
@@ -37,14 +37,16 @@ def answer(db: Connection, study: int, other: int, is_same_child: bool) -> None:
 
 def _agreeing(db: Connection, studies: set[int]) -> set[int]:
     """In ID, issuer, birth date and sex."""
-    return _select(db, f"SELECT id FROM studies WHERE child IN (SELECT child FROM studies WHERE id {_AMONG})", studies)
+    return _select(
+        db, f"SELECT id FROM worklist WHERE child IN (SELECT child FROM worklist WHERE id {_AMONG})", studies
+    )
 
 
 def _resembling(db: Connection, studies: set[int]) -> set[int]:
     """By ID, or by name and birth date. A birth date alone is shared by too many children to ask about."""
-    own = f"FROM studies WHERE id {_AMONG}"
-    select = f"""SELECT id FROM studies WHERE patient_id IN (SELECT patient_id {own})
-        UNION SELECT id FROM studies WHERE (name, birth_date) IN (SELECT name, birth_date {own})"""
+    own = f"FROM worklist WHERE id {_AMONG}"
+    select = f"""SELECT id FROM worklist WHERE patient_id IN (SELECT patient_id {own})
+        UNION SELECT id FROM worklist WHERE (name, birth_date) IN (SELECT name, birth_date {own})"""
     return _select(db, select, studies)
 
 

@@ -8,52 +8,46 @@ from di_desktop.records.errors import ArchiveError, DamagedError
 
 APPLICATION_ID = int.from_bytes(b"DrIm")
 
+# SQLite zeroes what is deleted, but not the stale copies that it leaves in a page when it moves rows between pages.
+# A page's worth of filler pushes the columns after it into overflow pages, which never move.
+_FILLER = "filler BLOB DEFAULT (zeroblob(4096))"
+_STUDY = "INTEGER NOT NULL REFERENCES files ON DELETE CASCADE"
+
 _VERSION_1 = (
-    # Narrow, because every search reads all of it. An id is never used again, so a late result finds no other study.
-    """CREATE TABLE studies (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        state TEXT, name TEXT, patient_id TEXT, birth_date TEXT, sex TEXT, exposure_date TEXT,
-        calendar_months REAL, bone_months REAL, z REAL, verdict TEXT, child TEXT, search TEXT,
-        confirmed_chn_bones INTEGER
+    # An id is never used again, so a late result finds no other study.
+    f"""CREATE TABLE files (
+        study INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL UNIQUE, {_FILLER}, content BLOB NOT NULL
     )""",
-    "CREATE INDEX studies_waiting ON studies (id) WHERE state = 'waiting'",
-    "CREATE INDEX studies_by_patient_id ON studies (patient_id)",
-    "CREATE INDEX studies_by_name ON studies (name)",
-    "CREATE INDEX studies_by_child ON studies (child)",
-    """CREATE TABLE files (
-        study INTEGER PRIMARY KEY REFERENCES studies ON DELETE CASCADE,
-        digest TEXT NOT NULL UNIQUE, study_uid TEXT NOT NULL, instance_uid TEXT NOT NULL, content BLOB NOT NULL
-    )""",
-    "CREATE INDEX files_by_study_uid ON files (study_uid)",
-    "CREATE INDEX files_by_instance_uid ON files (instance_uid)",
-    """CREATE TABLE records (
-        study INTEGER PRIMARY KEY REFERENCES studies ON DELETE CASCADE,
-        line TEXT NOT NULL, record TEXT NOT NULL
-    )""",
-    """CREATE TABLE versions (
-        study INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE, number INTEGER NOT NULL,
-        signed TEXT NOT NULL, pdf BLOB NOT NULL,
+    f"CREATE TABLE records (study {_STUDY} PRIMARY KEY, {_FILLER}, line TEXT NOT NULL, record TEXT NOT NULL)",
+    f"""CREATE TABLE versions (
+        study {_STUDY}, number INTEGER NOT NULL, {_FILLER}, signed TEXT NOT NULL, pdf BLOB NOT NULL,
         PRIMARY KEY (study, number)
     )""",
-    """CREATE TABLE answers (
-        study INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
-        other INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
-        is_same_child INTEGER NOT NULL,
-        PRIMARY KEY (study, other)
+    # Every search reads all of it, so it has no filler: see `worklist.rewrite`.
+    """CREATE TABLE worklist (
+        id INTEGER PRIMARY KEY, state TEXT, search TEXT, name TEXT, patient_id TEXT, birth_date TEXT, sex TEXT,
+        exposure_date TEXT, calendar_months REAL, bone_months REAL, z REAL, verdict TEXT,
+        confirmed_chn_bones INTEGER, child TEXT, study_uid TEXT, instance_uid TEXT
+    )""",
+    *(
+        f"CREATE INDEX worklist_by_{column} ON worklist ({column})"
+        for column in ("state", "name", "patient_id", "sex", "exposure_date", "calendar_months", "bone_months", "z")
+    ),
+    "CREATE INDEX worklist_by_child ON worklist (child)",
+    f"""CREATE TABLE answers (
+        study {_STUDY}, other {_STUDY}, is_same_child INTEGER NOT NULL, PRIMARY KEY (study, other)
     )""",
     "CREATE INDEX answers_by_other ON answers (other)",
-    # An answer was given about the patient as then recorded.
-    """CREATE TRIGGER forget_links AFTER UPDATE ON studies
+    # A yes was said of the patient as then recorded.
+    """CREATE TRIGGER forget_links AFTER UPDATE ON worklist
     WHEN (old.name, old.patient_id, old.birth_date) IS NOT (new.name, new.patient_id, new.birth_date)
     BEGIN DELETE FROM answers WHERE is_same_child AND (study = new.id OR other = new.id); END""",
-    """CREATE TABLE outbox (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        study INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE, version INTEGER NOT NULL,
-        kind TEXT NOT NULL, uid TEXT NOT NULL UNIQUE,
+    f"""CREATE TABLE outbox (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, study {_STUDY}, version INTEGER NOT NULL, kind TEXT NOT NULL,
         state TEXT NOT NULL DEFAULT 'queued', attempts INTEGER NOT NULL DEFAULT 0, due REAL NOT NULL DEFAULT 0,
-        outcome TEXT, content BLOB
+        {_FILLER}, uid TEXT NOT NULL, outcome TEXT, content BLOB,
+        UNIQUE (study, version, kind)
     )""",
-    "CREATE INDEX outbox_by_study ON outbox (study)",
     "CREATE INDEX outbox_by_state ON outbox (state)",
 )
 

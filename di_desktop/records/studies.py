@@ -3,7 +3,6 @@
 from hashlib import sha256
 from sqlite3 import Connection
 
-from di_desktop.domain.patient import Study
 from di_desktop.records import worklist
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.record import Record, State
@@ -20,13 +19,11 @@ def with_digest(db: Connection, digest: str) -> int | None:
     return found[0] if found else None
 
 
-def add_file(db: Connection, content: bytes, digest: str, header: Study) -> int:
+def add_file(db: Connection, content: bytes, digest: str) -> int:
     """The new study's id. Its record must be `put` in the same transaction."""
-    study = db.execute("INSERT INTO studies DEFAULT VALUES").lastrowid
+    study = db.execute("INSERT INTO files (digest, content) VALUES (?, ?)", (digest, content)).lastrowid
     assert study is not None
-    db.execute(
-        "INSERT INTO files VALUES (?, ?, ?, ?, ?)", (study, digest, header.study_uid, header.instance_uid, content)
-    )
+    db.execute("INSERT INTO worklist (id) VALUES (?)", (study,))
     return study
 
 
@@ -49,9 +46,12 @@ def get(db: Connection, study: int) -> Record:
 def put(db: Connection, record: Record, state: State) -> None:
     line = worklist.line_of(record, state)
     worklist.index(db, line, len(record.reading.chn_stages))
-    db.execute("REPLACE INTO records VALUES (?, ?, ?)", (record.id, to_json(line), to_json(record)))
+    db.execute(
+        "REPLACE INTO records (study, line, record) VALUES (?, ?, ?)", (record.id, to_json(line), to_json(record))
+    )
 
 
 def delete(db: Connection, study: int) -> None:
-    """With its file, versions, links and outbox. `Archive.scrub` then clears the journal."""
-    db.execute("DELETE FROM studies WHERE id = ?", (study,))
+    """With its file, versions, links and outbox. `Archive.scrub` then clears the last traces."""
+    db.execute("DELETE FROM files WHERE study = ?", (study,))
+    db.execute("DELETE FROM worklist WHERE id = ?", (study,))

@@ -10,7 +10,8 @@ from di_desktop.records.values import from_json, to_json
 
 
 def add(db: Connection, study: int, signed: SignedVersion, pdf: bytes) -> None:
-    db.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", (study, signed.signature.version, to_json(signed), pdf))
+    insert = "INSERT INTO versions (study, number, signed, pdf) VALUES (?, ?, ?, ?)"
+    db.execute(insert, (study, signed.signature.version, to_json(signed), pdf))
 
 
 def history(db: Connection, study: int) -> list[SignedVersion]:

@@ -21,7 +21,7 @@ MOST_WORDS = 20
 
 
 class Order(StrEnum):
-    """Each value is a column."""
+    """Each value is a column with an index."""
 
     ARRIVAL = "id"
     NAME = "name"
@@ -59,18 +59,18 @@ def search(db: Connection, selection: Selection) -> list[int]:
         ("exposure_date >= ?", _day(selection.since)),
         ("exposure_date <= ?", _day(selection.until)),
     ]
-    by_uid = "SELECT study AS id FROM files WHERE study_uid = ?1 OR instance_uid = ?1"
-    if selection.text.strip() and (found := ids(db, by_uid, selection.text.strip())):
-        tests.append(("id IN (SELECT value FROM json_each(?))", to_json(found)))
+    text = selection.text.strip()
+    if re.fullmatch(r"\d+(\.\d+){3,}", text):
+        tests.append(("? IN (study_uid, instance_uid)", text))
     else:
-        tests += [("instr(search, ?)", word) for word in _folded(selection.text).split()[:MOST_WORDS]]
+        tests += [("instr(search, ?)", word) for word in list(dict.fromkeys(_folded(text).split()))[:MOST_WORDS]]
     tests = [(test, value) for test, value in tests if value is not None]
-    where = " AND ".join(test for test, _ in tests) or "TRUE"
+    # One pass finds the matches and the column's index alone orders them; `+` keeps SQLite from sorting instead.
+    matches = "SELECT id FROM worklist NOT INDEXED WHERE " + " AND ".join(test for test, _ in tests)
+    where = f"WHERE +id IN ({matches})" if tests else ""
     direction = "DESC" if selection.is_descending else "ASC"
     order = f"{Order(selection.order)} {direction} NULLS LAST, id {direction}"
-    # One pass and a sort beat an index, whose order would jump all over the table.
-    select = f"SELECT id FROM studies NOT INDEXED WHERE {where} ORDER BY {order}"
-    return ids(db, select, *(value for _, value in tests))
+    return ids(db, f"SELECT id FROM worklist {where} ORDER BY {order}", *(value for _, value in tests))
 
 
 def lines(db: Connection, studies: Sequence[int]) -> list[Line]:
@@ -85,7 +85,7 @@ def next_waiting(db: Connection, first: int | None, skipped: Collection[int]) ->
     """`first` if it is waiting, or else the one that has waited longest."""
     waiting = ids(
         db,
-        """SELECT id FROM studies WHERE state = 'waiting' AND id NOT IN (SELECT value FROM json_each(?))
+        """SELECT id FROM worklist WHERE state = 'waiting' AND id NOT IN (SELECT value FROM json_each(?))
         ORDER BY id IS NOT ?, id LIMIT 1""",
         json.dumps(list(skipped)),
         first,
@@ -94,14 +94,14 @@ def next_waiting(db: Connection, first: int | None, skipped: Collection[int]) ->
 
 
 def latest_before(db: Connection, studies: set[int], day: date, count: int) -> list[int]:
-    select = """SELECT id FROM studies WHERE id IN (SELECT value FROM json_each(?)) AND exposure_date < ?
+    select = """SELECT id FROM worklist WHERE id IN (SELECT value FROM json_each(?)) AND exposure_date < ?
         ORDER BY exposure_date DESC, id DESC LIMIT ?"""
     return ids(db, select, to_json(studies), _day(day), count)
 
 
 def with_chn_worksheet(db: Connection) -> list[int]:
     """Those on which the reader confirmed every bone."""
-    select = "SELECT id FROM studies WHERE confirmed_chn_bones = ? AND state IN ('draft', 'signed') ORDER BY id"
+    select = "SELECT id FROM worklist WHERE confirmed_chn_bones = ? AND state IN ('draft', 'signed') ORDER BY id"
     return ids(db, select, sum(len(roi.chn_bones) for roi in CHN_ROIS))
 
 
@@ -131,10 +131,20 @@ def index(db: Connection, line: Line, confirmed_chn_bones: int) -> None:
         "verdict": line.verdict and line.verdict.category,
         "confirmed_chn_bones": confirmed_chn_bones,
         "child": _child(patient),
+        "study_uid": line.study.study_uid,
+        "instance_uid": line.study.instance_uid,
         "search": _folded(" ".join(filter(None, words))),
     }
     assignments = ", ".join(f"{column} = ?" for column in columns)
-    db.execute(f"UPDATE studies SET {assignments} WHERE id = ?", (*columns.values(), line.id))
+    db.execute(f"UPDATE worklist SET {assignments} WHERE id = ?", (*columns.values(), line.id))
+
+
+def rewrite(db: Connection) -> None:
+    """Into clean pages, without the stale copies of deleted rows that the old ones may hold."""
+    db.execute("CREATE TEMP TABLE kept AS SELECT * FROM worklist")
+    db.execute("DELETE FROM worklist")
+    db.execute("INSERT INTO worklist SELECT * FROM kept")
+    db.execute("DROP TABLE kept")
 
 
 def _child(patient: Patient) -> str | None:

@@ -88,7 +88,7 @@ def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
     with archive.writing() as db:
         known = studies.with_digest(db, digest)
         if known is None:
-            study = studies.add_file(db, content, digest, header.study)
+            study = studies.add_file(db, content, digest)
             name = source.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
             reading = Reading(header.patient, header.study, header.patient, header.study, header.warnings)
             put(db, Record(study, name, reading))

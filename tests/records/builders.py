@@ -31,7 +31,7 @@ def add(archive, stored=None, content=None, exposure_date=..., **patient):
     stored = replace(stored, patient=replace(stored.patient, **patient), study=study)
     with archive.writing() as db:
         content = content or db.execute("SELECT randomblob(16)").fetchone()[0]
-        return put(db, Record(studies.add_file(db, content, studies.digest_of(content), study), "IM1", stored)).id
+        return put(db, Record(studies.add_file(db, content, studies.digest_of(content)), "IM1", stored)).id
 
 
 def contents(folder):

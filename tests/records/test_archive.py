@@ -1,4 +1,6 @@
 import os
+import random
+import re
 import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -8,12 +10,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from di_desktop.domain.patient import Study
 from di_desktop.records import schema, studies
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.errors import ArchiveError, DamagedError, DamagedRecordError, DeletedError
-from di_desktop.workflow.studies import delete, load, save, source_of
+from di_desktop.records.record import Record
+from di_desktop.workflow.studies import delete, load, put, save, source_of
 from tests.records.builders import add, contents
-from tests.reports.readings import assessment, reading
+from tests.reports.readings import assessment, reading, unscored
 
 
 def run_sql(archive, script):
@@ -53,7 +57,7 @@ def test_a_value_that_could_not_be_read_back_is_not_stored(archive):
         lambda whole: b"",
         lambda whole: whole[: len(whole) // 2],
         lambda whole: bytes(100) + whole[100:],
-        lambda whole: whole[:4096] + b"\xff" * 4096 + whole[8192:],
+        lambda whole: whole[:8192] + b"\xff" * 4096 * 10 + whole[4096 * 12 :],
     ],
     ids=["emptied", "cut short", "header wiped", "worklist overwritten"],
 )
@@ -96,13 +100,13 @@ def test_a_newer_archive_is_refused_untouched(archive):
 def test_a_migration_happens_whole_or_not_at_all(archive, monkeypatch):
     study, released = add(archive), schema.MIGRATIONS
     archive.close()
-    step = ("ALTER TABLE studies ADD COLUMN ward TEXT DEFAULT 'A'",)
+    step = ("ALTER TABLE worklist ADD COLUMN ward TEXT DEFAULT 'A'",)
     monkeypatch.setattr(schema, "MIGRATIONS", (*released, step, ("UPDATE nowhere SET x = 1",)))
     with pytest.raises(ArchiveError):
         Archive(archive.folder)
     monkeypatch.setattr(schema, "MIGRATIONS", (*released, step))
     with closing(Archive(archive.folder)) as migrated, migrated.reading() as db:
-        assert db.execute("SELECT id, ward FROM studies").fetchall() == [(study, "A")]
+        assert db.execute("SELECT id, ward FROM worklist").fetchall() == [(study, "A")]
         assert db.execute("PRAGMA user_version").fetchone() == (len(released) + 1,)
 
 
@@ -120,6 +124,24 @@ def test_deleting_leaves_no_trace_in_any_file(archive):
     with pytest.raises(DeletedError):
         load(archive, study)
     assert add(archive) > study
+
+
+def test_deleting_leaves_no_stale_copy_of_rows_that_moved_between_pages(archive):
+    """`secure_delete` alone leaves a few in every thousand."""
+    chance = random.Random(1)
+    marks = [f"mark{chance.randrange(10**8):08d}" for _ in range(1000)]
+    with archive.writing() as db:
+        for mark in marks:
+            content = mark.encode() * chance.randrange(1, 300)
+            stored = unscored(name=mark, study=Study(mark, instance_uid=mark))
+            put(db, Record(studies.add_file(db, content, studies.digest_of(content)), mark, stored))
+        for index in chance.sample(range(1000), 1000):
+            stored = reading(name=marks[index], findings=marks[index] * chance.randrange(30))
+            put(db, Record(index + 1, marks[index], stored))
+        for index in chance.sample(range(0, 1000, 2), 500):
+            studies.delete(db, index + 1)
+    archive.scrub()
+    assert set(re.findall(rb"mark\d{8}", contents(archive.folder))) == {mark.encode() for mark in marks[1::2]}
 
 
 def test_reading_does_not_wait_for_writing(archive):

@@ -19,6 +19,7 @@ import os, subprocess, sys
 from dataclasses import replace
 from pathlib import Path
 from di_desktop.records.archive import Archive
+from di_desktop.records.backup import back_up
 from di_desktop.records.errors import ArchiveError
 from di_desktop.workflow.studies import delete, load, save
 from tests.records.builders import add
@@ -94,6 +95,7 @@ with open(folder / "filler", "wb", buffering=0) as filler:
     filler.write(bytes(3_000_000))
 print(told(lambda: add(archive, content=bytes(100_000))))
 print(told(lambda: write(archive, findings="no room")))
+print(told(lambda: back_up(folder, folder / "backup")))
 print(load(archive, 1).reading.findings)
 archive.close()
 print(told(lambda: print(load(Archive(folder), 1).reading.findings, file=sys.stderr)))
@@ -106,8 +108,8 @@ print(told(lambda: write(archive, findings="room again")), add(archive))
     prefix = allowed("unshare", "--map-root-user", "--mount")
     allowed(*prefix, "sh", "-c", 'mount -t tmpfs tmpfs "$0"', str(tmp_path))
     full = f"Not saved: the disk that holds {tmp_path} is full. Free some space."
-    image, edit, meanwhile, start, afterwards, with_room = finish(python(START + program, tmp_path, prefix=prefix))
-    assert (image, edit, meanwhile, afterwards, with_room) == (full, full, "kept", "kept", "None 2")
+    *failures, meanwhile, start, afterwards, with_room = finish(python(START + program, tmp_path, prefix=prefix))
+    assert (failures, meanwhile, afterwards, with_room) == ([full] * 3, "kept", "kept", "None 2")
     assert start in (full, "None")
 
 

@@ -1,0 +1,57 @@
+"""Stores an archive of the present schema for later releases to open: `python -m tests.records.stored.make`.
+
+Run it once for each new version. The files of released versions are never made again.
+"""
+
+import lzma
+import os
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.growth import GrowthInputs
+from di_desktop.records import outbox
+from di_desktop.records.archive import FILE_NAME, Archive
+from di_desktop.records.schema import MIGRATIONS
+from di_desktop.settings.folders import HOME_VARIABLE
+from di_desktop.workflow.follow_up import link
+from di_desktop.workflow.importing import import_received
+from di_desktop.workflow.signing import amend, withdraw
+from di_desktop.workflow.studies import load
+from tests.imaging.builders import dicom_bytes
+from tests.workflow.day import edit, score_all, signed
+
+
+def fill(archive):
+    for tags in ({"StudyDate": "20240115", "PatientID": "OLD"}, {}, {"PatientID": "P2"}, {"PatientSex": ""}):
+        import_received(archive, dicom_bytes(SpecificCharacterSet="ISO_IR 192", PatientName="测试^手骨", **tags))
+    score_all(archive)
+    link(archive, 2, 1, True)
+    moved = replace(
+        load(archive, 2).reading.placement.with_centre("dip3", Point(1.0, 2.0)), excluded=frozenset(["ip1"])
+    )
+    growth, typed = GrowthInputs(140.0, date(2025, 1, 15)), (EarlierResult(date(2023, 1, 15), 100.0),)
+    edit(archive, 2, placement=moved, chn_stages={"radius": 5}, growth=growth, typed_earlier=typed)
+    score_all(archive)
+    signed(archive, 2)
+    amend(archive, 2, "Finding overlooked")
+    edit(archive, 2, findings="Short fourth metacarpal")
+    signed(archive, 2)
+    with archive.writing() as db:
+        outbox.add(db, 2, 2, "pdf", "2.25.1", b"stands for a DICOM object")
+    signed(archive, 3)
+    withdraw(archive, 3, "Dr Rao", "Wrong patient")
+    import_received(archive, dicom_bytes())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ[HOME_VARIABLE] = home
+        with closing(Archive(Path(home))) as made:
+            fill(made)
+        with Path(__file__).with_name(f"version_{len(MIGRATIONS)}.sqlite.xz").open("xb") as file:
+            file.write(lzma.compress((Path(home) / FILE_NAME).read_bytes()))
