@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.plane import Pixels
 from di_desktop.domain.radiograph import Window
-from di_desktop.imaging.masks import joined_to_edge
+from di_desktop.imaging.masks import Mask, joined_to_edge
 from di_desktop.imaging.modality import Greys, Lut
 from di_desktop.imaging.tags import Tags
 
 _SAMPLE_SIDE = 160
+_BROAD = 9
+"""In pixels of the sample."""
+_LEAST_EXPOSED = 0.05
 _CURVE_STEPS = 1024
 _MAXIMUM_STORED = 16
 _LEAST_SPREAD = 0.05
@@ -38,19 +41,34 @@ def display_windows(pixels: Pixels, stored: Iterable[Window] = ()) -> tuple[Wind
 
 
 def _exposed_sample(pixels: Pixels) -> NDArray[np.float64]:
-    """A few thousand of the pixels, less white borders, burnt-in markers and black masks."""
+    """Some thousands of the pixels, less white borders, burnt-in markers and black masks."""
     steps = [max(1, side // _SAMPLE_SIDE) for side in pixels.shape]
     sample = pixels[:: steps[0], :: steps[1]].astype(np.float64)
-    low, high = sample.min(), sample.max()
-    border = joined_to_edge(sample > high - 0.1 * (high - low))
-    border = cv2.dilate(border.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    exposed = sample[~border & (sample < high)]
-    if exposed.size < 0.05 * sample.size:
+    darkest, span = sample.min(), np.ptp(sample)
+    inside = ~_margin(sample > darkest + 0.9 * span) & (sample < sample.max())
+    if inside.mean() < _LEAST_EXPOSED:
         return sample.ravel()
-    lit = exposed[exposed > low]
-    # A mask lies far below the darkest exposed grey; a background clipped to black runs into it.
-    is_masked = lit.size > 0 and np.percentile(lit, 2) - low > 0.2 * (lit.max() - low)
-    return lit if is_masked else exposed
+    # A wrist is broad. Letters and the edges of a field are thin, and may be far brighter.
+    broad = cv2.erode(
+        np.where(inside, sample, darkest), np.ones((_BROAD, _BROAD), np.uint8), borderValue=(darkest,)
+    ).max()
+    lit = inside & ~_margin(sample < darkest + 0.1 * (broad - darkest))
+    # A mask surrounds a far brighter field. A black background surrounds the fingers themselves.
+    if _is_field(lit) and np.percentile(sample[lit], 5) > darkest + 0.4 * (broad - darkest):
+        inside, darkest = lit, np.percentile(sample[lit], 1)
+    exposed = sample[inside & (sample <= broad + 0.6 * (broad - darkest))]
+    return exposed if exposed.size and np.ptp(exposed) else sample.ravel()
+
+
+def _is_field(lit: Mask) -> bool:
+    if lit.mean() < _LEAST_EXPOSED:
+        return False
+    return bool(lit.sum() > 0.85 * cv2.contourArea(cv2.convexHull(np.argwhere(lit).astype(np.int32))))
+
+
+def _margin(mask: Mask) -> Mask:
+    """Its part that reaches the image's edge, with the blur along it."""
+    return cv2.dilate(joined_to_edge(mask).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
 def _lifting_curve(median: float) -> NDArray[np.float32] | None:

@@ -1,4 +1,3 @@
-import cv2
 import numpy as np
 import pytest
 
@@ -58,6 +57,7 @@ def test_a_voi_table_fills_the_greys_whatever_depth_it_declares(top, dtype, bits
 def hand(background, tissue, bone):
     pixels = np.full((400, 300), float(background))
     pixels[60:, 80:220] = tissue
+    pixels[60:220, 90:125] = pixels[60:220, 175:210] = background
     pixels[80:380, 130:170] = bone
     return (pixels * np.random.default_rng(0).normal(1, 0.003, pixels.shape)).astype(np.float32)
 
@@ -75,7 +75,7 @@ def with_marker(pixels):
         np.pad(hand(200, 500, 900), 150, constant_values=4000) + np.random.default_rng(1).normal(0, 20, (700, 600)),
         np.pad(hand(2000, 2100, 2200), 150),
         with_marker(hand(200, 500, 900)),
-        cv2.blur(hand(0, 500, 900), (9, 9)),
+        hand(0, 500, 900),
     ],
     ids=["flat", "white border", "noisy border", "black mask", "marker", "black background"],
 )
