@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from di_desktop.ui.commands import MENUS, Command
 from di_desktop.ui.language import say
-from di_desktop.ui.theme import icon
+from di_desktop.ui.theme import ICON_SIZE, icon
 
 _LABELLED = ("copy", "preview", "export_pdf")
 """These stand at the toolbar's far end, with their names."""
@@ -25,7 +25,8 @@ class Actions(QObject):
         super().__init__(window)
         self._actions: dict[str, QAction] = {}
         self._conditions: dict[str, Callable[[], object]] = {}
-        self.toolbar = QToolBar(objectName="toolbar", movable=False, iconSize=QSize(20, 20))
+        self.toolbar = QToolBar(movable=False, iconSize=ICON_SIZE)
+        self.toolbar.setObjectName("toolbar")
         self.toolbar.toggleViewAction().setVisible(False)
         window.addToolBar(self.toolbar)
         for title, sections in MENUS.items():

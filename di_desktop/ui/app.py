@@ -49,7 +49,8 @@ class Shell(QObject):
 
 def run(paths: Sequence[Path]) -> int:
     start_logging()
-    application = QApplication(["di-desktop"], applicationName=PRODUCT_NAME)
+    application = QApplication(["di-desktop"])
+    application.setApplicationName(PRODUCT_NAME)
     application.setDesktopFileName("di-desktop")
     apply_theme(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs inside Qt's loop

@@ -64,6 +64,7 @@ MENUS: dict[Message, tuple[Section, ...]] = {
     ),
     msg("R&OIs"): (
         (
+            Command("focus_image", msg("Go to the image"), ("F6",)),
             Command("next_roi", msg("Next ROI"), ("N",)),
             Command("previous_roi", msg("Previous ROI"), ("Shift+N",)),
             Command("zoom_to_roi", msg("Zoom to the ROI"), ("Shift+Z",)),
@@ -102,7 +103,7 @@ GESTURES: dict[Message, tuple[tuple[Message, Message], ...]] = {
         (msg("Nudge the selected ROI"), msg("Arrow keys; further with Shift")),
         (msg("Zoom"), msg("Wheel")),
         (msg("Pan"), msg("Middle button")),
-        (msg("Stored windows and ROI commands"), msg("Right button")),
+        (msg("Stored windows"), msg("Right button")),
     ),
     msg("In a worksheet"): (
         (msg("Confirm the stage shown"), msg("Enter key")),

@@ -24,7 +24,9 @@ _LARGEST_AT_FIRST = QSize(1600, 1000)
 
 class MainWindow(QMainWindow):
     def __init__(self, desk: Desk) -> None:
-        super().__init__(windowTitle=PRODUCT_NAME, acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle(PRODUCT_NAME)
+        self.setAcceptDrops(True)
         self.desk, editor = desk, desk.editor
         self.commands = actions = Actions(self)
         self.splitter = QSplitter(self, childrenCollapsible=False, handleWidth=1)

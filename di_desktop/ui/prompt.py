@@ -28,7 +28,8 @@ class Prompt(QWidget):
     def __init__(
         self, desk: Desk, placing: Placing, actions: Actions, ask_for_own_age: Callable[[], None], parent: QWidget
     ) -> None:
-        super().__init__(parent, objectName="prompt")
+        super().__init__(parent)
+        self.setObjectName("prompt")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._desk, self._editor, self._placing = desk, desk.editor, placing
         self._actions, self._ask_for_own_age = actions, ask_for_own_age

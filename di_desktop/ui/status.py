@@ -15,7 +15,8 @@ class StatusBar(QStatusBar):
         self._desk = desk
         self.setContentsMargins(6, 0, 8, 0)
         self.activity, self.device = Text(tone="muted", wrap=False), Text(tone="muted", wrap=False)
-        self._progress = QProgressBar(maximum=0, textVisible=False, maximumWidth=90)
+        self._progress = QProgressBar(maximum=0, textVisible=False)
+        self._progress.setMaximumWidth(90)
         for part in (self.activity, self._progress, self.device):
             self.addPermanentWidget(part)
         desk.scoring.changed.connect(self._refresh)

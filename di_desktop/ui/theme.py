@@ -1,12 +1,14 @@
 """The dark look of a reading room: nothing is brighter than the bones."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QFontDatabase, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
+from di_desktop.reports.pictures import FONT_PATH
 from di_desktop.settings.folders import RESOURCES
 
 ICONS = RESOURCES / "icons"
+ICON_SIZE = QSize(20, 20)
 
 GROUND = "#07090b"
 WINDOW = "#161a1f"
@@ -35,6 +37,7 @@ QToolBar::separator {{ width: 1px; background: {LINE}; margin: 6px; }}
 QToolButton {{ border: none; border-radius: 5px; padding: 5px; }}
 QToolButton:hover {{ background: {RAISED}; }}
 QToolButton:checked {{ background: {SELECTED}; }}
+QFileDialog QToolButton {{ background: {DISABLED}; }}
 QStatusBar {{ border-top: 1px solid {LINE}; color: {MUTED}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle, QMainWindow::separator {{ background: {LINE}; width: 1px; }}
@@ -71,6 +74,7 @@ QListWidget::item {{ border-bottom: 1px solid {LINE}; padding: 3px; }}
 QHeaderView::section {{
     color: {MUTED}; background: {WINDOW}; border: none; border-bottom: 1px solid {LINE}; padding: 4px 6px;
 }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QScrollArea {{ border: none; }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 10px; }}
@@ -85,8 +89,8 @@ QProgressBar::chunk {{ background: {ACCENT}; }}
 QLabel[tone="muted"] {{ color: {MUTED}; }}
 QLabel[tone="warning"] {{ color: {WARNING}; }}
 QLabel[tone="good"] {{ color: {GOOD}; }}
-QLabel[tone="heading"] {{ font-weight: 600; }}
-QLabel[tone="figure"] {{ font-size: 28px; font-weight: 600; }}
+QLabel[tone="heading"] {{ font-weight: bold; }}
+QLabel[tone="figure"] {{ font-size: 28px; font-weight: bold; }}
 QLabel:disabled {{ color: {DISABLED}; }}
 """
 
@@ -98,12 +102,15 @@ def for_text(colour: str) -> str:
 
 
 def icon(name: str) -> QIcon:
-    made = QIcon(str(ICONS / f"{name}.svg"))
-    dimmed = made.pixmap(48)
-    with QPainter(dimmed) as painter:  # Qt's own greying leaves a light icon as bright as it was
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(dimmed.rect(), QColor(DISABLED))
-    made.addPixmap(dimmed, QIcon.Mode.Disabled)
+    drawing, made = QIcon(str(ICONS / f"{name}.svg")), QIcon()
+    for scale in (1, 2, 3):
+        pixmap = drawing.pixmap(ICON_SIZE * scale, 1.0)
+        made.addPixmap(pixmap)
+        dimmed = pixmap.copy()
+        with QPainter(dimmed) as painter:  # Qt's own greying leaves a light icon as bright as it was
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(dimmed.rect(), QColor(DISABLED))
+        made.addPixmap(dimmed, QIcon.Mode.Disabled)
     return made
 
 
@@ -122,6 +129,7 @@ def apply_theme(application: QApplication) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DISABLED))
+    QFontDatabase.addApplicationFont(str(FONT_PATH))  # for Chinese names on a system without such a font
     application.setStyle("Fusion")
     application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setPalette(palette)

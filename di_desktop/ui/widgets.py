@@ -54,6 +54,15 @@ class Text(QLabel):
             self.style().polish(self)
 
 
+class Dialog(QDialog):
+    """Show it with `present`."""
+
+    def __init__(self, parent: QWidget, title: str, least_width: int = 0) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(least_width)
+
+
 def tip(text: str) -> str:
     """Tooltips have no plain-text mode."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
@@ -113,6 +122,7 @@ def table(*headings: str, stretched: int = 0) -> QTreeWidget:
     made.setRootIsDecorated(False)
     made.setUniformRowHeights(True)
     made.setAllColumnsShowFocus(True)
+    made.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
     header = made.header()
     header.setSectionsMovable(False)
     header.setStretchLastSection(False)

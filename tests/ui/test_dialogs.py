@@ -1,19 +1,18 @@
 import csv
+import sys
 from collections import Counter
 
+import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtPrintSupport import QPrinter
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMessageBox
 
 from di_desktop.clinical.fits import active_fits
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.commands import MENUS
-from di_desktop.ui.dialogs.preview import print_pdf
-from di_desktop.ui.outputs import pdf_of
 from di_desktop.ui.panel.worksheet import STAGE_KEYS
 from di_desktop.workflow.graded_table import columns
 from tests.clinical.graded import graded_hands
@@ -90,14 +89,20 @@ def test_the_preview_shows_the_pages_and_hides_what_the_screen_hides(reader, tmp
     assert (len(pages), "Okafor" in pages[0].extract_text()) == (len(dialog.pages), False)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the print dialog is the system's own")
 def test_printing_gives_the_printer_every_page(reader, tmp_path):
-    reader.editor.edit(findings="A long finding.\n" * 60)
-    (tmp_path / "a.pdf").write_bytes(pdf := pdf_of(reader.editor.report, reader.editor.radiograph, Settings()))
-    printer = QPrinter()
-    printer.setOutputFileName(str(tmp_path / "printed.pdf"))
-    print_pdf(pdf, printer)
-    printed = [len(page.images) for page in PdfReader(tmp_path / "printed.pdf").pages]
-    assert printed == [1] * len(PdfReader(tmp_path / "a.pdf").pages) != [1]
+    reader.command("preview")
+    preview = reader.dialog()
+    reader.wait_until(lambda: preview.pages)
+    count = len(preview.pages)
+    preview.print.click()
+    dialog = reader.dialog()
+    printers = dialog.findChild(QComboBox, "printers")
+    printers.setCurrentIndex(printers.count() - 1)  # the file, never a real printer
+    dialog.findChild(QLineEdit, "filename").setText(str(tmp_path / "printed.pdf"))
+    dialog.accept()
+    reader.desk.outputs.close()
+    assert [len(page.images) for page in PdfReader(tmp_path / "printed.pdf").pages] == [1] * count
 
 
 def test_an_export_that_fails_says_why(reader, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
 
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.geometry import Frame, Point
@@ -14,6 +15,7 @@ from di_desktop.domain.typical_hand import typical_placement
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.placing import placement_through
 from di_desktop.ui.viewer.pyramid import Pyramid
+from tests.imaging.builders import dicom_bytes, write
 from tests.reports import readings
 
 angles, aspects = st.floats(0, 359), st.floats(0.5, 2)
@@ -65,6 +67,33 @@ def test_viewing_tools_change_the_picture_and_never_the_reading(reader):
         pictures.append(viewer.grab().toImage())
     assert all(first != second for first, second in pairwise(pictures))
     assert reader.reading is before
+
+
+def test_stored_windows_are_offered_by_name(empty, tmp_path):
+    tags = {"WindowCenter": [2000, 1500], "WindowWidth": [4000, 2500], "WindowCenterWidthExplanation": ["A&B", "Soft"]}
+    empty.open(write(tmp_path / "a.dcm", dicom_bytes(**tags)))
+    viewer = empty.window.viewer
+    viewer.customContextMenuRequested.emit(QPoint(5, 5))
+    menu = viewer.findChild(QMenu)
+    (soft,) = (action for action in menu.actions() if "Soft" in action.text())
+    soft.trigger()
+    menu.close()
+    assert viewer.levels is empty.editor.radiograph.windows[1]
+    empty.command("next_window")
+    assert viewer.levels is empty.editor.radiograph.windows[2]
+
+
+def test_a_moving_view_has_the_greys_of_a_resting_one(reader):
+    viewer = reader.window.viewer
+    viewer.set_levels(replace(viewer.levels, low=500, high=1000, curve=np.linspace(0, 1, 99, dtype="f4") ** 2))
+    reader.press("o")
+    resting = viewer.grab().toImage()
+    viewer.zoom(1)
+    moving = viewer.grab().toImage()
+    spots = [reader.spot((step, step)) for step in range(200, 600, 25)]
+    greys = [[picture.pixelColor(spot).red() for spot in spots] for picture in (resting, moving)]
+    assert (greys[0][0], greys[0][-1]) == (0, 255)
+    assert greys[1] == pytest.approx(greys[0], abs=6)
 
 
 def test_a_click_selects_without_moving_and_rows_and_rois_select_each_other(reader):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from di_desktop.domain.anatomy import CHN_ROIS, Roi
 from di_desktop.reports.pictures import GROUP_COLOURS
@@ -12,7 +12,7 @@ from di_desktop.ui import theme
 from di_desktop.ui.charts import Plot
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Text, button, column, row
+from di_desktop.ui.widgets import Dialog, Text, button, column, row
 
 _COLUMNS = 4
 
@@ -37,9 +37,9 @@ class _FitView(QWidget):
         self.figures.setText(f"w {fit.line.w:.4f}   b {fit.line.b:.1f}\n{quality}")
 
 
-class FitPlotsDialog(QDialog):
+class FitPlotsDialog(Dialog):
     def __init__(self, editor: Editor, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=tr("The 11 CHN fits"))
+        super().__init__(parent, tr("The 11 CHN fits"))
         self._editor = editor
         self.views = {roi.name: _FitView(roi) for roi in CHN_ROIS}
         grid = QGridLayout(self)

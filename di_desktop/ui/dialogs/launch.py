@@ -41,7 +41,8 @@ class Launcher(QObject):
         present(dialog)
 
     def _ask_for_frame(self, source: "Source", question: "SeveralFramesError") -> None:
-        dialog = QInputDialog(self._window, windowTitle=PRODUCT_NAME)
+        dialog = QInputDialog(self._window)
+        dialog.setWindowTitle(PRODUCT_NAME)
         dialog.setLabelText(say(question.message))
         dialog.setIntRange(1, question.count)
         dialog.setIntValue(1)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from di_desktop.clinical.calendar_age import DAYS_PER_MONTH, calendar_age, is_born_after_exposure
 from di_desktop.domain.patient import Patient, Sex, StatedAge, Study
@@ -11,12 +11,12 @@ from di_desktop.reports.wording import SEX_NAMES, calendar_age_text
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, ValueField, date_field
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Text, button, column, form, ok_and_cancel, row
+from di_desktop.ui.widgets import Dialog, Text, button, column, form, ok_and_cancel, row
 
 
-class PatientDialog(QDialog):
+class PatientDialog(Dialog):
     def __init__(self, editor: Editor, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=tr("Patient, dates and standard"), minimumWidth=460)
+        super().__init__(parent, tr("Patient, dates and standard"), least_width=460)
         assert editor.reading is not None
         self._editor, reading = editor, editor.reading
         self.name, self.id, self.accession = QLineEdit(placeholderText=tr("Family^Given")), QLineEdit(), QLineEdit()

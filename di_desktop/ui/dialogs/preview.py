@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPixmap
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QCheckBox, QDialog, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.outputs import Outputs, pdf_of
-from di_desktop.ui.widgets import Text, button, column, present, row, scrolling, show_error
+from di_desktop.ui.widgets import Dialog, Text, button, column, present, row, scrolling, show_error
 from di_desktop.ui.worker import Task
 
 _SCREEN_DPI, _PRINT_DPI = 96, 300
@@ -49,29 +49,30 @@ def print_pdf(pdf: bytes, printer: QPrinter) -> None:
         painter.end()
 
 
-class PreviewDialog(QDialog):
+class PreviewDialog(Dialog):
     """It keeps the study that it was opened on."""
 
     def __init__(self, desk: Desk, outputs: Outputs, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=tr("Preview"))
+        super().__init__(parent, tr("Preview"))
         editor = desk.editor
         assert editor.radiograph is not None
         self._desk, self._radiograph = desk, editor.radiograph
         self._reports = {is_anonymous: editor.build_report(is_anonymous) for is_anonymous in (False, True)}
         self._task: Task | None = None
         self._pdf = b""
-        self.anonymous = QCheckBox(tr("Leave out the identity"), checked=editor.is_identity_hidden)
+        self.anonymous = QCheckBox(tr("Leave out the identity"))
+        self.anonymous.setChecked(editor.is_identity_hidden)
         self.anonymous.toggled.connect(self._render)
         self.pages: list[QLabel] = []
         self._state, self._sheets = Text(tone="muted"), column(spacing=12)
-        self._print = button(tr("Print…"), self._choose_printer)
+        self.print = button(tr("Print…"), self._choose_printer)
         self.save = button(
             tr("Export PDF…"),
             lambda: outputs.save_pdf(self._reports[self.anonymous.isChecked()], self._radiograph, self),
         )
         area = scrolling(column(self._sheets, None))
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        foot = row(self.anonymous, self._state, None, self._print, self.save, button(tr("Close"), self.reject))
+        foot = row(self.anonymous, self._state, None, self.print, self.save, button(tr("Close"), self.reject))
         foot.setStretch(1, 100)
         self.setLayout(column(area, foot, margin=10, spacing=10))
         self.resize(860, parent.height() - 30)
@@ -92,7 +93,7 @@ class PreviewDialog(QDialog):
     def _show(self, rendered: tuple[bytes, list[QImage]]) -> None:
         self._pdf, images = rendered
         self._state.clear()
-        self._print.setEnabled(bool(images))
+        self.print.setEnabled(bool(images))
         while self.pages:
             self.pages.pop().deleteLater()
         for image in images:
@@ -112,10 +113,12 @@ class PreviewDialog(QDialog):
         printer.setPageSize(QPageSize(sizes.A4 if self._desk.settings.paper == "A4" else sizes.Letter))
         dialog = QPrintDialog(printer, self)
         dialog.setMinMax(1, len(self.pages))
-        dialog.accepted.connect(partial(self._send, printer))
+        dialog.finished.connect(partial(self._send, printer))
         present(dialog)
 
-    def _send(self, printer: QPrinter) -> None:
+    def _send(self, printer: QPrinter, answer: int) -> None:
+        if answer != self.DialogCode.Accepted:
+            return
         job = partial(print_pdf, self._pdf, printer)
         self._desk.outputs.run(job, lambda _: None, partial(show_error, self.parentWidget()))
         self.accept()

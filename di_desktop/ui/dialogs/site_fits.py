@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPlainTextEdit, QProgressBar, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QHeaderView,
+    QLineEdit,
+    QPlainTextEdit,
+    QProgressBar,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from di_desktop.clinical.fits import active_fits, site_fits_path
 from di_desktop.clinical.fitting import GradedHand
@@ -18,15 +26,15 @@ from di_desktop.reports.wording import figure
 from di_desktop.ui import theme
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Text, button, column, form, present, row, table
+from di_desktop.ui.widgets import Dialog, Text, button, column, form, present, row, table
 from di_desktop.ui.worker import Task
 from di_desktop.workflow import site_fits
 from di_desktop.workflow.graded_table import columns, read_graded_table
 
 
-class SiteFitsDialog(QDialog):
+class SiteFitsDialog(Dialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=tr("The site’s own CHN fits"))
+        super().__init__(parent, tr("The site’s own CHN fits"))
         self._desk = desk
         self._task: Task | None = None
         self._hands: list[GradedHand] = []
@@ -34,7 +42,8 @@ class SiteFitsDialog(QDialog):
         self._proposed: Fits | None = None
         self.name = QLineEdit(desk.settings.department or tr("Our department"))
         self.state, self.in_use = Text(), Text(tone="muted")
-        self.comparison, self.left_out = table(""), QPlainTextEdit(readOnly=True, maximumHeight=70)
+        self.comparison, self.left_out = table(""), QPlainTextEdit(readOnly=True)
+        self.left_out.setMaximumHeight(70)
         self._progress = QProgressBar(textVisible=False)
         self.adopt = button(tr("Adopt these fits"), self._adopt_proposed)
         self.revert = button(tr("Return to the shipped fits"), lambda: self._adopt(None))
@@ -64,7 +73,8 @@ class SiteFitsDialog(QDialog):
         self._run(begin, self._begun)
 
     def _choose_table(self) -> None:
-        dialog = QFileDialog(self, tr("Graded hands"), filter="CSV (*.csv)", fileMode=QFileDialog.FileMode.ExistingFile)
+        dialog = QFileDialog(self, tr("Graded hands"), filter="CSV (*.csv)")
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(self.read_table)
         present(dialog)
 
@@ -110,6 +120,8 @@ class SiteFitsDialog(QDialog):
         self._proposed = proposal.fits
         self.adopt.setEnabled(True)
         self.comparison.setHeaderLabels([say(heading) for heading in proposal.comparison.headings])
+        self.comparison.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.comparison.header().setStretchLastSection(True)
         for number, cells in enumerate(proposal.comparison.rows):
             item = QTreeWidgetItem(self.comparison, list(map(say, cells)))
             for place in range(len(cells)):

@@ -45,7 +45,8 @@ class ConclusionPage(Page):
             ("findings", tr("Findings"), 4),
             ("impression", tr("Impression"), 3),
         ):
-            box = self.texts[name] = QPlainTextEdit(tabChangesFocus=True, accessibleName=title)
+            box = self.texts[name] = QPlainTextEdit(tabChangesFocus=True)
+            box.setAccessibleName(title)
             box.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
             box.textChanged.connect(partial(self._write, name))
             parts += [Text(title, "heading"), box]

@@ -29,8 +29,7 @@ class JointsPage(Page):
         self.table = table(tr("ROI"), tr("Joint"), tr("Months"), tr("Weight"), "CHN", stretched=JOINT)
         self.table.setAccessibleName(tr("Joints"))
         self.table.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
-        self.table.addTopLevelItems([QTreeWidgetItem([roi.label]) for roi in ROIS])
-        self._items = [self.table.invisibleRootItem().child(index) for index in range(len(ROIS))]
+        self._items = [QTreeWidgetItem(self.table, [roi.label]) for roi in ROIS]
         for item in (self.table.headerItem(), *self._items):
             for place in (SCORE, WEIGHT, CHN):
                 item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -101,7 +100,8 @@ class JointsPage(Page):
 
 
 def _tool(action: QAction) -> QToolButton:
-    tool = QToolButton(objectName="framed")
+    tool = QToolButton()
+    tool.setObjectName("framed")
     tool.setDefaultAction(action)
     return tool
 

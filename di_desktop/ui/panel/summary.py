@@ -24,7 +24,7 @@ class Summary(Page):
         self.headline, self.conclusion = Text(tone="figure", wrap=False), Text()
         self.basis, self.warnings, self.fields = Text(tone="muted"), Text(tone="warning"), FieldList()
         self.conclusion.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.conclusion.setStyleSheet("font-weight: 600")
+        self.conclusion.setStyleSheet("font-weight: bold")
         self._warning_area = scrolling(column(self.warnings))
         top = row(self.headline, self.conclusion, spacing=16)
         top.setStretch(1, 1)

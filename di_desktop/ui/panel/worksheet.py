@@ -1,6 +1,6 @@
 """The CHN or RUS-CHN worksheet: one key stages a bone and moves on to the next."""
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QTreeWidgetItem
 
@@ -28,13 +28,15 @@ class WorksheetPage(Page):
     def __init__(self, editor: Editor, standard: Standard) -> None:
         super().__init__(editor)
         self._standard, self._current = standard, 0
+        self._items: list[QTreeWidgetItem] = []
         self._listed: BoneRow | None = None
-        self.bones, self.stages = table(tr("Bone"), tr("Stage"), tr("Score")), QListWidget(wordWrap=True)
+        self.bones, self.stages = table(tr("Bone"), tr("Stage"), tr("Score")), QListWidget()
         self.bones.setAccessibleName(tr("Bone"))
         self.bones.currentItemChanged.connect(self._bone_clicked)
         self.bones.installEventFilter(self)
         self.stages.setAccessibleName(tr("Stage"))
         self.stages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.stages.setWordWrap(True)
         self.stages.setFixedWidth(_SIDE)
         self.stages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.stages.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -54,11 +56,12 @@ class WorksheetPage(Page):
         if sheet.rows[self._current].roi.name != self.editor.selection:
             at_selection = (index for index, bone in enumerate(sheet.rows) if bone.roi.name == self.editor.selection)
             self._current = next(at_selection, self._current)
-        root, bone = self.bones.invisibleRootItem(), sheet.rows[self._current]
+        bone = sheet.rows[self._current]
         with QSignalBlocker(self.bones):
-            for index, each in enumerate(sheet.rows):
-                _fill(root.child(index) or QTreeWidgetItem(self.bones), each)
-            self.bones.setCurrentItem(root.child(self._current))
+            self._items = self._items or [QTreeWidgetItem(self.bones) for _ in sheet.rows]
+            for item, each in zip(self._items, sheet.rows, strict=True):
+                _fill(item, each)
+            self.bones.setCurrentItem(self._items[self._current])
         self._patch.put(report.rois[INDEX[bone.roi.name]].patch if report.rois else None)
         self._fit.put(_fit_text(bone))
         self.total.put([worksheet_field(sheet, report.calendar_age)])
@@ -96,6 +99,9 @@ class WorksheetPage(Page):
             if label != STAGE_KEYS[stage]:
                 title += f"   [{STAGE_KEYS[stage]}]"
             item = QListWidgetItem(f"{title}\n{say(stage_description(self._standard, bone.bone, stage))}", self.stages)
+            # Qt measures a wrapped item without its padding and the scroll bar, and then cuts its last words off.
+            lines = self.stages.fontMetrics().boundingRect(0, 0, _SIDE - 26, 0, Qt.TextFlag.TextWordWrap, item.text())
+            item.setSizeHint(lines.size() + QSize(0, 10))
             item.setForeground(QColor(theme.GOOD if stage == bone.confirmed_stage else theme.TEXT))
         self._browse(-1 if bone.stage is None else bone.stage)
 

@@ -1,6 +1,6 @@
 """The settings dialog. A new page joins PAGES."""
 
-from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.ui.desk import Desk
@@ -8,14 +8,14 @@ from di_desktop.ui.language import say, tr
 from di_desktop.ui.settings.general import GeneralPage
 from di_desktop.ui.settings.page import SettingsPage
 from di_desktop.ui.settings.reports import ReportsPage
-from di_desktop.ui.widgets import Text, column, ok_and_cancel
+from di_desktop.ui.widgets import Dialog, Text, column, ok_and_cancel
 
 PAGES: tuple[type[SettingsPage], ...] = (GeneralPage, ReportsPage)
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle=tr("Settings"), minimumWidth=540)
+        super().__init__(parent, tr("Settings"), least_width=540)
         self._desk, self._tabs = desk, QTabWidget()
         self.pages = [make(desk.settings) for make in PAGES]
         for page in self.pages:

@@ -22,7 +22,8 @@ class ReportsPage(SettingsPage):
         self.language = Choice(LANGUAGE_NAMES, settings.report_language)
         self.paper = Choice({"A4": "A4", "Letter": "Letter"}, settings.paper)
         self.department = QLineEdit(settings.department)
-        self.logo = QLineEdit(settings.logo, clearButtonEnabled=True, accessibleName=tr("Logo"))
+        self.logo = QLineEdit(settings.logo, clearButtonEnabled=True)
+        self.logo.setAccessibleName(tr("Logo"))
         fields = form(
             (tr("Report language"), self.language),
             (tr("Paper"), self.paper),

@@ -1,5 +1,6 @@
 """The viewer's commands and its context menu."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
@@ -21,7 +22,8 @@ def bind_viewer(viewer: Viewer, actions: Actions) -> None:
         actions.bind(f"tool_{tool}", partial(setattr, viewer, "tool", tool))
     for layer, is_shown in vars(viewer.layers).items():
         actions.bind_switch(layer, partial(viewer.set_layer, layer), is_shown)
-    for name, carry_out in {
+    on_the_image: dict[str, Callable[[], object]] = {
+        "focus_image": viewer.setFocus,
         "fit": viewer.fit,
         "zoom_in": partial(viewer.zoom, ZOOM_STEP),
         "zoom_out": partial(viewer.zoom, 1 / ZOOM_STEP),
@@ -30,8 +32,9 @@ def bind_viewer(viewer: Viewer, actions: Actions) -> None:
         "invert": viewer.invert,
         "next_window": viewer.next_levels,
         "reset_view": viewer.reset_view,
-    }.items():
-        actions.bind(name, carry_out, lambda: editor.radiograph)  # type: ignore[arg-type]
+    }
+    for name, carry_out in on_the_image.items():
+        actions.bind(name, carry_out, lambda: editor.radiograph)
     actions.bind("fit_hand", viewer.fit_hand, lambda: viewer.placement)
     actions.bind("zoom_to_roi", viewer.zoom_to_roi, lambda: viewer.placement and editor.selection)
     actions.bind(

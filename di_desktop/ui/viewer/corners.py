@@ -57,9 +57,9 @@ def display_lines(canvas: Canvas, warning_count: int) -> list[Line]:
         Line(tr("Lossy compression") if is_lossy else "", theme.DANGER),
         Line(tr("Greys inverted") if canvas.is_inverted else ""),
         Line(tr("Turned {degrees}°", degrees=degrees) if degrees else ""),
-        Line(say(levels.name), theme.MUTED),
-        Line(tr("W {width}  L {level}", width=figure(width, form), level=figure(level, form)), theme.MUTED),
-        Line(tr("Zoom {share}", share=figure(zoom, ".0%")), theme.MUTED),
+        Line(say(levels.name)),
+        Line(tr("W {width}  L {level}", width=figure(width, form), level=figure(level, form))),
+        Line(tr("Zoom {share}", share=figure(zoom, ".0%"))),
     ]
 
 

@@ -39,7 +39,9 @@ class Placing(QObject):
     def __init__(self, editor: Editor, parent: QObject) -> None:
         super().__init__(parent)
         self._editor = editor
-        self.cancel()
+        self.is_active = False
+        self.landmarks: list[Point] = []
+        self.draft: Placement | None = None
         editor.opened.connect(self.cancel)
 
     @property
@@ -74,6 +76,5 @@ class Placing(QObject):
 
     def _reset(self, is_active: bool) -> None:
         self.is_active = is_active
-        self.landmarks: list[Point] = []
-        self.draft: Placement | None = None
+        self.landmarks, self.draft = [], None
         self.changed.emit()
