@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from io import BytesIO
 
 from pydicom.datadict import keyword_dict
+from pydicom.dataelem import RawDataElement
 from pydicom.filereader import data_element_generator
 from pydicom.uid import UID, DeflatedExplicitVRLittleEndian
 
@@ -126,4 +127,13 @@ def _read_data_set(content: bytes, stream: BytesIO, encoding: str) -> tuple[Tags
         with suppress(StopIteration, LookupError, ValueError):
             elements.append(next(data_element_generator(stream, is_implicit, is_little_endian)))
         elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_pixels)
+    if pixel_data is None and not (elements and _ends_at(elements[-1], len(content))):
+        raise CutShortError
     return Tags(elements, is_little_endian, encoding), pixel_data
+
+
+def _ends_at(element: Element, end: int) -> bool:
+    """The parser itself notices a missing end only where the length is undefined."""
+    if not isinstance(element, RawDataElement) or element.length == _UNDEFINED_LENGTH:
+        return True
+    return element.value_tell + element.length == end

@@ -8,5 +8,6 @@ from numpy.typing import NDArray
 
 
 def luminance(colours: NDArray[Any]) -> NDArray[Any]:
-    """Of RGB or RGBA. Where the channels are equal, exactly their value."""
-    return np.asarray(cv2.cvtColor(np.ascontiguousarray(colours), cv2.COLOR_RGB2GRAY))
+    """Of rows x columns x RGB."""
+    dtype = np.float32 if colours.itemsize > 2 else colours.dtype
+    return np.asarray(cv2.cvtColor(np.ascontiguousarray(colours, dtype), cv2.COLOR_RGB2GRAY))

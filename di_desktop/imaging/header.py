@@ -7,7 +7,7 @@ from di_desktop.domain.identity import is_own_export
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Patient, Study
 from di_desktop.imaging.dicom_file import DicomFile
-from di_desktop.imaging.errors import CutShortError, NothingToScoreError
+from di_desktop.imaging.errors import NothingToScoreError
 from di_desktop.imaging.spellings import parse_age, parse_date, parse_sex
 from di_desktop.imaging.tags import Tags
 
@@ -34,10 +34,11 @@ def dicom_header(file: DicomFile) -> Header:
     if is_own_export(tags.text("Manufacturer"), tags.text("ManufacturerModelName")):
         raise NothingToScoreError(msg("This is a result that Doctor Imitator exported. Open the original radiograph."))
     if file.pixel_data is None:
-        if not file.sop_class or "Image Storage" in file.sop_class.name or tags.word("Rows"):
-            raise CutShortError
         raise NothingToScoreError(
-            msg("This DICOM object ({kind}) holds no image. Open the radiograph itself.", kind=file.sop_class.name)
+            msg(
+                "This DICOM object ({kind}) holds no image. Open the radiograph itself.",
+                kind=file.sop_class.name or "?",
+            )
         )
     is_for_processing = tags.code("PresentationIntentType").replace("_", " ") == "FOR PROCESSING" or (
         file.sop_class.name.endswith("For Processing")

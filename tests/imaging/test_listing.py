@@ -37,9 +37,10 @@ def files():
         "a/1": dicom_bytes(PatientName="Young"),
         "a/2.dcm": dicom_bytes(PatientName="Adams", StudyDate="20250601"),
         "b/deep/3": dicom_bytes(PatientName="Adams", StudyDate="20240601"),
-        "b/cut.dcm": dicom_bytes()[:500],
+        "b/cut.dcm": dicom_bytes(ImageComments="x" * 999)[:1200],
         "b/empty.dcm": b"",
         "b/report.dcm": REPORT,
+        "b/header.dcm": dicom_bytes(PixelData=None),
         "b/ours.dcm": dicom_bytes(Manufacturer=MANUFACTURER, ManufacturerModelName=MODEL_NAME),
         "b/._3.dcm": b"\0\5\x16\7",
         "DICOMDIR": disc_index(["A", "1"]),
@@ -54,7 +55,7 @@ def test_images_come_by_patient_and_study_and_only_real_faults_are_told(tmp_path
     listing = list_images([tmp_path])
     assert names(listing.images) == ["3", "2.dcm", "1"]
     assert names(listing.refused) == ["cut.dcm", "empty.dcm"]
-    assert sorted(names(listing.passed_over)) == ["DICOMDIR", "ours.dcm", "report.dcm", "viewer.exe"]
+    assert sorted(names(listing.passed_over)) == ["DICOMDIR", "header.dcm", "ours.dcm", "report.dcm", "viewer.exe"]
     assert [read_radiograph(entry.source).study for entry in listing.images] == [e.header.study for e in listing.images]
 
 

@@ -57,6 +57,11 @@ def test_native_colour_layouts():
         np.testing.assert_array_equal(read(content).pixels, BYTES)
 
 
+@pytest.mark.parametrize("dtype", [np.uint16, np.uint32])
+def test_deep_colour(dtype):
+    np.testing.assert_allclose(read(dicom_bytes(np.dstack([gradient(dtype=dtype)] * 3))).pixels, gradient(), atol=0.01)
+
+
 def test_big_endian_bytes_in_words_are_swapped():
     data = dataset(BYTES, uid.ExplicitVRBigEndian, PixelData=BYTES.view(np.uint16).byteswap().tobytes())
     data["PixelData"].VR = "OW"
@@ -114,7 +119,7 @@ def test_an_icon_is_not_taken_for_the_image_nor_trailing_bytes_for_damage():
 @pytest.mark.parametrize("syntax", [s for s in LOSSLESS + LOSSY if s != uid.JPEGBaseline8Bit], ids=lambda s: s.keyword)
 @pytest.mark.parametrize("share", [0.2, 0.5, 0.95])
 def test_a_copy_that_stopped_is_refused(syntax, share):
-    content = dicom_bytes(syntax=syntax)
+    content = dicom_bytes(np.random.default_rng(0).integers(4096, size=(64, 64), dtype=np.uint16), syntax)
     with pytest.raises(CutShortError):
         read(content[: int(share * len(content))])
 
