@@ -122,6 +122,14 @@ def test_arrows_follow_the_screen_on_a_turned_hand_and_undo_as_one(empty):
     assert not empty.reading.placement.moved
 
 
+def test_the_view_closes_in_on_a_small_hand_in_a_wide_field(empty):
+    empty.show(readings.reading(placed=typical_placement(Frame.upright((150, 600), (0, -1), 120, False))))
+    view = empty.window.viewer.rect()
+    top, bottom = empty.spot_of("dip3"), empty.spot_of("wrist")
+    assert view.contains(top) and view.contains(bottom)
+    assert bottom.y() - top.y() > view.height() / 2
+
+
 def test_an_roi_cannot_leave_the_image(reader):
     reader.drag(reader.spot_of("dip3"), 0, -600)
     assert reader.reading.placement.centres[INDEX["dip3"]].y == 0

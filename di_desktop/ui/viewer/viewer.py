@@ -20,6 +20,8 @@ from di_desktop.ui.viewer.placing import Placing
 _REACH = 12
 _NUDGE = 0.002
 """In hand lengths."""
+_SMALL_HAND = 0.35
+"""Of the view. The labels of a smaller hand would cover each other, so the view closes in on it."""
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -160,6 +162,10 @@ class Viewer(Canvas):
         if placement and placement.hand != self._hand_shown:
             self._hand_shown = placement.hand
             self.turn_fingers_up(placement.hand.frame)
+            if self._fitted is not None:  # the reader has not zoomed or panned
+                self.fit()
+                if placement.hand.length * self.camera.zoom < _SMALL_HAND * min(self.width(), self.height()):
+                    self.fit_hand()
         if (report := self.editor.report) and not report.is_pending:
             self._warning_count = len(report.warnings)
         self.update()
