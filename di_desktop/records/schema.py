@@ -16,7 +16,8 @@ _STUDY = "INTEGER NOT NULL REFERENCES files ON DELETE CASCADE"
 _VERSION_1 = (
     # An id is never used again, so a late result finds no other study.
     f"""CREATE TABLE files (
-        study INTEGER PRIMARY KEY AUTOINCREMENT, digest TEXT NOT NULL UNIQUE, {_FILLER}, content BLOB NOT NULL
+        study INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT NOT NULL UNIQUE,
+        {_FILLER}, digest TEXT NOT NULL, content BLOB NOT NULL
     )""",
     f"CREATE TABLE records (study {_STUDY} PRIMARY KEY, {_FILLER}, line TEXT NOT NULL, record TEXT NOT NULL)",
     f"""CREATE TABLE versions (

@@ -9,19 +9,15 @@ from di_desktop.records.record import Record, State
 from di_desktop.records.values import from_json, to_json
 
 
-def digest_of(content: bytes) -> str:
-    """A study's identity: UIDs can be missing or shared."""
-    return sha256(content).hexdigest()
-
-
-def with_digest(db: Connection, digest: str) -> int | None:
-    found = db.execute("SELECT study FROM files WHERE digest = ?", (digest,)).fetchone()
+def with_identity(db: Connection, identity: str) -> int | None:
+    found = db.execute("SELECT study FROM files WHERE identity = ?", (identity,)).fetchone()
     return found[0] if found else None
 
 
-def add_file(db: Connection, content: bytes, digest: str) -> int:
+def add_file(db: Connection, content: bytes, identity: str) -> int:
     """The new study's id. Its record must be `put` in the same transaction."""
-    study = db.execute("INSERT INTO files (digest, content) VALUES (?, ?)", (digest, content)).lastrowid
+    insert = "INSERT INTO files (identity, digest, content) VALUES (?, ?, ?)"
+    study = db.execute(insert, (identity, sha256(content).hexdigest(), content)).lastrowid
     assert study is not None
     db.execute("INSERT INTO worklist (id) VALUES (?)", (study,))
     return study
@@ -31,7 +27,7 @@ def file(db: Connection, study: int) -> bytes:
     found = db.execute("SELECT digest, content FROM files WHERE study = ?", (study,)).fetchone()
     if found is None:
         raise DeletedError
-    if digest_of(found[1]) != found[0]:
+    if sha256(found[1]).hexdigest() != found[0]:
         raise DamagedRecordError
     return found[1]
 

@@ -1,8 +1,8 @@
-"""Several archived studies as PDFs, as DICOM files or as one CSV."""
+"""Several archived studies as PDFs, as DICOM files or as one CSV. Each step exports one; stop iterating to cancel."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message
@@ -16,58 +16,35 @@ from di_desktop.workflow.spreadsheet import set_aside, spreadsheet
 from di_desktop.workflow.studies import load, state_of, why_no_age
 from di_desktop.workflow.summary import summarise
 
-Progress = Callable[[int, int], object]
 
-
-@dataclass(frozen=True)
-class Exported:
-    done: list[int] = field(default_factory=list)
-    failed: dict[int, Message] = field(default_factory=dict)
-    """A study in neither was not reached before a cancellation."""
+class Exported(NamedTuple):
+    study: int
+    failure: Message | None = None
 
 
 def export_pdfs(
-    archive: Archive,
-    ids: Sequence[int],
-    folder: Path,
-    settings: Settings,
-    anonymous: bool = False,
-    progress: Progress = lambda done, total: None,
-    is_cancelled: Callable[[], bool] = lambda: False,
-) -> Exported:
+    archive: Archive, ids: Sequence[int], folder: Path, settings: Settings, anonymous: bool = False
+) -> Iterator[Exported]:
     def export(study: int) -> None:
         document = document_of(archive, study, settings, anonymous)
         write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
 
-    return _each(ids, export, progress, is_cancelled)
+    return _each(ids, export)
 
 
-def export_dicom(
-    archive: Archive,
-    ids: Sequence[int],
-    folder: Path,
-    settings: Settings,
-    progress: Progress = lambda done, total: None,
-    is_cancelled: Callable[[], bool] = lambda: False,
-) -> Exported:
+def export_dicom(archive: Archive, ids: Sequence[int], folder: Path, settings: Settings) -> Iterator[Exported]:
     from di_desktop.workflow.export import write_dicom  # slow to import
 
     def export(study: int) -> None:
         document = document_of(archive, study, settings)
         write_dicom(folder, export_stem(document.report, document.source.name), document.dicom_objects())
 
-    return _each(ids, export, progress, is_cancelled)
+    return _each(ids, export)
 
 
 def export_csv(
-    archive: Archive,
-    ids: Sequence[int],
-    path: Path,
-    settings: Settings,
-    anonymous: bool = False,
-    progress: Progress = lambda done, total: None,
-    is_cancelled: Callable[[], bool] = lambda: False,
-) -> Exported:
+    archive: Archive, ids: Sequence[int], path: Path, settings: Settings, anonymous: bool = False
+) -> Iterator[Exported]:
     """A study without an age gets a row too, with the reason. A file already there is moved to a free name."""
 
     def export(study: int) -> None:
@@ -81,21 +58,14 @@ def export_csv(
 
     set_aside(path)
     with spreadsheet(path) as add_row:
-        return _each(ids, export, progress, is_cancelled)
+        yield from _each(ids, export)
 
 
-def _each(
-    ids: Sequence[int], export: Callable[[int], None], progress: Progress, is_cancelled: Callable[[], bool]
-) -> Exported:
-    exported = Exported()
-    for count, study in enumerate(ids, 1):
-        if is_cancelled():
-            break
+def _each(ids: Sequence[int], export: Callable[[int], None]) -> Iterator[Exported]:
+    for study in ids:
         try:
             export(study)
         except ProductError as error:
-            exported.failed[study] = error.message
+            yield Exported(study, error.message)
         else:
-            exported.done.append(study)
-        progress(count, len(ids))
-    return exported
+            yield Exported(study)

@@ -1,7 +1,9 @@
 """Taking images into the archive. Only their headers are read: decoding and scoring are the queue's work."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,9 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.workflow.studies import merged, put
+
+_META_LENGTH = re.compile(rb".{128}DICM\x02\0\0\0UL\x04\0(.{4})", re.DOTALL)
+_IDENTIFYING_GROUP = b"\x08\0"
 
 
 class Arrival(NamedTuple):
@@ -84,11 +89,11 @@ def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
     # From the very bytes that are stored: the file may have changed since it was listed.
     content, header = source.read_bytes(), read_header(source, encoding)
     check_modality(header.study)
-    digest = studies.digest_of(content)
+    identity = _identity(content)
     with archive.writing() as db:
-        known = studies.with_digest(db, digest)
+        known = studies.with_identity(db, identity)
         if known is None:
-            study = studies.add_file(db, content, digest)
+            study = studies.add_file(db, content, identity)
             name = source.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
             reading = Reading(header.patient, header.study, header.patient, header.study, header.warnings)
             put(db, Record(study, name, reading))
@@ -97,6 +102,13 @@ def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
         if not record.standing_signature and (reading := _reread(record.reading, header)) != record.reading:
             put(db, replace(record, reading=reading))
         return Arrival(known, is_new=False)
+
+
+def _identity(content: bytes) -> str:
+    """By content, since UIDs can be missing or shared. The file meta group differs with the way that an image came."""
+    meta = _META_LENGTH.match(content)
+    start = meta.end() + int.from_bytes(meta[1], "little") if meta else 0
+    return sha256(memoryview(content)[start if content.startswith(_IDENTIFYING_GROUP, start) else 0 :]).hexdigest()
 
 
 def _reread(reading: Reading, header: Header) -> Reading:

@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -24,14 +25,13 @@ def archive():
         yield opened
 
 
-def add(archive, stored=None, content=None, exposure_date=..., **patient):
+def add(archive, stored=None, content=b"", exposure_date=..., **patient):
     """A scored study's id. Keywords change its patient."""
     stored = stored or reading()
     study = stored.study if exposure_date is ... else replace(stored.study, exposure_date=exposure_date)
     stored = replace(stored, patient=replace(stored.patient, **patient), study=study)
     with archive.writing() as db:
-        content = content or db.execute("SELECT randomblob(16)").fetchone()[0]
-        return put(db, Record(studies.add_file(db, content, studies.digest_of(content)), "IM1", stored)).id
+        return put(db, Record(studies.add_file(db, content, uuid4().hex), "IM1", stored)).id
 
 
 def contents(folder):

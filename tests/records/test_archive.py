@@ -6,6 +6,7 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -134,7 +135,7 @@ def test_deleting_leaves_no_stale_copy_of_rows_that_moved_between_pages(archive)
         for mark in marks:
             content = mark.encode() * chance.randrange(1, 300)
             stored = unscored(name=mark, study=Study(mark, instance_uid=mark))
-            put(db, Record(studies.add_file(db, content, studies.digest_of(content)), mark, stored))
+            put(db, Record(studies.add_file(db, content, uuid4().hex), mark, stored))
         for index in chance.sample(range(1000), 1000):
             stored = reading(name=marks[index], findings=marks[index] * chance.randrange(30))
             put(db, Record(index + 1, marks[index], stored))

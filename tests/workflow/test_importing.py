@@ -13,7 +13,7 @@ from di_desktop.records.worklist import Selection
 from di_desktop.workflow.importing import import_paths, import_received
 from di_desktop.workflow.scoring import ScoringQueue
 from di_desktop.workflow.studies import load, search
-from tests.imaging.builders import dicom_bytes, gradient, picture_bytes, write, zip_bytes
+from tests.imaging.builders import dataset, dicom_bytes, gradient, picture_bytes, to_bytes, write, zip_bytes
 from tests.workflow.day import correct, state
 
 
@@ -40,6 +40,20 @@ def test_a_copy_is_recorded_once_and_a_shared_uid_is_not_a_copy(archive):
     uids = {"SOPInstanceUID": "1.2.3", "StudyInstanceUID": "1.2", "SeriesInstanceUID": "1.3"}
     first, other = dicom_bytes(**uids), dicom_bytes(gradient()[::-1], **uids)
     assert [import_received(archive, each) for each in (first, other, first)] == [(1, True), (2, True), (1, False)]
+
+
+def test_an_image_is_the_same_whoever_wrote_its_file(archive):
+    image = dataset()
+    first = to_bytes(image)
+    image.file_meta.SourceApplicationEntityTitle = "ANOTHER_PACS"
+    assert [import_received(archive, each) for each in (first, to_bytes(image))] == [(1, True), (1, False)]
+
+
+@pytest.mark.parametrize("length", [0, 700, 2**31])
+def test_a_wrong_length_of_the_meta_group_merges_no_images(archive, length):
+    files = [dicom_bytes(PatientID=each) for each in ("P1", "P2")]
+    bent = [content[:140] + length.to_bytes(4, "little") + content[144:] for content in files]
+    assert [import_received(archive, content).study for content in bent] == [1, 2]
 
 
 def test_cancelling_keeps_what_has_arrived(archive, disc):

@@ -111,28 +111,27 @@ def three(archive):
 
 
 def test_several_pdfs_at_once(archive, three, tmp_path):
-    exported = export_pdfs(archive, three, tmp_path, Settings())
-    assert (exported.done, list(exported.failed)) == ([1, 2], [3])
+    assert [study for study, failure in export_pdfs(archive, three, tmp_path, Settings()) if failure] == [3]
     first, second = (path.read_bytes() for path in sorted(tmp_path.iterdir(), key=lambda path: len(path.name)))
     assert first == document_of(archive, 1, Settings()).pdf
     assert "Draft" in pdf_text(second)
 
 
 def test_dicom_files_until_cancelled(archive, three, tmp_path):
-    exported = export_dicom(archive, three, tmp_path, Settings(), is_cancelled=lambda: any(tmp_path.iterdir()))
-    assert (exported.done, len(list(tmp_path.glob("*.dcm")))) == ([1], 3)
+    assert next(export_dicom(archive, three, tmp_path, Settings())) == (1, None)
+    assert len(list(tmp_path.glob("*.dcm"))) == 3
 
 
 def test_one_csv_has_a_row_for_every_study(archive, three, tmp_path):
-    export_csv(archive, three, tmp_path / "day.csv", Settings())
+    list(export_csv(archive, three, tmp_path / "day.csv", Settings()))
     rows = list(csv.DictReader((tmp_path / "day.csv").read_text("utf-8-sig").splitlines()))
     found = [(row["status"], row["state"], row["final_age_months"]) for row in rows]
     assert found == [("ok", "Signed", "126.0"), ("ok", "Draft", "126.0"), ("waiting", "", "")]
 
 
 def test_exports_can_leave_the_identity_out(archive, three, tmp_path):
-    export_pdfs(archive, three, tmp_path, Settings(), anonymous=True)
-    export_csv(archive, three, tmp_path / "day.csv", Settings(), anonymous=True)
+    list(export_pdfs(archive, three, tmp_path, Settings(), anonymous=True))
+    list(export_csv(archive, three, tmp_path / "day.csv", Settings(), anonymous=True))
     texts = [f"{path.name} {pdf_text(path.read_bytes())}" for path in tmp_path.glob("*.pdf")]
     everything = " ".join([*texts, (tmp_path / "day.csv").read_text("utf-8-sig")])
     assert len(texts) == 2
