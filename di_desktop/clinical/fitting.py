@@ -81,7 +81,7 @@ def _samples(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> tuple[Column, C
 
 
 def _fit(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> RoiFit:
-    from scipy.stats import f  # slow to import
+    from scipy.special import fdtrc  # slow to import
 
     maturities, scores = _samples(hands, sex, roi)
     _check_enough(maturities, scores, sex, roi)
@@ -97,7 +97,7 @@ def _fit(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> RoiFit:
         roi.name,
         _lines(sex, roi, slopes),
         n,
-        p=float(f.sf((1 / unexplained - 1) * (n - 2), 1, n - 2)),
+        p=float(fdtrc(1, n - 2, max(1 / unexplained - 1, 0) * (n - 2))),
         adjusted_r2=float(1 - unexplained * (n - 1) / (n - 2)),
         cross_validated_error=float(np.abs(left_out - totals).mean()),
     )

@@ -1,6 +1,7 @@
 """A report's rows for the 17 ROIs, and the plots of the 11 fits."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from di_desktop.clinical.joints import departures, disagreeing
 from di_desktop.clinical.worksheet import Worksheet
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.assessment import Assessment, Placement
-from di_desktop.domain.fits import RoiFit
+from di_desktop.domain.fits import Line
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import msg
+from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, FitPlot, RoiRow
 from di_desktop.reports.wording import age_text, months_text, roi_name
@@ -68,9 +70,12 @@ def fit_plots(reading: Reading) -> Iterator[FitPlot]:
     maturities, by_roi = maturities_on_fits(assessment, fits), fits.for_sex(assessment.sex)
     for roi in CHN_ROIS:
         if fit := by_roi.get(roi.name):
-            curve = tuple(_on_fit(fit, s) for s in np.linspace(0, chn.FULL_TOTAL, 41).tolist())
-            yield FitPlot(roi, fit, curve, _on_fit(fit, maturities[roi.name]) if roi.name in maturities else None)
+            s = maturities.get(roi.name)
+            point = None if s is None else Point(s, chn.roi_score(fit.bones, fit.sex, s))
+            yield FitPlot(roi, fit, _curve(tuple(fit.bones.items()), fit.sex), point)
 
 
-def _on_fit(fit: RoiFit, s: float) -> Point:
-    return Point(s, chn.roi_score(fit.bones, fit.sex, s))
+@lru_cache(maxsize=256)
+def _curve(lines: tuple[tuple[str, Line], ...], sex: Sex) -> tuple[Point, ...]:
+    """Kept, because a report is built at every keystroke."""
+    return tuple(Point(s, chn.roi_score(dict(lines), sex, s)) for s in np.linspace(0, chn.FULL_TOTAL, 41).tolist())

@@ -4,6 +4,7 @@ from io import BytesIO
 from threading import Lock
 from typing import Any
 
+from reportlab import rl_config
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
@@ -24,6 +25,7 @@ FOOTER_SIZE = 7
 PAGE_COUNT = "page_count"
 # reportlab's fonts keep a read position while they are embedded, so two PDFs cannot be written at once.
 _WRITING = Lock()
+rl_config.useA85 = False  # Spelling the pictures out in ASCII takes long and makes them a quarter larger.
 
 
 class _CountingCanvas(Canvas):  # type: ignore[misc]
