@@ -16,6 +16,7 @@ from di_desktop.domain.errors import ProductError
 COMMANDS = {
     "assess": "read bone ages without the window",
     "backup": "copy the archive into one file",
+    "doctor": "check the installation, and say how to mend it",
     "restore": "bring the archive back from a backup",
 }
 _INTERRUPTED = 130

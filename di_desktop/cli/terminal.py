@@ -13,7 +13,7 @@ from di_desktop.settings.translation import Language, translate
 
 
 def tell(message: Message) -> None:
-    tqdm.write(printable(_worded(message)), sys.stderr)
+    tqdm.write(printable(worded(message)), sys.stderr)
 
 
 def output(text: str) -> None:
@@ -29,10 +29,10 @@ def printable(text: str) -> str:
 def progress_bar(label: Message, total: int | None = None) -> tqdm:
     """Shown only on a terminal."""
     layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
-    return tqdm(desc=_worded(label), total=total, bar_format=layout, leave=False, disable=None)
+    return tqdm(desc=worded(label), total=total, bar_format=layout, leave=False, disable=None)
 
 
-def _worded(message: Message) -> str:
+def worded(message: Message) -> str:
     language: Language = "en"
     with suppress(ProductError):  # The message may be that the settings cannot be read.
         language = load_settings().window_language
