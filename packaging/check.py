@@ -8,14 +8,17 @@ from environment import (
     install_python_packages,
     install_system_packages,
     missing_system_packages,
+    own_network,
     run,
 )
 
-TEST_PACKAGES = ["dcmtk", "dicom3tools", "iproute2", "orthanc", "orthanc-dicomweb"]
+TEST_PACKAGES = ["dcmtk", "dicom3tools", "iproute2", "mount", "openssl", "orthanc", "orthanc-dicomweb", "util-linux"]
 
 if missing_system_packages(["orthanc"]):
     # Its package would start a server on every interface. The tests start their own, on loopback.
     as_root("systemctl", "mask", "orthanc.service")
 install_system_packages(QT_PACKAGES + TEST_PACKAGES)
 install_python_packages("dev")
-sys.exit(run("python", "-m", "pytest", *sys.argv[1:]))
+if not (prefix := own_network()):
+    print("The tests get no network of their own here, so those that start a PACS are skipped.", flush=True)
+sys.exit(run("python", "-m", "pytest", *sys.argv[1:], prefix=prefix))

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -20,9 +21,16 @@ QT_PACKAGES = [
 ]
 
 
-def run(program: str, *arguments: object) -> int:
+def run(program: str, *arguments: object, prefix: Sequence[str] = ()) -> int:
     """Runs one of the environment's programs."""
-    return subprocess.call([str(PROGRAMS / program), *map(str, arguments)], cwd=ROOT)
+    return subprocess.call([*prefix, str(PROGRAMS / program), *map(str, arguments)], cwd=ROOT)
+
+
+def own_network() -> list[str]:
+    """What to put before a command so that it sees loopback alone; nothing where the system forbids that."""
+    prefix = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    works = shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
+    return prefix if works else []
 
 
 def _pip(*arguments: str) -> bool:
