@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from fnmatch import fnmatchcase
+from threading import Event
 
 from pydicom import Dataset
 
@@ -71,14 +72,14 @@ def radiograph_series(matches: list[Dataset]) -> dict[str, int | None]:
     }
 
 
-def earlier_hands(pacs: Pacs, patient: Patient, study: Study) -> Answer:
+def earlier_hands(pacs: Pacs, patient: Patient, study: Study, cancel: Event | None = None) -> Answer:
     """The child's other X-ray studies up to this one's day, those described as a hand first.
 
     The rest stay listed, because many PACS describe nothing.
     """
     if not patient.id.strip():
         raise PacsError(msg("This image has no patient ID. Search the PACS by name instead."))
-    answer = pacs.search(Query(patient_id=patient.id, until=study.exposure_date))
+    answer = pacs.search(Query(patient_id=patient.id, until=study.exposure_date), cancel)
     studies = [
         each
         for each in answer.studies

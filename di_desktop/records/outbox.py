@@ -7,6 +7,7 @@ from sqlite3 import Connection
 from di_desktop.domain.messages import Message
 from di_desktop.records.values import from_json, to_json
 
+_RECENT = 150
 FIRST_DELAY_SECONDS = 30.0
 LONGEST_DELAY_SECONDS = 3600.0
 CLAIM_SECONDS = 120.0
@@ -47,6 +48,11 @@ def of_study(db: Connection, study: int) -> list[Parcel]:
 
 def unsent(db: Connection) -> list[Parcel]:
     return _parcels(db, "state IN ('queued', 'held')")
+
+
+def recent(db: Connection) -> list[Parcel]:
+    latest = "SELECT id FROM outbox ORDER BY id DESC LIMIT ?"
+    return _parcels(db, f"id IN (SELECT id FROM outbox WHERE state IN ('queued', 'held')) OR id IN ({latest})", _RECENT)
 
 
 def due(db: Connection, now: float) -> list[Parcel]:

@@ -81,16 +81,11 @@ def lines(db: Connection, studies: Sequence[int]) -> list[Line]:
     return [found[study] for study in studies if study in found]
 
 
-def next_waiting(db: Connection, first: int | None, skipped: Collection[int]) -> int | None:
-    """`first` if it is waiting, or else the one that has waited longest."""
-    waiting = ids(
-        db,
-        """SELECT id FROM worklist WHERE state = 'waiting' AND id NOT IN (SELECT value FROM json_each(?))
-        ORDER BY id IS NOT ?, id LIMIT 1""",
-        json.dumps(list(skipped)),
-        first,
-    )
-    return waiting[0] if waiting else None
+def next_waiting(db: Connection, skipped: Collection[int]) -> int | None:
+    """The one that has waited longest."""
+    select = """SELECT id FROM worklist WHERE state = 'waiting' AND id NOT IN (SELECT value FROM json_each(?))
+        ORDER BY id LIMIT 1"""
+    return next(iter(ids(db, select, json.dumps(list(skipped)))), None)
 
 
 def latest_before(db: Connection, studies: set[int], day: date, count: int) -> list[int]:

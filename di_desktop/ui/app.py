@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from traceback import walk_tb
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -27,21 +28,28 @@ class Shell(QObject):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.desk = desk
+        self._reported: set[object] = set()
         self.window = self._built()
         self.window.show()
         desk.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
 
     def report_uncaught(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        """In the bar and not in a dialog, of which an error in painting would open one after another."""
-        self.window.prompt.show_error(explained(error))
+        """A dialog the first time, and the bar after that: an error in painting would open one after another."""
+        explanation, place = explained(error), tuple((frame.f_code, line) for frame, line in walk_tb(trace))[-1:]
+        if (kind, place) in self._reported:
+            self.desk.news.fail(explanation)
+        else:
+            self._reported.add((kind, place))
+            QTimer.singleShot(0, self, lambda: show_error(self.window, explanation))
+            self.desk.saving.sync()
 
     def _built(self) -> MainWindow:
         set_language(self.desk.settings.window_language)
         return MainWindow(self.desk)
 
     def _rebuild(self) -> None:
+        self.window.remember_layout()
         old, self.window = self.window, self._built()
-        self.window.restoreGeometry(old.saveGeometry())
         self.window.show()
         old.hide()
         old.deleteLater()
@@ -49,6 +57,7 @@ class Shell(QObject):
 
 def run(paths: Sequence[Path]) -> int:
     start_logging()
+    sys.setswitchinterval(0.001)  # each of Qt's calls into Python waits this long for a busy worker
     application = QApplication(["di-desktop"])
     application.setApplicationName(PRODUCT_NAME)
     application.setDesktopFileName("di-desktop")

@@ -26,15 +26,39 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("open_folder", msg("Open folder…"), ("Ctrl+Shift+O",)),
             Command("open_sample", msg("Open the sample")),
         ),
+        (Command("backup", msg("Back up the archive…")),),
         (Command("settings", msg("Settings…"), ("Ctrl+,",)), Command("site_fits", msg("The site’s own CHN fits…"))),
         (Command("quit", msg("Quit"), ("Ctrl+Q",)),),
+    ),
+    msg("&Studies"): (
+        (
+            Command("worklist", msg("Show the worklist"), ("Ctrl+L",), "list"),
+            Command("find", msg("Find a study"), ("Ctrl+F",)),
+            Command("previous_study", msg("Previous study"), ("F3", "Ctrl+PgUp")),
+            Command("next_study", msg("Next study"), ("F4", "Ctrl+PgDown")),
+        ),
+        (
+            Command("search_pacs", msg("Search the PACS…"), ("Ctrl+K",), "pacs"),
+            Command("earlier_hands", msg("Earlier hands in the PACS…"), ("Ctrl+Shift+K",)),
+            Command("outbox", msg("Outbox…"), ("Ctrl+B",)),
+        ),
+        (
+            Command("export_studies", msg("Export the selected…"), ("Ctrl+Shift+E",)),
+            Command("stop", msg("Stop the transfer"), ("Ctrl+.",)),
+        ),
+        (Command("delete", msg("Delete the selected…")),),
     ),
     msg("&Edit"): (
         (
             Command("undo", msg("Undo"), ("Ctrl+Z",), "undo"),
             Command("redo", msg("Redo"), ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
         ),
-        (Command("patient", msg("Patient, dates and standard…"), ("F2",), "patient"),),
+        (
+            Command("patient", msg("Patient, dates and standard…"), ("F2",), "patient"),
+            Command("frame", msg("Choose the frame…")),
+            Command("rescore", msg("Score again with today’s model…")),
+            Command("focus_bar", msg("Go to the question"), ("F7",)),
+        ),
     ),
     msg("&View"): (
         (
@@ -86,12 +110,21 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("page_rus_chn", msg("RUS-CHN worksheet"), ("Ctrl+3",)),
             Command("page_growth", msg("Growth"), ("Ctrl+4",)),
             Command("page_conclusion", msg("Final age and findings"), ("Ctrl+5",)),
-            Command("fit_plots", msg("The 11 CHN fits…"), ("Ctrl+6",)),
+            Command("page_follow_up", msg("Follow-up"), ("Ctrl+6",)),
+            Command("fit_plots", msg("The 11 CHN fits…"), ("Ctrl+7",)),
         ),
         (
             Command("copy", msg("Copy as text"), ("F8", "Ctrl+Shift+C"), "copy"),
             Command("preview", msg("Preview and print…"), ("Ctrl+P",), "print"),
             Command("export_pdf", msg("Export PDF…"), ("Ctrl+E",), "pdf"),
+        ),
+        (
+            Command("sign", msg("Sign…"), ("F9",)),
+            Command("amend", msg("Amend…"), ("Shift+F9",)),
+            Command("discard_amendment", msg("Discard the amendment…")),
+            Command("withdraw", msg("Withdraw…")),
+            Command("versions", msg("Signed versions…")),
+            Command("send", msg("Send to the PACS"), ("Ctrl+Shift+S",)),
         ),
     ),
     msg("&Help"): ((Command("shortcuts", msg("Keys and mouse"), ("F1",)), Command("about", msg("About"))),),
@@ -104,6 +137,10 @@ GESTURES: dict[Message, tuple[tuple[Message, Message], ...]] = {
         (msg("Zoom"), msg("Wheel")),
         (msg("Pan"), msg("Middle button")),
         (msg("Stored windows"), msg("Right button")),
+    ),
+    msg("In the worklist"): (
+        (msg("Open a study"), msg("Click, or up and down")),
+        (msg("Select several"), msg("With Shift or Ctrl")),
     ),
     msg("In a worksheet"): (
         (msg("Confirm the stage shown"), msg("Enter key")),

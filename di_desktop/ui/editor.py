@@ -6,10 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from di_desktop.domain.errors import ProductError
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
-from di_desktop.reports.build import build_report
+from di_desktop.records.record import Record
 from di_desktop.reports.report import Report
+from di_desktop.workflow.case import Case
 
 Change = Callable[[Reading], Reading]
 
@@ -18,7 +20,11 @@ class Editor(QObject):
     opened = Signal()
     """Another image is on screen, or none. `changed` follows."""
     changed = Signal()
-    """The reading, the read-only switch or the identity switch."""
+    """The case, the read-only switch or the identity switch."""
+    edited = Signal(int, object, object)
+    """The study, and its reading before and after a change that the archive does not have yet."""
+    touched = Signal()
+    """The reader made an edit."""
     selected = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -26,8 +32,10 @@ class Editor(QObject):
         self.is_identity_hidden = False
         self.open(None, None)
 
-    def open(self, radiograph: Radiograph | None, reading: Reading | None, is_read_only: bool = False) -> None:
-        self.radiograph, self.reading, self.is_read_only = radiograph, reading, is_read_only
+    def open(self, radiograph: Radiograph | None, case: Case | None, problem: ProductError | None = None) -> None:
+        self.radiograph, self.case, self._is_held = radiograph, case, False
+        self.problem = problem
+        """Why the study has no radiograph."""
         self.selection: str | None = None
         """An ROI's name."""
         self._past: list[Reading] = []
@@ -37,19 +45,35 @@ class Editor(QObject):
         self.opened.emit()
         self.changed.emit()
 
+    def restate(self, case: Case) -> None:
+        """The open study as the archive now has it. Undo stops at a change that was made there."""
+        if case != self.case:
+            if case.record != self.record:
+                self._past, self._future, self._step = [], [], ""
+            self.case, self._report = case, None
+            self.changed.emit()
+
+    @property
+    def record(self) -> Record | None:
+        return self.case.record if self.case else None
+
+    @property
+    def study(self) -> int | None:
+        return self.case.record.id if self.case else None
+
+    @property
+    def reading(self) -> Reading | None:
+        return self.case.record.reading if self.case else None
+
     @property
     def report(self) -> Report | None:
-        if self._report is None and self.reading is not None:
-            self._report = self.build_report()
+        if self._report is None and self.case is not None:
+            self._report = self.case.report()
         return self._report
-
-    def build_report(self, is_anonymous: bool = False) -> Report:
-        assert self.reading is not None
-        return build_report(self.reading, anonymous=is_anonymous)
 
     @property
     def is_editable(self) -> bool:
-        return self.reading is not None and not self.is_read_only
+        return bool(self.radiograph and self.record and not (self.record.standing_signature or self._is_held))
 
     @property
     def can_undo(self) -> bool:
@@ -61,19 +85,20 @@ class Editor(QObject):
 
     def apply(self, change: Change, step: str = "") -> None:
         """An edit by the reader. Edits in a row that name the same `step` are undone together."""
-        if self.reading is None or self.is_read_only or (edited := change(self.reading)) == self.reading:
+        if self.reading is None or not self.is_editable or (edited := change(self.reading)) == self.reading:
             return
         if not step or step != self._step:
             self._past.append(self.reading)
         self._future, self._step = [], step
         self._show(edited)
+        self.touched.emit()
 
     def edit(self, step: str = "", /, **fields: Any) -> None:
         self.apply(lambda reading: replace(reading, **fields), step)
 
     def absorb(self, change: Change) -> None:
         """What is no edit, such as the networks' result: it cannot be undone, and holds for the undone states too."""
-        if self.reading is not None and not self.is_read_only:
+        if self.reading is not None and self.is_editable:
             self._past, self._future = list(map(change, self._past)), list(map(change, self._future))
             self._show(change(self.reading))
 
@@ -88,8 +113,9 @@ class Editor(QObject):
             self.selection = name
             self.selected.emit()
 
-    def set_read_only(self, is_read_only: bool) -> None:
-        self.is_read_only = is_read_only
+    def hold(self, is_held: bool) -> None:
+        """No edit is taken while the archive signs or changes the study."""
+        self._is_held = is_held
         self.changed.emit()
 
     def hide_identity(self, is_hidden: bool) -> None:
@@ -98,11 +124,14 @@ class Editor(QObject):
         self.changed.emit()
 
     def _travel(self, source: list[Reading], target: list[Reading]) -> None:
-        if source and self.reading is not None and not self.is_read_only:
+        if source and self.reading is not None and self.is_editable:
             target.append(self.reading)
             self._step = ""
             self._show(source.pop())
 
     def _show(self, reading: Reading) -> None:
-        self.reading, self._report = reading, None
+        assert self.case is not None
+        before = self.case.record
+        self.case, self._report = replace(self.case, record=replace(before, reading=reading)), None
+        self.edited.emit(before.id, before.reading, reading)
         self.changed.emit()

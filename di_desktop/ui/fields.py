@@ -48,6 +48,16 @@ def number_field(hint: str = "") -> ValueField[float]:
     return ValueField(_parse_number, lambda number: f"{round(number, 1):g}", hint)
 
 
+def typed_months(years_field: ValueField[float], months_field: ValueField[float]) -> float | None:
+    """Years must be whole: "10.6" could mean 10 y 6 m or 10 y 7 m."""
+    years, months = years_field.value, months_field.value
+    if years_field.is_unreadable or months_field.is_unreadable or (years, months) == (None, None):
+        return None
+    if years is not None and (not years.is_integer() or (years > 0 and (months or 0) >= 12)):
+        return None
+    return 12 * (years or 0) + (months or 0)
+
+
 def _parse_number(text: str) -> float | None:
     """With a decimal point or comma, and in the full-width digits of a Chinese keyboard."""
     text = unicodedata.normalize("NFKC", text).strip().replace(",", ".").replace("。", ".")

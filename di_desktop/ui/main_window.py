@@ -2,22 +2,28 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.ui.actions import Actions
+from di_desktop.ui.bars import Alerts
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.launch import Launcher
+from di_desktop.ui.language import tr
 from di_desktop.ui.outputs import Outputs
 from di_desktop.ui.panel.panel import Panel
 from di_desktop.ui.prompt import Prompt
 from di_desktop.ui.roi_edits import RoiEdits
+from di_desktop.ui.signing import Signing
 from di_desktop.ui.status import StatusBar
 from di_desktop.ui.viewer.controls import bind_viewer
 from di_desktop.ui.viewer.viewer import Viewer
-from di_desktop.ui.widgets import column
+from di_desktop.ui.widgets import column, confirm
+from di_desktop.ui.worker import explained
+from di_desktop.ui.worklist.housekeeping import Housekeeping
+from di_desktop.ui.worklist.pane import WorklistPane
 
 _LARGEST_AT_FIRST = QSize(1600, 1000)
 
@@ -30,31 +36,52 @@ class MainWindow(QMainWindow):
         self.desk, editor = desk, desk.editor
         self.commands = actions = Actions(self)
         self.splitter = QSplitter(self, childrenCollapsible=False, handleWidth=1)
-        stage = QWidget(self.splitter)
-        self.viewer, self.panel, self.status = Viewer(editor), Panel(editor, actions, self.splitter), StatusBar(desk)
+        self.worklist, stage = WorklistPane(desk, actions, self.splitter), QWidget(self.splitter)
+        self.viewer, self.panel = Viewer(editor), Panel(desk, actions, self.splitter)
+        self.alerts, self.status = Alerts(desk, stage), StatusBar(desk, actions)
         self.prompt = Prompt(desk, self.viewer.placing, actions, self.panel.ask_for_own_age, stage)
         self.outputs = Outputs(desk, actions, self)
-        self.outputs.done.connect(self.status.announce)
         Launcher(desk, actions, self)
+        Signing(desk, actions, self.outputs, self)
+        Housekeeping(desk, actions, lambda: self.worklist.chosen, self)
         RoiEdits(editor).bind(actions)
         bind_viewer(self.viewer, actions)
         actions.bind("undo", editor.undo, lambda: editor.can_undo)
         actions.bind("redo", editor.redo, lambda: editor.can_redo)
         actions.bind("quit", self.close)
+        actions.bind("focus_bar", lambda: self.alerts.take_focus() or self.prompt.take_focus())
         actions.bind_switch("hide_identity", editor.hide_identity, editor.is_identity_hidden)
-        for signal in (editor.changed, editor.selected, self.viewer.placing.changed):
+        for signal in (editor.changed, editor.selected, self.viewer.placing.changed, desk.exchange.changed):
             signal.connect(actions.refresh)
         actions.refresh()
+        self.worklist.studies.entered_study.connect(self.viewer.setFocus)
 
-        stage.setLayout(layout := column(self.prompt, self.viewer, spacing=0))
-        layout.setStretch(1, 1)
+        stage.setLayout(layout := column(self.alerts, self.prompt, self.viewer, spacing=0))
+        layout.setStretch(2, 1)
         stage.setFocusProxy(self.viewer)
-        self.splitter.setStretchFactor(0, 1)
-        self.splitter.setSizes([1, self.panel.minimumWidth()])
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes([self.worklist.minimumWidth(), 1, self.panel.minimumWidth()])
         self.setCentralWidget(self.splitter)
         self.setStatusBar(self.status)
         self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(_LARGEST_AT_FIRST))
+        self._recall_layout()
         self.viewer.setFocus()
+
+    def remember_layout(self) -> None:
+        memory = self.desk.memory
+        memory.setValue("geometry", self.saveGeometry())
+        memory.setValue("panes", self.splitter.saveState())
+        memory.setValue("worklist", self.commands["worklist"].isChecked())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.remember_layout()
+        saving = self.desk.saving
+        for error in saving.drafts.store().values():
+            event.ignore()
+            saving.sync()
+            text = tr("{cause} If you quit now, your latest edits are lost.", cause=explained(error).message)
+            confirm(self, text, tr("Quit"), self._quit_regardless)
+            break
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_local_paths(event.mimeData())))
@@ -62,7 +89,19 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete the file
         event.accept()
-        self.desk.opening.open_paths(_local_paths(event.mimeData()))
+        self.desk.open_paths(_local_paths(event.mimeData()))
+
+    def _recall_layout(self) -> None:
+        memory = self.desk.memory
+        for name, restore in (("geometry", self.restoreGeometry), ("panes", self.splitter.restoreState)):
+            if isinstance(state := memory.value(name), QByteArray):
+                restore(state)
+        self.commands["worklist"].setChecked(bool(memory.value("worklist", True, bool)))
+
+    def _quit_regardless(self) -> None:
+        drafts = self.desk.saving.drafts
+        drafts.discard(drafts.store())
+        self.close()
 
 
 def _local_paths(data: QMimeData) -> list[Path]:

@@ -1,90 +1,99 @@
-"""From paths to an image in the editor, decoded off the GUI thread."""
+"""From the archive to the screen, decoded off the GUI thread."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from threading import Event
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
 
-from di_desktop.domain.errors import ProductError, RefusedError
-from di_desktop.domain.messages import msg
-from di_desktop.domain.radiograph import Radiograph
+from di_desktop.domain.errors import ProductError
+from di_desktop.records.archive import Archive
+from di_desktop.records.record import Record
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Task, Worker
-from di_desktop.workflow.assess import new_reading
-
-if TYPE_CHECKING:
-    from di_desktop.imaging.source import Source
+from di_desktop.workflow.case import Case
+from di_desktop.workflow.drafts import Drafts
+from di_desktop.workflow.scoring import Image, image_of
+from di_desktop.workflow.studies import load
 
 
 class Opening(QObject):
     """The last request wins. One that fails leaves the open study as it is."""
 
     changed = Signal()
-    """`is_busy`."""
+    """`is_busy` or `wanted`."""
     failed = Signal(ProductError)
-    frame_needed = Signal(object, ProductError)
-    """The source, and its SeveralFramesError."""
 
-    def __init__(self, editor: Editor, encoding: str, parent: QObject) -> None:
+    def __init__(self, editor: Editor, archive: Archive, drafts: Drafts, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
-        self.encoding = encoding
-        self._editor = editor
-        self._task: Task | None = None
-        self._cancelled = Event()
+        self._editor, self._archive, self._drafts = editor, archive, drafts
+        self._request: tuple[int, Task] | None = None
+        self._turn = 0
+        self._ahead: Image | None = None
+        """Only the worker uses it."""
+        self._looking_ahead: Task | None = None
+        editor.touched.connect(self._pass_turn)
 
     @property
     def is_busy(self) -> bool:
-        return self._task is not None
+        return self._request is not None
 
-    def open_paths(self, paths: Sequence[Path]) -> None:
-        cancelled = Event()
-        self._start(partial(_first_source, paths, self.encoding, cancelled.is_set), self.open_source, self._failed)
-        self._cancelled = cancelled
+    @property
+    def wanted(self) -> int | None:
+        """The study on screen, or on its way there."""
+        return self._request[0] if self._request else self._editor.study
 
-    def open_source(self, source: "Source") -> None:
-        self._start(partial(_decoded, source, self.encoding), self._show, partial(self._failed, source=source))
+    def open(self, study: int) -> None:
+        self._pass_turn()
+        self.cancel()
+        if study != self._editor.study or self._editor.radiograph is None:
+            self._request = study, self.worker.run(partial(self._load, study), self._show, self._failed)
+            self.changed.emit()
+
+    def promise(self) -> Callable[[int], None]:
+        """Opens a study that is still to arrive, unless the reader has gone on to other work by then."""
+        self._pass_turn()
+        turn = self._turn
+
+        def keep(study: int) -> None:
+            if turn == self._turn and not QApplication.activeModalWidget():
+                self.open(study)
+
+        return keep
+
+    def look_ahead(self, study: int) -> None:
+        """Decodes the study that is likely to be opened next."""
+        job = partial(load, self._archive, study)
+        self._looking_ahead = self.worker.run(lambda: self._image(job()), lambda _: None, lambda _: None)
 
     def cancel(self) -> None:
-        self._replace_task(None)
-
-    def _replace_task(self, task: Task | None) -> None:
-        if self._task:
-            self._task.cancel()
-        self._cancelled.set()
-        self._task = task
+        for task in (self._request[1] if self._request else None, self._looking_ahead):
+            if task:
+                task.cancel()
+        self._request = None
         self.changed.emit()
 
-    def _start(self, job: Callable[[], object], done: Callable[..., None], failed: Callable[..., None]) -> None:
-        self._replace_task(self.worker.run(job, done, failed))
+    def _pass_turn(self) -> None:
+        self._turn += 1
 
-    def _show(self, radiograph: Radiograph) -> None:
-        self._editor.open(radiograph, new_reading(radiograph))
+    def _image(self, record: Record) -> Image:
+        ahead = self._ahead
+        if not (ahead and ahead.radiograph and (ahead.record.id, ahead.record.frame) == (record.id, record.frame)):
+            self._ahead = ahead = image_of(self._archive, record)
+        return ahead
+
+    def _load(self, study: int) -> tuple[Image, Case]:
+        case = self._drafts.case(study)
+        image = self._image(case.record)
+        return image, self._drafts.case(study) if image.problem else case
+
+    def _show(self, loaded: tuple[Image, Case]) -> None:
+        image, case = loaded
+        self._request = None
+        self._editor.open(image.radiograph, case, image.problem)
+        self.changed.emit()
+
+    def _failed(self, error: ProductError) -> None:
         self.cancel()
-
-    def _failed(self, error: ProductError, source: "Source | None" = None) -> None:
-        from di_desktop.imaging.errors import SeveralFramesError
-
-        self.cancel()
-        if isinstance(error, SeveralFramesError):
-            self.frame_needed.emit(source, error)
-        else:
-            self.failed.emit(ProductError(msg("The file was not opened. {cause}", cause=error.message)))
-
-
-def _first_source(paths: Sequence[Path], encoding: str, is_cancelled: Callable[[], bool]) -> "Source":
-    from di_desktop.imaging.listing import list_images
-
-    listing = list_images(paths, encoding, is_cancelled=is_cancelled)
-    if listing.images:
-        return listing.images[0].source
-    raise RefusedError(listing.refused[0].reason if listing.refused else msg("Cancelled."))
-
-
-def _decoded(source: "Source", encoding: str) -> Radiograph:
-    from di_desktop.imaging.reader import read_radiograph
-
-    return read_radiograph(source, encoding)
+        self.failed.emit(error)

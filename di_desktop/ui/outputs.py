@@ -3,38 +3,34 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from di_desktop.domain.radiograph import Radiograph
-from di_desktop.reports.report import Report
+from di_desktop.domain.messages import msg
 from di_desktop.reports.text import report_text
-from di_desktop.settings.files import write_atomically
-from di_desktop.settings.preferences import Settings
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import tr
-from di_desktop.ui.widgets import present, show_error
-from di_desktop.workflow.export_files import explaining_failure, export_stem
+from di_desktop.ui.widgets import present
+from di_desktop.workflow.documents import document_of, pdf_of
+from di_desktop.workflow.export_files import export_stem, write_over
 
 
-def pdf_of(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
-    from di_desktop.reports.pdf import report_pdf  # reportlab is slow to import
-
-    return report_pdf(report, radiograph, settings)
+class Paper(NamedTuple):
+    stem: str
+    make_pdf: Callable[[], bytes]
+    """Slow, so for a worker."""
 
 
 class Outputs(QObject):
-    done = Signal(str)
-    """A line for the status bar."""
-
     def __init__(self, desk: Desk, actions: Actions, window: QWidget) -> None:
         super().__init__(window)
         self._desk, self._editor, self._window = desk, desk.editor, window
         self._waiting: list[Callable[[], None]] = []
-        self._folder = Path.home()
+        self._folder, self._announce = Path.home(), desk.news.announced.emit
         for name, carry_out in (("copy", self.copy), ("preview", self.preview), ("export_pdf", self.export_pdf)):
             actions.bind(name, carry_out, self._has_result)
         self._editor.opened.connect(self._drop_waiting)
@@ -50,17 +46,30 @@ class Outputs(QObject):
     def export_pdf(self) -> None:
         self._when_settled(self._export_pdf)
 
-    def save_pdf(self, report: Report, radiograph: Radiograph, parent: QWidget) -> None:
+    def paper(self, is_anonymous: bool = False, version: int | None = None) -> Paper:
+        """Of the open study as it is now, or of one of its signed versions."""
+        desk, case, radiograph = self._desk, self._editor.case, self._editor.radiograph
+        assert case is not None
+        stem = export_stem(case.report(is_anonymous or self._editor.is_identity_hidden))
+        if version is None and case.record.standing_signature:
+            version = case.record.standing_signature.version
+        if version is None:
+            assert radiograph is not None
+            return Paper(stem, partial(pdf_of, case.report(is_anonymous), radiograph, desk.settings))
+        signed = partial(document_of, desk.archive, case.record.id, desk.settings, is_anonymous, version)
+        return Paper(stem if version == 1 else f"{stem}_v{version}", lambda: signed().pdf)
+
+    def save_pdf(self, paper: Paper, parent: QWidget) -> None:
         """Asks where."""
         dialog = QFileDialog(parent, tr("Export PDF"), str(self._folder), "PDF (*.pdf)", defaultSuffix="pdf")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        named_after = self._editor.build_report(is_anonymous=True) if self._editor.is_identity_hidden else report
-        dialog.selectFile(f"{export_stem(named_after)}.pdf")
-        dialog.fileSelected.connect(partial(self._write, partial(pdf_of, report, radiograph, self._desk.settings)))
+        dialog.selectFile(f"{paper.stem}.pdf")
+        dialog.fileSelected.connect(partial(self._write, paper))
         present(dialog)
 
     def _has_result(self) -> bool:
-        return self._desk.scoring.is_pending or bool(self._editor.report and self._editor.report.final)
+        report = self._editor.report
+        return bool(self._editor.radiograph and report and (report.final or self._desk.scoring.is_pending))
 
     def _when_settled(self, carry_out: Callable[[], None]) -> None:
         if carry_out not in self._waiting:
@@ -69,11 +78,11 @@ class Outputs(QObject):
 
     def _release(self) -> None:
         scoring, report = self._desk.scoring, self._editor.report
-        if not self._waiting or (scoring.is_pending and scoring.is_busy):
+        if not self._waiting or scoring.is_busy:
             return
         waiting, self._waiting = self._waiting, []
         if report is None or report.final is None or report.is_pending:
-            self.done.emit(tr("Nothing was copied or exported, because there is no up-to-date result."))
+            self._announce(msg("Nothing was copied or exported, because there is no up-to-date result."))
             return
         for carry_out in waiting:
             carry_out()
@@ -84,7 +93,7 @@ class Outputs(QObject):
     def _copy(self) -> None:
         if report := self._editor.report:
             QGuiApplication.clipboard().setText(report_text(report, self._desk.settings.report_language))
-            self.done.emit(tr("The report is on the clipboard."))
+            self._announce(msg("The report is on the clipboard."))
 
     def _preview(self) -> None:
         from di_desktop.ui.dialogs.preview import PreviewDialog
@@ -92,18 +101,9 @@ class Outputs(QObject):
         present(PreviewDialog(self._desk, self, self._window))
 
     def _export_pdf(self) -> None:
-        if (report := self._editor.report) and self._editor.radiograph:
-            self.save_pdf(report, self._editor.radiograph, self._window)
+        self.save_pdf(self.paper(), self._window)
 
-    def _write(self, make_pdf: Callable[[], bytes], name: str) -> None:
-        path = Path(name)
+    def _write(self, paper: Paper, name: str) -> None:
+        path, saved = Path(name), partial(self._announce, msg("The PDF is saved."))
         self._folder = path.parent
-        self._desk.outputs.run(lambda: _write_file(path, make_pdf()), self._written, partial(show_error, self._window))
-
-    def _written(self, _: None) -> None:
-        self.done.emit(tr("The PDF is saved."))
-
-
-def _write_file(path: Path, content: bytes) -> None:
-    with explaining_failure(path):
-        write_atomically(path, content)
+        self._desk.outputs.run(lambda: write_over(path, paper.make_pdf()), lambda _: saved(), self._desk.news.fail)

@@ -1,85 +1,49 @@
-"""The bar above the image, which asks for what is missing without blocking the window."""
+"""The bar above the image, which asks for what the open study lacks."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from di_desktop.domain.errors import ProductError
 from di_desktop.domain.patient import Sex
 from di_desktop.reports.wording import SEX_NAMES
 from di_desktop.ui.actions import Actions
+from di_desktop.ui.bars import Bar, Question
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.viewer.placing import Placing
-from di_desktop.ui.widgets import Text, button, row
 from di_desktop.workflow.assess import Status, choose_hand, standing
 
 
-class Question(NamedTuple):
-    text: str
-    answers: dict[str, Callable[[], object]]
-
-
-class Prompt(QWidget):
+class Prompt(Bar):
     def __init__(
         self, desk: Desk, placing: Placing, actions: Actions, ask_for_own_age: Callable[[], None], parent: QWidget
     ) -> None:
-        super().__init__(parent)
-        self.setObjectName("prompt")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        super().__init__("prompt", parent)
         self._desk, self._editor, self._placing = desk, desk.editor, placing
         self._actions, self._ask_for_own_age = actions, ask_for_own_age
-        self._error: ProductError | None = None
-        self.text, self._row = Text(), row()
-        self.answers: dict[str, QPushButton] = {}
-        self._question: Question | None = None
-        layout = row(self.text, self._row, spacing=12)
-        layout.setContentsMargins(14, 7, 8, 7)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
         for signal in (self._editor.changed, desk.scoring.changed, placing.changed):
-            signal.connect(self._refresh)
-        self._editor.opened.connect(self._dismiss)
-        desk.opening.failed.connect(self.show_error)
-        self._refresh()
+            signal.connect(self.refresh)
+        self.refresh()
 
-    def show_error(self, error: ProductError) -> None:
-        """It stays until the reader dismisses it or opens another image."""
-        self._error = error
-        self._refresh()
-
-    def _dismiss(self) -> None:
-        self._error = None
-        self._refresh()
-
-    def _refresh(self) -> None:
-        question = self._question = self._failure() or self._placing_step() or self._missing_input()
-        names = list(question.answers) if question else []
-        if names != list(self.answers):
-            if self.isAncestorOf(self.window().focusWidget()) and (parent := self.parentWidget()):
-                parent.setFocus()
-            for old in self.answers.values():
-                old.hide()
-                old.deleteLater()
-            self.answers = {name: button(name, partial(self._answer, name)) for name in names}
-            for new in self.answers.values():
-                self._row.addWidget(new)
-        self.text.setText(question.text if question else "")
-        self.setVisible(question is not None)
-
-    def _answer(self, name: str) -> None:
-        if self._question:
-            self._question.answers[name]()
+    def question(self) -> Question | None:
+        return self._failure() or self._placing_step() or self._missing_input() or self._doubtful_link()
 
     def _failure(self) -> Question | None:
-        if self._error:
-            return Question(say(self._error.message), {tr("Dismiss"): self._dismiss})
+        if (record := self._editor.record) and record.needs_frame:
+            text = tr("This file holds {count} frames.", count=record.frame_count)
+            return Question(text, {self._actions["frame"].text(): self._actions["frame"].trigger})
+        if problem := self._editor.problem:
+            return Question(say(problem.message), {})
         if error := self._desk.scoring.error:
             return Question(say(error.message), {tr("Try again"): self._desk.scoring.retry})
+        return None
+
+    def _doubtful_link(self) -> Question | None:
+        if (case := self._editor.case) and case.follow_up.doubtful and self._editor.is_editable:
+            text = tr("An earlier study may be of this child. It is not cited until you confirm that.")
+            return Question(text, {tr("Compare"): self._actions["page_follow_up"].trigger})
         return None
 
     def _placing_step(self) -> Question | None:

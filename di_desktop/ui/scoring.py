@@ -1,20 +1,22 @@
-"""Keeps the open reading scored: one run at a time, always of the newest state."""
+"""The one place that holds the networks. They score one image at a time, and the open study's newest state first."""
 
 import gc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import Message
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
+from di_desktop.records.archive import Archive
+from di_desktop.records.record import Record
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Worker
-from di_desktop.workflow.assess import Status, analyse, standing
+from di_desktop.workflow.assess import Status, analyse, standing, with_result
+from di_desktop.workflow.scoring import ScoringQueue
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
@@ -30,32 +32,29 @@ def load_analyser(device: str) -> "Analyser":
     return analyser
 
 
-def with_result(reading: Reading, result: Reading) -> Reading:
-    """Takes from `result` only what the networks found, and only what still applies to `reading`."""
-    if reading.location is None and reading.refusal is None:
-        placement = reading.placement or (result.placement if result.location else None)
-        reading = replace(reading, location=result.location, refusal=result.refusal, placement=placement)
-    scored = result.assessment
-    if scored and reading.needs_scoring and (scored.placement, scored.sex) == (reading.placement, reading.sex):
-        fits = reading.fits if reading.fits and reading.fits.model_version == scored.model_version else result.fits
-        reading = replace(reading, assessment=scored, found=result.found, fits=fits)
-    return reading
-
-
 class Scoring(QObject):
     changed = Signal()
     """`is_busy`, `error`, `device_name` or `notice`."""
+    loaded = Signal()
+    stored = Signal()
+    """A study in the background has its result."""
+    failed = Signal(ProductError)
+    """One has not."""
 
-    def __init__(self, editor: Editor, device: str, make_analyser: AnalyserMaker, parent: QObject) -> None:
+    def __init__(
+        self, editor: Editor, archive: Archive, device: str, make_analyser: AnalyserMaker, parent: QObject
+    ) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
         """The networks' thread."""
-        self.is_busy = False
-        self.error: ProductError | None = None
-        """Why the open reading could not be scored."""
+        self.is_running = False
+        """On any study."""
         self._editor, self._device, self._make_analyser = editor, device, make_analyser
+        self._queue, self._may_be_waiting = ScoringQueue(archive), True
         self._loaded: tuple[str, Analyser] | None = None
-        editor.changed.connect(self.catch_up)
+        self._failure: tuple[Reading | None, ProductError] | None = None
+        editor.changed.connect(self._catch_up)
+        editor.opened.connect(self._look_again)
 
     @property
     def device_name(self) -> str:
@@ -67,8 +66,18 @@ class Scoring(QObject):
         return self._loaded[1].notice if self._loaded else None
 
     @property
+    def error(self) -> ProductError | None:
+        """Why the open reading could not be scored."""
+        return self._failure[1] if self._failure and self._failure[0] is self._editor.reading else None
+
+    @property
     def is_pending(self) -> bool:
         return self._editor.reading is not None and standing(self._editor.reading).status is Status.WAITING
+
+    @property
+    def is_busy(self) -> bool:
+        """The open study's result is on its way."""
+        return self.is_pending and self._editor.is_editable and not self.error
 
     def analyser(self) -> "Analyser":
         """Only for jobs on `worker`."""
@@ -80,38 +89,72 @@ class Scoring(QObject):
     def load(self, device: str) -> None:
         """Ahead of the first image."""
         self._device = device
-        self.worker.run(self.analyser, lambda _: self.changed.emit(), self._failed_to_load)
+        self.worker.run(self.analyser, self._ready, lambda error: self._fail(self._editor.reading, error))
 
     def retry(self) -> None:
+        self._failure = None
+        self._queue.retry_failed()
         self.load(self._device)
-        self.catch_up()
+        self.wake()
 
-    def catch_up(self) -> None:
+    def wake(self) -> None:
+        """Studies may be waiting in the archive."""
+        self._look_again()
+        self._catch_up()
+
+    def _look_again(self) -> None:
+        self._may_be_waiting = True
+
+    def _ready(self, analyser: "Analyser") -> None:
+        self.loaded.emit()
+        self.wake()
+
+    def _catch_up(self) -> None:
         radiograph, reading = self._editor.radiograph, self._editor.reading
-        self.error = None
-        if radiograph and reading and self.is_pending and self._editor.is_editable and not self.is_busy:
-            self.is_busy = True
-            self.worker.run(
+        if self.is_running:
+            pass
+        elif radiograph and reading and self.is_busy:
+            self._run(
                 lambda: analyse(reading, radiograph, self.analyser()),
-                partial(self._done, radiograph),
-                partial(self._failed, reading),
+                partial(self._absorb, radiograph, reading),
+                partial(self._fail, reading),
             )
+        elif self._may_be_waiting and self._loaded and self._loaded[0] == self._device:
+            self._may_be_waiting = False
+            self._run(partial(self._score_waiting, self._editor.study), self._scored, self._not_scored)
         self.changed.emit()
 
-    def _done(self, radiograph: Radiograph, result: Reading) -> None:
+    def _run(self, job: Callable[[], object], done: Callable[[Any], None], failed: Callable[[Any], None]) -> None:
+        def end(receiver: Callable[[Any], None], outcome: object) -> None:
+            try:
+                receiver(outcome)
+            finally:
+                self.is_running = False
+            self._catch_up()
+
+        self.is_running = True
+        self.worker.run(job, partial(end, done), partial(end, failed))
+
+    def _absorb(self, radiograph: Radiograph, start: Reading, result: Reading) -> None:
         if radiograph is self._editor.radiograph:
-            self._editor.absorb(partial(with_result, result=result))
-        self.is_busy = False
-        self.catch_up()
+            self._editor.absorb(partial(with_result, start=start, result=result))
 
-    def _failed(self, reading: Reading, error: ProductError) -> None:
-        self.is_busy = False
-        if reading is self._editor.reading:
-            self.error = error
-            self.changed.emit()
-        else:
-            self.catch_up()
-
-    def _failed_to_load(self, error: ProductError) -> None:
-        self.error = error
+    def _fail(self, reading: Reading | None, error: ProductError) -> None:
+        self._failure = reading, error
         self.changed.emit()
+
+    def _score_waiting(self, on_screen: int | None) -> tuple[int | None, Record | None]:
+        study = self._queue.next_study(on_screen)
+        return study, self._queue.score(study, self.analyser()) if study else None
+
+    def _scored(self, outcome: tuple[int | None, Record | None]) -> None:
+        study, record = outcome
+        shown = self._editor.record
+        if record and shown and (record.id, record.frame) == (shown.id, shown.frame) and self.is_busy:
+            self._editor.absorb(partial(with_result, start=record.reading, result=record.reading))  # opened meanwhile
+        if study:
+            self._look_again()
+            self.stored.emit()
+
+    def _not_scored(self, error: ProductError) -> None:
+        self.failed.emit(ProductError(msg("A study in the worklist was not scored. {cause}", cause=error.message)))

@@ -56,7 +56,7 @@ QComboBox:editable {{ background: {FIELD}; }}
 QComboBox:focus {{ border-color: {ACCENT}; }}
 QComboBox::drop-down {{ border: none; width: 20px; }}
 QComboBox::down-arrow {{ image: url("{ICONS.as_posix()}/arrow.svg"); width: 12px; height: 12px; }}
-QAbstractSpinBox {{ min-height: 24px; }}
+QAbstractSpinBox {{ background: {FIELD}; border: 1px solid {LINE}; border-radius: 4px; padding: 3px; }}
 QRadioButton::indicator, QCheckBox::indicator {{
     width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 3px; background: {FIELD};
 }}
@@ -64,10 +64,10 @@ QRadioButton::indicator {{ border-radius: 7px; }}
 QRadioButton::indicator:checked, QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
 QRadioButton::indicator:disabled, QCheckBox::indicator:disabled {{ border-color: {DISABLED}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
-QTabBar::tab {{ color: {MUTED}; padding: 7px 10px; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ color: {MUTED}; padding: 7px 9px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:hover {{ color: {TEXT}; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
-QTreeView, QListView {{ background: {FIELD}; border: none; outline: 0; }}
+QTreeView, QListView, QTableView {{ background: {FIELD}; border: none; outline: 0; }}
 QTreeView::item, QListView::item {{ padding: 2px 3px; }}
 QTreeView::item:selected, QListView::item:selected {{ background: {SELECTED}; }}
 QListWidget::item {{ border-bottom: 1px solid {LINE}; padding: 3px; }}
@@ -85,7 +85,11 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QProgressBar {{ background: {RAISED}; border: none; max-height: 4px; }}
 QProgressBar::chunk {{ background: {ACCENT}; }}
 #prompt {{ background: {RAISED}; border-left: 3px solid {WARNING}; }}
-#prompt QPushButton {{ background: {SELECTED}; }}
+#alerts {{ background: {RAISED}; border-left: 3px solid {DANGER}; border-bottom: 1px solid {LINE}; }}
+#prompt QPushButton, #alerts QPushButton, #primary:enabled {{ background: {SELECTED}; }}
+#footer {{ border-top: 1px solid {LINE}; }}
+#link {{ color: {ACCENT}; padding: 0 4px; }}
+QLabel[tone="danger"] {{ color: {DANGER}; }}
 QLabel[tone="muted"] {{ color: {MUTED}; }}
 QLabel[tone="warning"] {{ color: {WARNING}; }}
 QLabel[tone="good"] {{ color: {GOOD}; }}

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMessageBox,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QTreeWidget,
@@ -29,9 +30,9 @@ from PySide6.QtWidgets import (
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Points
 from di_desktop.domain.identity import PRODUCT_NAME
-from di_desktop.ui.language import say
+from di_desktop.ui.language import say, tr
 
-Tone = Literal["plain", "muted", "warning", "good", "heading", "figure"]
+Tone = Literal["plain", "muted", "warning", "danger", "good", "heading", "figure"]
 Part = QWidget | QLayout | None
 """None is a stretch."""
 
@@ -155,6 +156,26 @@ def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox
 
 def show_error(parent: QWidget | None, error: ProductError) -> QMessageBox:
     return tell(parent, say(error.message), QMessageBox.Icon.Warning)
+
+
+def confirm(parent: QWidget, text: str, verb: str, go_on: Callable[[], object]) -> QMessageBox:
+    """Enter and Escape both cancel."""
+    box = QMessageBox(QMessageBox.Icon.Warning, PRODUCT_NAME, "", QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: go_on())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    present(box)
+    return box
+
+
+def show_text(parent: QWidget, heading: str, text: str) -> None:
+    """A long text, which can be copied."""
+    dialog = Dialog(parent, PRODUCT_NAME)
+    box, close = QPlainTextEdit(text, readOnly=True), button(tr("Close"), dialog.accept)
+    dialog.setLayout(column(Text(heading), box, row(None, close), margin=14, spacing=10))
+    dialog.resize(720, 420)
+    present(dialog)
 
 
 def grey_image(greys: NDArray[np.uint8]) -> QImage:

@@ -55,6 +55,23 @@ def analyse(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> R
     return replace(reading, assessment=assessment, found=_found(reading, assessment, radiograph, analyser), fits=fits)
 
 
+def with_result(reading: Reading, start: Reading, result: Reading) -> Reading:
+    """`analyse` made `result` of `start`. Takes from it what still applies to `reading`, which may be edited since."""
+    if reading.location is None and reading.refusal is None:
+        placement = reading.placement or (result.placement if result.location else None)
+        warnings = tuple(dict.fromkeys((*reading.image_warnings, *result.image_warnings)))
+        reading = replace(
+            reading, location=result.location, refusal=result.refusal, placement=placement, image_warnings=warnings
+        )
+    if start.placement and result.placement is None and reading.placement == start.placement:
+        return replace(reading, refusal=result.refusal, placement=None, assessment=None, found=None)
+    scored = result.assessment
+    if scored and reading.needs_scoring and (scored.placement, scored.sex) == (reading.placement, reading.sex):
+        fits = reading.fits if reading.fits and reading.fits.model_version == scored.model_version else result.fits
+        reading = replace(reading, assessment=scored, found=result.found, fits=fits)
+    return reading
+
+
 def choose_hand(reading: Reading, index: int) -> Reading:
     """Another of `reading.location.hands`. Stages confirmed on the other hand do not carry over."""
     assert reading.location is not None
@@ -83,6 +100,8 @@ def _needs_locating(reading: Reading) -> bool:
 
 
 def _located(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> Reading:
+    # A picture's warnings are known only once it is decoded.
+    reading = replace(reading, image_warnings=tuple(dict.fromkeys((*reading.image_warnings, *radiograph.warnings))))
     try:
         location = analyser.locate(radiograph)
     except RefusedError as error:

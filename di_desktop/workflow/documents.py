@@ -1,26 +1,27 @@
-"""An archived study's report, PDF and DICOM objects. The writers are slow to import, so they load on first use."""
+"""An archived study's report, PDF and DICOM objects. The readers and writers load on first use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
-from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
 from di_desktop.records import versions
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record, State
-from di_desktop.reports.build import build_report
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.follow_up import follow_up_of
-from di_desktop.workflow.studies import load, source_of, state_of, why_no_age
+from di_desktop.workflow.case import case_of
+from di_desktop.workflow.studies import source_of, state_of, why_no_age
 
 if TYPE_CHECKING:
     from di_desktop.pacs.results import ResultObjects
+
+_TYPESETTING = Lock()  # reportlab embeds a font through one shared reader
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,7 @@ class Document:
 
     @cached_property
     def pdf(self) -> bytes:
-        from di_desktop.reports.pdf import report_pdf
-
-        return self.signed_pdf or report_pdf(self.report, self.radiograph, self.settings)
+        return self.signed_pdf or pdf_of(self.report, self.radiograph, self.settings)
 
     def dicom_objects(self) -> "ResultObjects":
         from di_desktop.workflow.export import dicom_objects
@@ -47,15 +46,11 @@ class Document:
         )
 
 
-def report_of(archive: Archive, record: Record, anonymous: bool = False) -> Report:
-    """A signed one cites the earlier studies that it was signed with, and a draft those known now."""
-    signature = record.standing_signature
-    with archive.reading() as db:
-        if signature:
-            earlier = versions.get(db, record.id, signature.version).earlier
-        else:
-            earlier = follow_up_of(db, record).results
-    return build_report(record.reading, earlier=earlier, signature=signature, anonymous=anonymous)
+def pdf_of(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
+    from di_desktop.reports.pdf import report_pdf
+
+    with _TYPESETTING:
+        return report_pdf(report, radiograph, settings)
 
 
 def document_of(
@@ -65,7 +60,8 @@ def document_of(
 
     The PDF of a signed version is the very one that was signed, unless it must say withdrawn or omit the identity.
     """
-    record, predecessor, signed_pdf = load(archive, study), None, None
+    case, predecessor, signed_pdf = case_of(archive, study), None, None
+    record = case.record
     if version is None and record.standing_signature:
         version = record.standing_signature.version
     if version is not None:
@@ -76,12 +72,15 @@ def document_of(
             if not (anonymous or signed.signature.withdrawal):
                 signed_pdf = versions.pdf(db, study, version)
         record = Record(study, record.file_name, signed.reading, frame=signed.frame, signature=signed.signature)
+        case = replace(case, record=record, cited=signed.earlier)
     elif state_of(record) is not State.DRAFT:
         raise ProductError(why_no_age(record))
-    report = report_of(archive, record, anonymous)
+    report = case.report(anonymous)
     return Document(record.reading, report, *decoded(archive, record), settings, predecessor, signed_pdf)
 
 
 def decoded(archive: Archive, record: Record) -> tuple[Source, Radiograph]:
+    from di_desktop.imaging.reader import read_radiograph
+
     source = source_of(archive, record)
     return source, read_radiograph(source)

@@ -40,6 +40,16 @@ def write_new(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
     return path
 
 
+def write_over(path: Path, content: bytes) -> None:
+    """For a name that the reader chose. A failure leaves the file that was there."""
+    part = write_new(path.parent, ".bone-age", ".part", content)
+    with explaining_failure(path):
+        try:
+            part.replace(path)
+        finally:
+            part.unlink(missing_ok=True)
+
+
 def claim_name(folder: Path, stem: str, suffix: str) -> Path:
     """Creates an empty file, so that no other thread or process can take the name."""
     for number in count(1):

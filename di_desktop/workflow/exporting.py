@@ -1,6 +1,6 @@
 """Several archived studies as PDFs, as DICOM files or as one CSV. Each step exports one; stop iterating to cancel."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +10,11 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import Standing, Status
-from di_desktop.workflow.documents import document_of, report_of
+from di_desktop.workflow.case import case_of
+from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.export_files import export_stem, write_new
 from di_desktop.workflow.spreadsheet import set_aside, spreadsheet
-from di_desktop.workflow.studies import load, state_of, why_no_age
+from di_desktop.workflow.studies import state_of, why_no_age
 from di_desktop.workflow.summary import summarise
 
 
@@ -22,9 +23,12 @@ class Exported(NamedTuple):
     failure: Message | None = None
 
 
+Steps = Generator[Exported, None, None]
+
+
 def export_pdfs(
     archive: Archive, ids: Sequence[int], folder: Path, settings: Settings, anonymous: bool = False
-) -> Iterator[Exported]:
+) -> Steps:
     def export(study: int) -> None:
         document = document_of(archive, study, settings, anonymous)
         write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
@@ -32,7 +36,7 @@ def export_pdfs(
     return _each(ids, export)
 
 
-def export_dicom(archive: Archive, ids: Sequence[int], folder: Path, settings: Settings) -> Iterator[Exported]:
+def export_dicom(archive: Archive, ids: Sequence[int], folder: Path, settings: Settings) -> Steps:
     from di_desktop.workflow.export import write_dicom  # slow to import
 
     def export(study: int) -> None:
@@ -42,17 +46,16 @@ def export_dicom(archive: Archive, ids: Sequence[int], folder: Path, settings: S
     return _each(ids, export)
 
 
-def export_csv(
-    archive: Archive, ids: Sequence[int], path: Path, settings: Settings, anonymous: bool = False
-) -> Iterator[Exported]:
+def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Settings, anonymous: bool = False) -> Steps:
     """A study without an age gets a row too, with the reason. A file already there is moved to a free name."""
 
     def export(study: int) -> None:
-        record = load(archive, study)
+        case = case_of(archive, study)
+        record = case.record
         state, assessment = state_of(record), record.reading.current_assessment
         has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
         standing = Standing(Status.OK) if has_age else Standing(Status(state.value), why_no_age(record))
-        report = report_of(archive, record, anonymous)
+        report = case.report(anonymous)
         summary = summarise("" if anonymous else record.file_name, standing, report, settings.report_language)
         add_row(summary | {"model_version": assessment and assessment.model_version})
 
@@ -61,7 +64,7 @@ def export_csv(
         yield from _each(ids, export)
 
 
-def _each(ids: Sequence[int], export: Callable[[int], None]) -> Iterator[Exported]:
+def _each(ids: Sequence[int], export: Callable[[int], None]) -> Steps:
     for study in ids:
         try:
             export(study)

@@ -1,4 +1,4 @@
-"""Scoring in the background, the open study first. The queue is the waiting studies, so it outlives a crash."""
+"""Scoring in the background. The queue is the waiting studies, so it outlives a crash."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -6,96 +6,82 @@ from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.radiograph import Radiograph
+from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import SeveralFramesError
-from di_desktop.imaging.reader import read_radiograph
 from di_desktop.records import worklist
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DeletedError
-from di_desktop.records.record import Record
-from di_desktop.workflow.assess import analyse
-from di_desktop.workflow.studies import LockedError, change_draft, load, merged, source_of
+from di_desktop.records.record import Record, State
+from di_desktop.workflow.assess import analyse, with_result
+from di_desktop.workflow.documents import decoded
+from di_desktop.workflow.studies import LockedError, change_draft, load, state_of
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
 
 
 @dataclass(frozen=True)
-class OpenStudy:
+class Image:
     record: Record
     radiograph: Radiograph | None
     problem: ProductError | None = None
-    """Why there is no radiograph. For a SeveralFramesError, ask, call `studies.choose_frame` and open it again."""
+    """Why there is no radiograph. For a SeveralFramesError, ask, and call `studies.choose_frame`."""
+
+
+def image_of(archive: Archive, record: Record) -> Image:
+    """What decoding shows is recorded: that a frame must be chosen, or why the file is refused."""
+    try:
+        return Image(record, decoded(archive, record)[1])
+    except SeveralFramesError as error:
+        count = error.count
+        return Image(change_draft(archive, record.id, lambda stored: replace(stored, frame_count=count)), None, error)
+    except ProductError as error:
+        if isinstance(error, RefusedError) and state_of(record) is State.WAITING and not record.reading.placement:
+            record = _with_result(archive, record, replace(record.reading, refusal=error.message))
+        return Image(record, None, error)
 
 
 class ScoringQueue:
-    """One thread scores `next_study` again and again; any other may open studies meanwhile."""
+    """For one thread, which scores `next_study` again and again."""
 
-    def __init__(self, archive: Archive, encoding: str = "") -> None:
-        self.encoding = encoding
+    def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._open: OpenStudy | None = None
         self._failed: set[int] = set()
 
-    def open(self, study: int) -> OpenStudy:
-        """Decodes its image, and puts it first in the queue for as long as no other is opened."""
-        self._open = opened = self._decoded(load(self._archive, study))
-        self._failed.discard(study)
-        return opened
-
-    def next_study(self) -> int | None:
+    def next_study(self, on_screen: int | None = None) -> int | None:
+        """The window scores the study on screen itself, from edits that may not be stored yet."""
         with self._archive.reading() as db:
-            return worklist.next_waiting(db, self._open.record.id if self._open else None, self._failed.copy())
+            return worklist.next_waiting(db, self._failed | {on_screen} if on_screen else self._failed)
 
     def score(self, study: int, analyser: "Analyser") -> Record | None:
         """The record as now stored; None if it has been deleted or signed meanwhile.
 
-        A study for which this raises is passed over until it is opened, so that it cannot hold up the rest.
+        A study for which this raises is passed over from then on, so that it cannot hold up the rest.
         """
         try:
             with suppress(DeletedError, LockedError):
-                return self._score(load(self._archive, study), analyser)
+                return self._score(image_of(self._archive, load(self._archive, study)), analyser)
         except Exception:
             self._failed.add(study)
             raise
         return None
 
     def retry_failed(self) -> None:
-        self._failed.clear()
+        self._failed = set()
 
-    def _score(self, start: Record, analyser: "Analyser") -> Record:
-        opened = self._open
-        if not (opened and opened.radiograph and (opened.record.id, opened.record.frame) == (start.id, start.frame)):
-            opened = self._decoded(start)
-        if opened.record.needs_frame:
-            return opened.record
-        if opened.radiograph:
-            result = analyse(start.reading, opened.radiograph, analyser)
-            warnings = dict.fromkeys((*result.image_warnings, *opened.radiograph.warnings))
-            result = replace(result, image_warnings=tuple(warnings))
-        elif isinstance(opened.problem, RefusedError) and start.reading.placement is None:
-            result = replace(start.reading, refusal=opened.problem.message)
-        else:
-            assert opened.problem
-            raise opened.problem
-
-        def scored(record: Record) -> Record:
-            if _inputs(record) != _inputs(start):
-                return record  # the reader was faster, and the study stays in the queue if it needs to
-            return replace(record, reading=merged(start.reading, result, record.reading))
-
-        return change_draft(self._archive, start.id, scored)
-
-    def _decoded(self, record: Record) -> OpenStudy:
-        try:
-            return OpenStudy(record, read_radiograph(source_of(self._archive, record), self.encoding))
-        except SeveralFramesError as error:
-            count = error.count
-            asking = change_draft(self._archive, record.id, lambda stored: replace(stored, frame_count=count))
-            return OpenStudy(asking, None, error)
-        except ProductError as error:
-            return OpenStudy(record, None, error)
+    def _score(self, image: Image, analyser: "Analyser") -> Record:
+        start = image.record
+        if image.radiograph:
+            return _with_result(self._archive, start, analyse(start.reading, image.radiograph, analyser))
+        if image.problem and state_of(start) is State.WAITING:
+            raise image.problem
+        return start
 
 
-def _inputs(record: Record) -> tuple[object, ...]:
-    reading = record.reading
-    return record.frame, reading.sex, reading.location, reading.refusal, reading.placement, reading.assessment
+def _with_result(archive: Archive, start: Record, result: Reading) -> Record:
+    def scored(record: Record) -> Record:
+        if record.frame != start.frame:
+            return record
+        return replace(record, reading=with_result(record.reading, start.reading, result))
+
+    return change_draft(archive, start.id, scored)

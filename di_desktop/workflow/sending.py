@@ -1,13 +1,14 @@
 """Emptying the outbox into the PACS."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
+from di_desktop.domain.reading import Reading
 from di_desktop.pacs.interface import Delivery, Pacs
 from di_desktop.records import outbox, studies
 from di_desktop.records.archive import Archive
@@ -69,6 +70,17 @@ def unsent(archive: Archive) -> list[Parcel]:
         return outbox.unsent(db)
 
 
+def recent(archive: Archive) -> list[Parcel]:
+    """The unsent objects and the latest others, newest first."""
+    with archive.reading() as db:
+        return outbox.recent(db)[::-1]
+
+
+def is_identity_corrected(reading: Reading) -> bool:
+    """DICOM results join the source's study, so they bear its name and ID and not the reader's."""
+    return (reading.patient.name, reading.patient.id) != (reading.header_patient.name, reading.header_patient.id)
+
+
 def send(archive: Archive, study: int, settings: Settings) -> None:
     """On request: makes its signed report due now, also if it was rejected or was signed before a PACS was set up."""
     signature = load(archive, study).signature
@@ -82,6 +94,13 @@ def send(archive: Archive, study: int, settings: Settings) -> None:
         if objects:
             enqueue(db, study, signature.version, objects)
         outbox.retry(db, study)
+
+
+def retry(archive: Archive, ids: Iterable[int]) -> None:
+    """Makes these studies' queued and held objects due now."""
+    with archive.writing() as db:
+        for study in ids:
+            outbox.retry(db, study)
 
 
 def enqueue(db: Connection, study: int, version: int, objects: "ResultObjects") -> None:

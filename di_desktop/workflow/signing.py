@@ -31,8 +31,15 @@ def obstacle(record: Record) -> Message | None:
     return None
 
 
-def sign(archive: Archive, study: int, shown: Reading, settings: Settings, signer: str, reviewer: str = "") -> Record:
-    """Signs what the reader sees, `shown`, or nothing. Its objects join the outbox where a PACS is set up."""
+def can_be_sent(reading: Reading, settings: Settings) -> bool:
+    """Unasked. A picture has no study in the PACS to join."""
+    return bool(settings.pacs.server and reading.header_study.study_uid)
+
+
+def sign(
+    archive: Archive, study: int, shown: Reading, settings: Settings, signer: str, reviewer: str = "", send: bool = True
+) -> Record:
+    """Signs what the reader sees, `shown`, or nothing. With `send`, its objects join the outbox if it `can_be_sent`."""
     record = load(archive, study)
     if cause := obstacle(record):
         raise ProductError(cause)
@@ -47,8 +54,7 @@ def sign(archive: Archive, study: int, shown: Reading, settings: Settings, signe
     # All that is slow comes before the transaction, so that other edits do not wait for it.
     document = Document(shown, report, *decoded(archive, record), settings, predecessor=record.signature)
     pdf = document.pdf
-    has_study_to_join = bool(shown.header_study.study_uid)
-    objects = document.dicom_objects() if settings.pacs.server and has_study_to_join else None
+    objects = document.dicom_objects() if send and can_be_sent(shown, settings) else None
     with archive.writing() as db:
         if studies.get(db, study) != record:
             raise ConflictError

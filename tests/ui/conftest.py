@@ -19,11 +19,12 @@ def themed(qapp):
 def start(qtbot, themed):
     drivers = []
 
-    def started(analyser):
-        shell = Shell(Desk(Settings(), lambda device: analyser))
+    def started(analyser, settings=None):
+        shell = Shell(Desk(settings or Settings(), lambda device: analyser))
         shell.window.resize(1350, 700)
         with qtbot.waitActive(shell.window):
             shell.window.activateWindow()
+        shell.desk.start([])
         drivers.append(Driver(qtbot, shell))
         return drivers[-1]
 
@@ -32,7 +33,7 @@ def start(qtbot, themed):
         while dialog := QApplication.activeModalWidget():
             dialog.close()
         driver.desk.close()
-        driver.window.close()
+        driver.window.hide()
         driver.window.deleteLater()
     set_language("en")
 

@@ -4,13 +4,17 @@ from dataclasses import replace
 from threading import Event
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.assessment import Location
 from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Window
 from di_desktop.networks.description import shipped_version
+from di_desktop.workflow.case import case_of
+from di_desktop.workflow.studies import load
+from tests.imaging.builders import dicom_bytes
+from tests.records.builders import add
 from tests.reports import readings
 
 
@@ -63,15 +67,69 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
-        self.wait_until(lambda: not (self.desk.opening.is_busy or self.desk.scoring.is_busy))
+        desk = self.desk
+
+        def is_at_rest():
+            chores = desk.importing.current or desk.exporting.current or desk.exchange.fetching.current
+            parts = desk.opening, desk.scoring, desk.saving, desk.worklist
+            return not (chores or desk.scoring.is_running or any(part.is_busy for part in parts))
+
+        self.wait_until(is_at_rest)
+
+    def add(self, reading=None, **changes):
+        """Into the archive, as another window would."""
+        study = add(self.desk.archive, reading, dicom_bytes(), **changes)
+        self.desk.worklist.refresh()
+        return study
+
+    def go_to(self, study):
+        self.desk.opening.open(study)
+        self.settle()
+
+    def stored(self, study=None):
+        return load(self.desk.archive, study or self.editor.study)
+
+    def sign(self, name="Dr Rao"):
+        self.command("sign")
+        self.fill_in(signer=name)
+
+    def fill_in(self, **texts):
+        """Types into the dialog's fields, presses Enter, and waits for it to close."""
+        dialog = self.dialog()
+        for field, text in texts.items():
+            self.type(getattr(dialog, field), text)
+        self.wait_until(dialog.ok.isEnabled)
+        with self.qtbot.waitSignal(dialog.accepted, timeout=60_000):
+            self.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+        self.settle()
+        self.focus()
+
+    def focus(self):
+        self.window.activateWindow()
+        self.wait_until(self.window.isActiveWindow)
+
+    def click_button(self, text, within=None):
+        buttons = (within or self.dialog()).findChildren(QPushButton)
+        (found,) = (each for each in buttons if each.text() == text and each.isVisible())
+        found.click()
+
+    @property
+    def alert(self):
+        return self.window.alerts.text.text()
+
+    @property
+    def cards(self):
+        worklist = self.desk.worklist
+        return [worklist.index(row).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(worklist.rowCount())]
 
     def show(self, reading):
         window = Window(msg("Automatic"), 0, 1600)
-        self.editor.open(replace(readings.radiograph(), windows=(window,)), reading)
+        case = case_of(self.desk.archive, self.add(reading))
+        self.editor.open(replace(readings.radiograph(), windows=(window,)), case)
         QApplication.processEvents()
 
     def open(self, *paths):
-        self.desk.opening.open_paths(paths)
+        self.desk.open_paths(paths)
         self.settle()
 
     def press(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):

@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from di_desktop.clinical.fits import active_fits
 from di_desktop.networks.description import shipped_version
@@ -41,10 +41,10 @@ def test_one_key_lists_the_shortcuts(empty):
     assert ("Copy as text", "F8,  Ctrl+Shift+C") in [(row.text(0).strip(), row.text(1)) for row in rows]
 
 
-def test_the_window_leaves_room_for_a_worklist_on_a_laptop(reader):
+def test_the_window_fits_a_laptop(reader):
     reader.click(reader.spot_of("wrist"))
     least = reader.window.minimumSizeHint()
-    assert (least.width() <= 1366 - 400, least.height() <= 680) == (True, True)
+    assert (least.width() <= 1200, least.height() <= 680) == (True, True)
 
 
 def test_the_two_languages_are_chosen_separately_and_the_study_stays(reader):
@@ -74,7 +74,7 @@ def test_unusable_settings_are_not_saved(empty, tmp_path):
     assert ("logo" in dialog.problem.text(), load_settings()) == (True, Settings())
     reports.logo.clear()
     dialog.accept()
-    assert empty.desk.opening.encoding == load_settings().undeclared_encoding == "GBK"
+    assert empty.desk.settings.undeclared_encoding == load_settings().undeclared_encoding == "GBK"
 
 
 def test_the_preview_shows_the_pages_and_hides_what_the_screen_hides(reader, tmp_path):
@@ -110,9 +110,7 @@ def test_an_export_that_fails_says_why(reader, tmp_path):
     dialog = reader.dialog()
     dialog.fileSelected.emit(str(write(tmp_path / "file", b"") / "a.pdf"))
     dialog.close()
-    box = reader.dialog()
-    assert isinstance(box, QMessageBox)
-    assert "Nothing can be written" in box.text()
+    reader.wait_until(lambda: "Nothing can be written" in reader.alert)
 
 
 def test_the_fits_show_this_hand_but_for_an_excluded_roi(reader):
@@ -124,12 +122,10 @@ def test_the_fits_show_this_hand_but_for_an_excluded_roi(reader):
 
 
 def test_a_sites_fits_are_compared_before_they_are_adopted(empty):
-    empty.desk.readings = lambda: [
-        readings.reading(
-            sex=hand.assessment.sex, assessment=hand.assessment, found=hand.assessment, chn_stages=hand.stages
-        )
-        for hand in graded_hands(version=shipped_version())
-    ]
+    for hand in graded_hands(version=shipped_version()):
+        scored = hand.assessment
+        found = {"placement": scored.placement, "assessment": scored, "found": scored}
+        empty.add(readings.reading(sex=scored.sex, chn_stages=hand.stages, **found))
     empty.command("site_fits")
     dialog = empty.dialog()
     dialog.from_worksheets.click()

@@ -30,18 +30,24 @@ def test_a_dropped_folder_opens_its_image(empty, tmp_path):
 
 def test_of_two_requests_the_last_is_opened(empty, tmp_path):
     for name in "ab":
-        empty.desk.opening.open_paths([write(tmp_path / name, dicom_bytes(PatientID=name))])
+        empty.desk.open_paths([write(tmp_path / name, dicom_bytes(PatientID=name))])
     empty.settle()
     assert empty.reading.patient.id == "b"
 
 
 def test_an_unreadable_file_is_explained_and_the_open_study_stays(reader, tmp_path):
     before = reader.reading
-    reader.open(write(tmp_path / "half.dcm", dicom_bytes()[:-500]))
-    assert "cut short" in reader.window.prompt.text.text()
+    reader.open(write(tmp_path / "half.dcm", dicom_bytes()[:200]))
+    assert "The file was not opened" in reader.alert
     assert reader.reading is before
-    reader.answer("Dismiss")
-    assert not reader.window.prompt.isVisible()
+    reader.window.alerts.answers["Dismiss"].click()
+    assert not reader.window.alerts.isVisible()
+
+
+def test_an_image_that_cannot_be_decoded_is_listed_as_refused_with_the_cause(empty, tmp_path):
+    empty.open(write(tmp_path / "half.dcm", dicom_bytes()[:-500]))
+    assert ("cut short" in empty.window.prompt.text.text(), "Refused" in empty.cards[0]) == (True, True)
+    assert not any(empty.window.commands[name].isEnabled() for name in ("sign", "export_pdf", "place"))
 
 
 def test_a_missing_sex_is_asked_for(empty, tmp_path):
@@ -56,10 +62,14 @@ def test_a_missing_sex_is_asked_for(empty, tmp_path):
 def test_a_frame_is_asked_for(empty, tmp_path):
     frames = np.stack([gradient(top=top) for top in (1000, 2000, 3000)])
     empty.open(write(tmp_path / "a.dcm", dicom_bytes(frames, NumberOfFrames=3)))
-    empty.dialog().setIntValue(2)
-    empty.dialog().accept()
-    empty.settle()
-    assert empty.editor.radiograph.pixels.max() == frames[1].max()
+    assert "3 frames" in empty.window.prompt.text.text()
+    for number in (2, 3):
+        empty.command("frame")
+        empty.dialog().setIntValue(number)
+        with empty.qtbot.waitSignal(empty.desk.saving.reframed):
+            empty.dialog().accept()
+        empty.settle()
+        assert (empty.editor.radiograph.pixels.max(), empty.headline) == (frames[number - 1].max(), "10 y 0 m")
 
 
 def test_the_reader_chooses_between_two_hands_and_can_switch(empty, networks):
@@ -127,7 +137,7 @@ def test_confirming_the_patient_dialog_untouched_corrects_nothing(empty):
     empty.show(before := readings.reading(patient=patient, header_patient=patient))
     empty.command("patient")
     empty.dialog().accept()
-    assert empty.reading is before
+    assert empty.reading == before
 
 
 def test_markup_stays_text(empty):

@@ -105,7 +105,7 @@ def test_a_read_only_study_cannot_be_changed(reader, command):
     reader.drag(reader.spot_of("pip3"), 30, 0)
     reader.settle()
     before = reader.reading
-    reader.editor.set_read_only(True)
+    reader.editor.hold(True)
     reader.drag(reader.spot_of("pip3"), 30, 0)
     reader.press(Qt.Key.Key_Left)
     reader.command("page_chn")

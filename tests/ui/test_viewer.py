@@ -146,6 +146,8 @@ def test_with_the_identity_hidden_two_children_look_alike(empty):
     def looks():
         for reading in (first, second):
             empty.show(replace(reading, header_patient=reading.patient, header_study=reading.study))
+            empty.settle()
+            empty.window.worklist.hide()  # it numbers the studies
             yield empty.window.grab().toImage()
 
     assert not operator.eq(*looks())

@@ -11,7 +11,7 @@ from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
 from di_desktop.workflow.importing import import_paths, import_received
-from di_desktop.workflow.scoring import ScoringQueue
+from di_desktop.workflow.scoring import image_of
 from di_desktop.workflow.studies import load, search
 from tests.imaging.builders import dataset, dicom_bytes, gradient, picture_bytes, to_bytes, write, zip_bytes
 from tests.workflow.day import correct, state
@@ -32,7 +32,7 @@ def test_a_study_opens_after_its_disc_is_ejected(archive, disc):
     shutil.rmtree(disc)
     assert list(imported.arrivals) == told
     assert [omission.source.name for omission in imported.refused] == ["broken.dcm"]
-    assert [ScoringQueue(archive).open(study).radiograph.pixels.shape for study, _ in told] == [(48, 40)] * 4
+    assert [image_of(archive, load(archive, study)).radiograph.pixels.shape for study, _ in told] == [(48, 40)] * 4
     assert {state(archive, study) for study, _ in told} == {State.WAITING}
 
 

@@ -7,7 +7,7 @@ from di_desktop.domain.geometry import Point
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.workflow.importing import import_received
-from di_desktop.workflow.scoring import ScoringQueue
+from di_desktop.workflow.scoring import ScoringQueue, image_of
 from di_desktop.workflow.studies import ConflictError, choose_frame, delete, load, rescore, save
 from tests.imaging.builders import dicom_bytes, gradient
 from tests.reports.readings import placement
@@ -20,12 +20,15 @@ def arrive(archive, *pixels, **tags):
     return import_received(archive, dicom_bytes(*pixels, **tags)).study
 
 
-def test_the_open_study_goes_first_and_the_rest_as_they_came(archive):
+def opened(archive, study):
+    return image_of(archive, load(archive, study))
+
+
+def test_studies_are_scored_as_they_came_and_the_one_on_screen_is_left_to_the_window(archive):
     for _ in range(4):
         arrive(archive)
-    queue = ScoringQueue(archive)
-    queue.open(3)
-    assert score_all(archive, queue=queue) == [3, 1, 2, 4]
+    assert ScoringQueue(archive).next_study(on_screen=1) == 2
+    assert score_all(archive) == [1, 2, 3, 4]
     assert state(archive, 1) is State.DRAFT
 
 
@@ -43,17 +46,17 @@ def test_a_file_that_cannot_be_decoded_is_refused_with_the_cause(archive):
     score_all(archive)
     assert state(archive, study) is State.REFUSED
     assert "cut short" in str(load(archive, study).reading.refusal)
-    assert ScoringQueue(archive).open(study).problem.message == load(archive, study).reading.refusal
+    assert opened(archive, study).problem.message == load(archive, study).reading.refusal
 
 
 def test_of_several_frames_the_reader_chooses_and_nothing_carries_over(archive):
     study = arrive(archive, np.stack([gradient(), gradient() // 2]), NumberOfFrames=2)
     queue = ScoringQueue(archive)
     score_all(archive, queue=queue)
-    assert (state(archive, study), queue.open(study).problem.count) == (State.NEEDS_INPUT, 2)
+    assert (state(archive, study), opened(archive, study).problem.count) == (State.NEEDS_INPUT, 2)
     choose_frame(archive, study, 1)
     score_all(archive, queue=queue)
-    assert queue.open(study).radiograph.pixels.max() == 2047
+    assert opened(archive, study).radiograph.pixels.max() == 2047
     edit(archive, study, placement=MOVED, chn_stages={"radius": 3})
     other = choose_frame(archive, study, 0).reading
     assert (other.placement, other.assessment, other.chn_stages) == (None, None, {})

@@ -9,7 +9,8 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.records.record import State
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.documents import document_of, report_of
+from di_desktop.workflow.case import case_of
+from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.exporting import export_csv, export_dicom, export_pdfs
 from di_desktop.workflow.signing import amend, discard_amendment, history, obstacle, sign, withdraw
 from di_desktop.workflow.studies import ConflictError, LockedError, load, rescore
@@ -64,7 +65,7 @@ def test_signing_freezes_the_reading_the_pdf_and_the_follow_up(archive):
     with pytest.raises(ProductError, match="has been signed"):
         signed(archive, study)
     draft(archive, exposure_date=date(2025, 1, 1))
-    assert report_of(archive, load(archive, study)).follow_up is None
+    assert case_of(archive, study).report().follow_up is None
     assert document_of(archive, study, Settings(department="Another", report_language="zh_CN")).pdf == pdf
 
 
@@ -75,7 +76,7 @@ def test_an_amendment_is_a_new_version_that_cites_the_old(archive):
         amend(archive, study, " ")
     amend(archive, study, "Finding overlooked")
     edit(archive, study, findings="Short fourth metacarpal")
-    assert (state(archive, study), report_of(archive, load(archive, study)).signature) == (State.DRAFT, None)
+    assert (state(archive, study), case_of(archive, study).report().signature) == (State.DRAFT, None)
     signature = signed(archive, study).signature
     assert (signature.version, signature.amends, signature.reason) == (2, 1, "Finding overlooked")
     old, new = history(archive, study)

@@ -1,7 +1,7 @@
 """The commands that open a dialog."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
@@ -13,10 +13,7 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import present, tell
-
-if TYPE_CHECKING:
-    from di_desktop.imaging.errors import SeveralFramesError
-    from di_desktop.imaging.source import Source
+from di_desktop.workflow.studies import choose_frame
 
 
 class Launcher(QObject):
@@ -25,29 +22,58 @@ class Launcher(QObject):
         self._desk, self._window, editor = desk, window, desk.editor
         actions.bind("open", lambda: self._choose(QFileDialog.FileMode.ExistingFiles))
         actions.bind("open_folder", lambda: self._choose(QFileDialog.FileMode.Directory))
-        actions.bind("open_sample", lambda: desk.opening.open_paths([SAMPLE]))
+        actions.bind("open_sample", lambda: desk.open_paths([SAMPLE]))
         actions.bind("patient", self._patient, lambda: editor.is_editable)
         actions.bind("fit_plots", self._fit_plots, lambda: editor.report and editor.report.fit_plots)
         actions.bind("site_fits", self._site_fits)
         actions.bind("settings", self._settings)
         actions.bind("shortcuts", self._shortcuts)
         actions.bind("about", self._about)
-        desk.opening.frame_needed.connect(self._ask_for_frame)
+        actions.bind("frame", self._ask_for_frame, self._has_frames)
+        actions.bind("search_pacs", self._search_pacs)
+        actions.bind("earlier_hands", partial(self._search_pacs, for_earlier_hands=True), lambda: editor.reading)
+        actions.bind("outbox", self._outbox)
 
     def _choose(self, mode: QFileDialog.FileMode) -> None:
         # No filter: the files on a disc have no extension.
         dialog = QFileDialog(self._window, tr("Open a radiograph"), fileMode=mode)
-        dialog.filesSelected.connect(lambda names: self._desk.opening.open_paths([Path(name) for name in names]))
+        dialog.filesSelected.connect(lambda names: self._desk.open_paths([Path(name) for name in names]))
         present(dialog)
 
-    def _ask_for_frame(self, source: "Source", question: "SeveralFramesError") -> None:
+    def _has_frames(self) -> bool:
+        record = self._desk.editor.record
+        return bool(record and record.frame_count > 1 and not record.standing_signature)
+
+    def _ask_for_frame(self) -> None:
+        record, saving = self._desk.editor.record, self._desk.saving
+        assert record is not None
         dialog = QInputDialog(self._window)
         dialog.setWindowTitle(PRODUCT_NAME)
-        dialog.setLabelText(say(question.message))
-        dialog.setIntRange(1, question.count)
-        dialog.setIntValue(1)
-        dialog.intValueSelected.connect(lambda number: self._desk.opening.open_source(source.with_frame(number - 1)))
+        dialog.setLabelText(tr("Which frame is to be read? ROIs and stages do not carry over from another."))
+        dialog.setIntRange(1, record.frame_count)
+        dialog.setIntValue((record.frame or 0) + 1)
+        dialog.intValueSelected.connect(lambda number: saving.act(partial(choose_frame, frame=number - 1)))
+        self._desk.editor.opened.connect(dialog.reject)
         present(dialog)
+
+    def _search_pacs(self, for_earlier_hands: bool = False) -> None:
+        from di_desktop.ui.pacs.search import SearchDialog
+        from di_desktop.ui.settings.dialog import SettingsDialog
+        from di_desktop.ui.settings.pacs import PacsPage
+
+        if self._desk.settings.pacs.server is None:
+            present(settings := SettingsDialog(self._desk, self._window))
+            settings.turn_to(PacsPage)
+            settings.problem.put(tr("No PACS is set up. Enter its address in the settings."))
+            return
+        present(dialog := SearchDialog(self._desk, self._window))
+        if for_earlier_hands:
+            dialog.look_for_earlier_hands()
+
+    def _outbox(self) -> None:
+        from di_desktop.ui.pacs.outbox import OutboxDialog
+
+        present(OutboxDialog(self._desk, self._window))
 
     def _patient(self) -> None:
         from di_desktop.ui.dialogs.patient import PatientDialog

@@ -9,10 +9,10 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.outputs import Outputs, pdf_of
+from di_desktop.ui.outputs import Outputs
 from di_desktop.ui.widgets import Dialog, Text, button, column, present, row, scrolling, show_error
 from di_desktop.ui.worker import Task
 
@@ -55,9 +55,8 @@ class PreviewDialog(Dialog):
     def __init__(self, desk: Desk, outputs: Outputs, parent: QWidget) -> None:
         super().__init__(parent, tr("Preview"))
         editor = desk.editor
-        assert editor.radiograph is not None
-        self._desk, self._radiograph = desk, editor.radiograph
-        self._reports = {is_anonymous: editor.build_report(is_anonymous) for is_anonymous in (False, True)}
+        self._desk = desk
+        self._papers = {is_anonymous: outputs.paper(is_anonymous) for is_anonymous in (False, True)}
         self._task: Task | None = None
         self._pdf = b""
         self.anonymous = QCheckBox(tr("Leave out the identity"))
@@ -66,10 +65,7 @@ class PreviewDialog(Dialog):
         self.pages: list[QLabel] = []
         self._state, self._sheets = Text(tone="muted"), column(spacing=12)
         self.print = button(tr("Print…"), self._choose_printer)
-        self.save = button(
-            tr("Export PDF…"),
-            lambda: outputs.save_pdf(self._reports[self.anonymous.isChecked()], self._radiograph, self),
-        )
+        self.save = button(tr("Export PDF…"), lambda: outputs.save_pdf(self._papers[self.anonymous.isChecked()], self))
         area = scrolling(column(self._sheets, None))
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         foot = row(self.anonymous, self._state, None, self.print, self.save, button(tr("Close"), self.reject))
@@ -77,15 +73,15 @@ class PreviewDialog(Dialog):
         self.setLayout(column(area, foot, margin=10, spacing=10))
         self.resize(860, parent.height() - 30)
         self.finished.connect(self._cancel)
-        outputs.done.connect(self._state.setText)
+        desk.news.announced.connect(self._announce)
+        desk.news.changed.connect(self._show_alert)
         self._render()
 
     def _render(self) -> None:
         self._cancel()
         self._show((b"", []))
         self._state.setText(tr("Preparing the pages…"))
-        report, dpi = self._reports[self.anonymous.isChecked()], _SCREEN_DPI * self.devicePixelRatioF()
-        make_pdf = partial(pdf_of, report, self._radiograph, self._desk.settings)
+        make_pdf, dpi = self._papers[self.anonymous.isChecked()].make_pdf, _SCREEN_DPI * self.devicePixelRatioF()
         self._task = self._desk.outputs.run(
             lambda: (pdf := make_pdf(), list(page_images(pdf, dpi))), self._show, self._failed
         )
@@ -103,6 +99,13 @@ class PreviewDialog(Dialog):
 
     def _failed(self, error: ProductError) -> None:
         self._state.put(say(error.message), "warning")
+
+    def _announce(self, message: Message) -> None:
+        self._state.put(say(message), "muted")
+
+    def _show_alert(self) -> None:
+        for alert in self._desk.news.alerts[-1:]:
+            self._state.put(say(alert.message), "warning")
 
     def _cancel(self) -> None:
         if self._task:

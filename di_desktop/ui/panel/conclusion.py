@@ -10,7 +10,7 @@ from di_desktop.domain.standards import Origin, Standard
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import STANDARD_NAMES
 from di_desktop.ui.editor import Editor
-from di_desktop.ui.fields import Choice, number_field
+from di_desktop.ui.fields import Choice, number_field, typed_months
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.widgets import Text, column, row, scrolling, tip
@@ -65,7 +65,7 @@ class ConclusionPage(Page):
             self.worksheets[sheet.standard].setToolTip(tip("" if sheet.can_be_final else tr("Stage every bone first.")))
         if choice.origin is Origin.READER:
             self.standard.put(choice.standard)
-            if choice.months != self._typed_months():
+            if choice.months != typed_months(self.years, self.months):
                 years, months = (None, None) if choice.months is None else divmod(choice.months, 12)
                 self.years.put(years)
                 self.months.put(months)
@@ -78,15 +78,6 @@ class ConclusionPage(Page):
         self._results.put(report.results)
         self._notes.put("\n".join(map(say, (*report.changes, *report.signing, *report.notes))))
 
-    def _typed_months(self) -> float | None:
-        """Years must be whole: "10.6" could mean 10 y 6 m or 10 y 7 m."""
-        years, months = self.years.value, self.months.value
-        if self.years.is_unreadable or self.months.is_unreadable or (years, months) == (None, None):
-            return None
-        if years is not None and (not years.is_integer() or (years > 0 and (months or 0) >= 12)):
-            return None
-        return 12 * (years or 0) + (months or 0)
-
     def _choose_own(self) -> None:
         self.own.setChecked(True)
         self._choose()
@@ -94,7 +85,8 @@ class ConclusionPage(Page):
     def _choose(self) -> None:
         worksheet = next((standard for standard, radio in self.worksheets.items() if radio.isChecked()), None)
         if self.own.isChecked():
-            self.editor.edit("own age", final=FinalChoice(Origin.READER, self.standard.value, self._typed_months()))
+            months = typed_months(self.years, self.months)
+            self.editor.edit("own age", final=FinalChoice(Origin.READER, self.standard.value, months))
         else:
             self.editor.edit(final=FinalChoice(Origin.WORKSHEET, worksheet) if worksheet else FinalChoice())
 

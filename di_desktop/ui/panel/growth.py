@@ -2,23 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.clinical.growth import POSSIBLE_CM
 from di_desktop.domain.growth import GrowthInputs, HeightUnit
 from di_desktop.domain.reading import Reading
-from di_desktop.reports.report import Chart, Report
+from di_desktop.reports.report import Report
 from di_desktop.reports.wording import REFERENCE_NAMES
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, date_field, number_field
 from di_desktop.ui.language import say, tr
+from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.widgets import button, column, form, row, scrolling
-
-if TYPE_CHECKING:
-    from di_desktop.ui.charts import ChartView
 
 
 class GrowthPage(Page):
@@ -51,9 +49,8 @@ class GrowthPage(Page):
         )
         self._form.setLayout(column(fields))
         self.confirm, self.figures = button(tr("The questioned height is right"), self._confirm), FieldList()
-        self._chart: ChartView | None = None
-        self._chart_place = column()
-        content = column(self._form, self.confirm, self.figures, self._chart_place, None, margin=12, spacing=10)
+        self._chart = ChartPlace()
+        content = column(self._form, self.confirm, self.figures, self._chart, None, margin=12, spacing=10)
         self.setLayout(column(scrolling(content)))
         self.setFocusProxy(self.date)
         editor.opened.connect(self._forget)
@@ -72,16 +69,7 @@ class GrowthPage(Page):
         self.same_day.setEnabled(reading.study.exposure_date is not None)
         self.confirm.setVisible(bool(section and section.figures.questioned_cm and self.editor.is_editable))
         self.figures.put(section.fields if section else ())
-        self._show_chart(section.chart if section else None)
-
-    def _show_chart(self, chart: Chart | None) -> None:
-        if chart and self._chart is None:
-            from di_desktop.ui.charts import ChartView  # pyqtgraph is slow to import
-
-            self._chart = ChartView()
-            self._chart_place.addWidget(self._chart)
-        if self._chart:
-            self._chart.put(chart)
+        self._chart.put(section.chart if section else None)
 
     def _typed_cm(self, name: str) -> float | None:
         value = self.heights[name].value

@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from di_desktop.domain.standards import Standard
 from di_desktop.ui.actions import Actions
-from di_desktop.ui.editor import Editor
+from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import tr
 from di_desktop.ui.panel.conclusion import ConclusionPage
+from di_desktop.ui.panel.follow_up import FollowUpPage
+from di_desktop.ui.panel.footer import Footer
 from di_desktop.ui.panel.growth import GrowthPage
 from di_desktop.ui.panel.joints import JointsPage
 from di_desktop.ui.panel.page import Page
@@ -16,29 +18,31 @@ from di_desktop.ui.panel.summary import Summary
 from di_desktop.ui.panel.worksheet import WorksheetPage
 from di_desktop.ui.widgets import column
 
-WIDTH = 440
+WIDTH = 450
 
 
 class Panel(QWidget):
-    def __init__(self, editor: Editor, actions: Actions, parent: QWidget) -> None:
+    def __init__(self, desk: Desk, actions: Actions, parent: QWidget) -> None:
         super().__init__(parent)
         self.setMinimumWidth(WIDTH)
-        self._editor = editor
+        self._editor = editor = desk.editor
         self.summary, self._tabs = Summary(editor), QTabWidget()
         self.joints = JointsPage(editor, actions)
         self.chn, self.rus_chn = WorksheetPage(editor, Standard.CHN), WorksheetPage(editor, Standard.RUS_CHN)
         self.growth, self.conclusion = GrowthPage(editor), ConclusionPage(editor)
+        self.follow_up, self.footer = FollowUpPage(desk, actions), Footer(desk, actions)
         for command, title, page in (
             ("page_joints", tr("Joints"), self.joints),
             ("page_chn", "CHN", self.chn),
             ("page_rus_chn", "RUS-CHN", self.rus_chn),
             ("page_growth", tr("Growth"), self.growth),
             ("page_conclusion", tr("Report"), self.conclusion),
+            ("page_follow_up", tr("Follow-up"), self.follow_up),
         ):
             self._tabs.addTab(page, title)
             actions.bind(command, partial(self.turn_to, page), lambda: editor.reading)
         self._tabs.tabBarClicked.connect(self._tab_clicked)
-        layout = column(self.summary, self._tabs, spacing=0)
+        layout = column(self.summary, self._tabs, self.footer, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         editor.opened.connect(self._open)

@@ -8,7 +8,7 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, Report
 from di_desktop.reports.result import network_fields
-from di_desktop.reports.wording import calendar_age_text, interval_text
+from di_desktop.reports.wording import calendar_age_text, figure, interval_text
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.language import say
 from di_desktop.ui.panel.page import FieldList, Page
@@ -34,13 +34,18 @@ class Summary(Page):
 
     def show_report(self, report: Report, reading: Reading) -> None:
         self.setEnabled(not report.is_pending)  # figures from before the last edit are dimmed
-        is_awaited = report.final is None and reading.sex is not None and standing(reading).status is Status.WAITING
+        is_waiting = self.editor.radiograph and standing(reading).status is Status.WAITING
+        is_awaited = report.final is None and reading.sex is not None and is_waiting
         self.headline.put("…" if is_awaited else say(report.headline))
         self.conclusion.put(say(report.conclusion), _tone(report))
         self.basis.put(say(report.basis))
         fields = [Field(msg("Calendar age"), calendar_age_text(report.calendar_age))]
         if report.final and report.final.interval_months:
             fields.insert(0, Field(msg("90% interval"), interval_text(report.final.interval_months)))
+        if report.follow_up and (gain := report.follow_up.visits[-1].gain):
+            text = msg("{gain} ± {margin} years", gain=figure(gain.per_year, "z.1f"), margin=figure(gain.margin))
+            across = msg("{gain} (across model versions)", gain=text)
+            fields.append(Field(msg("Gain per year"), across if gain.across_models else text))
         networks = list(network_fields(reading))
         is_altered = len(networks) > 1 or (report.final and report.final.interval_months is None)
         self.fields.put(fields + networks if is_altered else fields)

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox
 
 from di_desktop.domain.messages import msg
-from di_desktop.imaging.reader import check_encoding
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
+from di_desktop.ui.desk import Desk
 from di_desktop.ui.fields import Choice
 from di_desktop.ui.language import tr
 from di_desktop.ui.settings.page import SettingsPage
@@ -16,8 +16,9 @@ from di_desktop.ui.widgets import Text, column, form
 class GeneralPage(SettingsPage):
     title = msg("General")
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        settings = desk.settings
         self.language = Choice(LANGUAGE_NAMES, settings.window_language)
         devices = {"auto": tr("A GPU if there is one"), "cpu": "CPU"}
         self.device = Choice(
@@ -38,6 +39,8 @@ class GeneralPage(SettingsPage):
         self.setLayout(column(fields, None))
 
     def applied_to(self, settings: Settings) -> Settings:
+        from di_desktop.imaging.reader import check_encoding  # pydicom is slow to import
+
         check_encoding(encoding := self.encoding.currentText().strip())
         return replace(
             settings, window_language=self.language.value, device=self.device.value, undeclared_encoding=encoding

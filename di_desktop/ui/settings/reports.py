@@ -8,6 +8,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
+from di_desktop.ui.desk import Desk
 from di_desktop.ui.fields import Choice
 from di_desktop.ui.language import tr
 from di_desktop.ui.settings.page import SettingsPage
@@ -17,8 +18,9 @@ from di_desktop.ui.widgets import button, column, form, present, row
 class ReportsPage(SettingsPage):
     title = msg("Reports")
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        settings = desk.settings
         self.language = Choice(LANGUAGE_NAMES, settings.report_language)
         self.paper = Choice({"A4": "A4", "Letter": "Letter"}, settings.paper)
         self.department = QLineEdit(settings.department)

@@ -1,0 +1,114 @@
+"""Bars above the image, which ask and warn without blocking the window or taking the focus."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.news import Alert
+from di_desktop.ui.widgets import Text, button, confirm, row, show_text
+from di_desktop.ui.worklist.wording import title_of
+from di_desktop.workflow.studies import lines
+
+_LETTERS_BESIDE_TEXT = 24
+"""Longer answers stand beneath the question, or they would squeeze it on a laptop."""
+
+
+class Question(NamedTuple):
+    text: str
+    answers: dict[str, Callable[[], object]]
+
+
+class Bar(QWidget):
+    def __init__(self, name: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName(name)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.text, self._row = Text(), row(None)
+        self.answers: dict[str, QPushButton] = {}
+        self._question: Question | None = None
+        self._layout = row(self.text, self._row, spacing=6)
+        self._layout.setContentsMargins(14, 7, 8, 7)
+        self._layout.setStretch(0, 1)
+        self.setLayout(self._layout)
+
+    def question(self) -> Question | None:
+        raise NotImplementedError
+
+    def take_focus(self) -> bool:
+        for answer in self.answers.values():
+            answer.setFocus(Qt.FocusReason.TabFocusReason)
+            return True
+        return False
+
+    def refresh(self) -> None:
+        question = self._question = self.question()
+        names = list(question.answers) if question else []
+        if names != list(self.answers):
+            self._offer(names)
+        self.text.setText(question.text if question else "")
+        self.setVisible(question is not None)
+
+    def _offer(self, names: list[str]) -> None:
+        if self.isAncestorOf(self.window().focusWidget()) and (parent := self.parentWidget()):
+            parent.setFocus()
+        for old in self.answers.values():
+            old.hide()
+            old.deleteLater()
+        self.answers = {name: button(name, partial(self._answer, name)) for name in names}
+        for new in self.answers.values():
+            new.setAutoDefault(True)  # so that Enter presses it
+            self._row.addWidget(new)
+        is_long, direction = sum(map(len, names)) > _LETTERS_BESIDE_TEXT, self._layout.Direction
+        self._layout.setDirection(direction.TopToBottom if is_long else direction.LeftToRight)
+
+    def _answer(self, name: str) -> None:
+        if self._question:
+            self._question.answers[name]()
+
+
+class Alerts(Bar):
+    """What went wrong, whichever study is open. An edit that is not saved comes first, and cannot be dismissed."""
+
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__("alerts", parent)
+        self._desk = desk
+        for signal in (desk.saving.changed, desk.news.changed, desk.editor.changed):
+            signal.connect(self.refresh)
+        self.refresh()
+
+    def question(self) -> Question | None:
+        return self._unsaved() or self._alert()
+
+    def _unsaved(self) -> Question | None:
+        desk = self._desk
+        for study, error in desk.saving.failures.items():
+            answers: dict[str, Callable[[], object]] = {tr("Try again"): desk.saving.sync}
+            answers[tr("Discard the edits…")] = self._confirm_discarding
+            text = tr("{cause} Your edits are kept for as long as this window is open.", cause=error.message)
+            if study != desk.editor.study:
+                titles = (title_of(line, desk.editor.is_identity_hidden) for line in lines(desk.archive, [study]))
+                text = "\n".join([*titles, text])
+            return Question(text, answers)
+        return None
+
+    def _alert(self) -> Question | None:
+        news = self._desk.news
+        if not news.alerts:
+            return None
+        alert = news.alerts[-1]
+        details = {tr("Details…"): partial(self._show_details, alert)} if alert.details else {}
+        return Question(say(alert.message), {**details, tr("Dismiss"): news.dismiss})
+
+    def _show_details(self, alert: Alert) -> None:
+        is_hidden = self._desk.editor.is_identity_hidden
+        entries = (say(cause) if is_hidden else f"{what}\n{say(cause)}" for what, cause in alert.details)
+        show_text(self.window(), say(alert.message), "\n\n".join(entries))
+
+    def _confirm_discarding(self) -> None:
+        text = tr("Discard the edits that could not be saved, and go back to what the archive holds?")
+        confirm(self.window(), text, tr("Discard"), self._desk.saving.give_up)

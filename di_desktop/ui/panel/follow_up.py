@@ -1,0 +1,144 @@
+"""The child's earlier studies beside this one: the gain, the plot, each joint, and which studies are the child's."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.reading import Reading
+from di_desktop.records.record import Line
+from di_desktop.reports.follow_up import follow_up_section
+from di_desktop.reports.report import FollowUpSection, Report, Table
+from di_desktop.reports.wording import SEX_NAMES, STANDARD_NAMES, age_text
+from di_desktop.ui.actions import Actions
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.earlier import EarlierResultDialog
+from di_desktop.ui.language import say, tr
+from di_desktop.ui.panel.chart_place import ChartPlace
+from di_desktop.ui.panel.page import Page
+from di_desktop.ui.widgets import Text, Tone, button, column, present, row, scrolling
+from di_desktop.ui.worklist.wording import card_of, dotted, title_of
+from di_desktop.workflow.case import Case
+from di_desktop.workflow.follow_up import link
+
+
+class FollowUpPage(Page):
+    def __init__(self, desk: Desk, actions: Actions) -> None:
+        super().__init__(desk.editor)
+        self._desk, self._shown = desk, object()
+        self.add = button(tr("Type in a result…"), self._type_in)
+        self.look = button(tr("Look in the PACS"), actions["earlier_hands"].trigger)
+        self.questions, self.visits, self.joints, self.sources = _Block(), _Block(), _Block(), _Block()
+        self.chart, self._notes = ChartPlace(), Text(tone="muted")
+        parts = self.questions, self.visits, self.chart, self.joints, self._notes, self.sources
+        content = column(row(self.add, self.look, None), *parts, None, margin=12, spacing=10)
+        self.setLayout(column(scrolling(content)))
+        self.setFocusProxy(self.add)
+        desk.exchange.changed.connect(self.refresh)
+
+    def show_report(self, report: Report, reading: Reading) -> None:
+        editor, section = self.editor, report.follow_up
+        assert editor.case is not None
+        self.add.setEnabled(editor.is_editable)
+        self.look.setVisible(self._desk.settings.pacs.server is not None)
+        if section and editor.is_identity_hidden:
+            section = follow_up_section(section.visits, report.sex, is_anonymous=True)
+        state = section, editor.case.follow_up, reading.typed_earlier, editor.is_identity_hidden, editor.is_editable
+        if (editor.study, reading.study, state) != self._shown:
+            self._shown = editor.study, reading.study, state
+            self._show_section(section, reading)
+            self._show_sources(editor.case)
+
+    def _show_section(self, section: FollowUpSection | None, reading: Reading) -> None:
+        self.chart.put(section.chart if section else None)
+        self.joints.put([_grid(section.joints, tr("Joint by joint, in months"))] if section and section.joints else [])
+        if section is None:
+            self.visits.put([])
+            undated = tr("Without a date of exposure, no study is known to be earlier.")
+            self._notes.put(tr("No earlier result is cited.") if reading.study.exposure_date else undated)
+            return
+        visits = []
+        for visit, cells in zip(section.visits, section.studies.rows, strict=True):
+            name, calendar, bone, origin, gain = map(say, cells)
+            ages = tr("Bone age {bone} at {calendar}", bone=bone, calendar=calendar)
+            gained = tr("{label}: {value}", label=tr("Gain per year"), value=gain) if visit.gain else ""
+            visits.append(_entry([(dotted(name, ages), "heading"), (origin, "muted"), (gained, "plain")], {}))
+        self.visits.put(visits[::-1])
+        self._notes.put("\n".join(map(say, section.notes)))
+
+    def _show_sources(self, case: Case) -> None:
+        known, same, other = case.follow_up, tr("Same child"), tr("Another child")
+        self.questions.put(
+            [
+                self._study(line, tr("Is this the same child?"), "warning", {same: True, other: False})
+                for line in known.doubtful
+            ]
+        )
+        linked = [self._study(each.line, tr("Linked"), "muted", {other: False}) for each in known.earlier]
+        denied = [self._study(line, tr("Not linked"), "muted", {same: True}) for line in known.denied]
+        self.sources.put([*linked, *map(self._typed, case.record.reading.typed_earlier), *denied])
+
+    def _study(self, line: Line, heading: str, tone: Tone, answers: dict[str, bool]) -> QWidget:
+        patient, is_hidden = line.patient, self.editor.is_identity_hidden
+        born = "" if is_hidden or not patient.birth_date else tr("Born {date}", date=patient.birth_date)
+        card = card_of(line, is_hidden)
+        facts = dotted(born, say(SEX_NAMES[patient.sex]), "" if is_hidden else patient.issuer, card.ages, card.state)
+        buttons: dict[str, Callable[[], object]] = {
+            text: partial(self._desk.saving.act, partial(link, other=line.id, is_same_child=is_same))
+            for text, is_same in answers.items()
+        }
+        buttons[tr("Open it")] = partial(self._desk.opening.open, line.id)
+        return _entry([(heading, tone), (title_of(line, is_hidden), "plain"), (facts, "muted")], buttons)
+
+    def _typed(self, result: EarlierResult) -> QWidget:
+        day = None if self.editor.is_identity_hidden else result.exposure_date
+        text = dotted(day, say(age_text(result.months)), say(STANDARD_NAMES[result.standard]))
+        buttons = {tr("Remove"): partial(self._remove, result)} if self.editor.is_editable else {}
+        return _entry([(tr("Typed in"), "muted"), (text, "plain")], buttons)
+
+    def _remove(self, result: EarlierResult) -> None:
+        if reading := self.editor.reading:
+            self.editor.edit(typed_earlier=tuple(each for each in reading.typed_earlier if each != result))
+
+    def _type_in(self) -> None:
+        present(EarlierResultDialog(self.editor, self.window()))
+
+
+class _Block(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._entries: Sequence[QWidget] = ()
+        self._column = column(spacing=10)
+        self.setLayout(self._column)
+
+    def put(self, entries: Sequence[QWidget]) -> None:
+        for old in self._entries:
+            old.hide()
+            old.deleteLater()
+        self._entries = entries
+        for entry in entries:
+            self._column.addWidget(entry)
+        self.setVisible(bool(entries))
+
+
+def _entry(texts: Sequence[tuple[str, Tone]], buttons: Mapping[str, Callable[[], object]]) -> QWidget:
+    made, layout = QWidget(), column(*(Text(text, tone) for text, tone in texts if text), spacing=2)
+    if buttons:
+        layout.addLayout(row(*(button(text, pressed) for text, pressed in buttons.items()), None))
+    made.setLayout(layout)
+    return made
+
+
+def _grid(table: Table, title: str) -> QWidget:
+    made = QWidget()
+    grid = QGridLayout(made)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(2)
+    grid.addWidget(Text(title, "heading"), 0, 0, 1, len(table.headings))
+    for number, cells in enumerate((table.headings, *table.rows)):
+        for place, cell in enumerate(cells):
+            side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
+            grid.addWidget(Text(say(cell), "plain" if number else "muted", wrap=False), number + 1, place, side)
+    return made

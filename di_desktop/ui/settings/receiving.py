@@ -1,0 +1,52 @@
+"""The listener, and who may push images to it."""
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
+from di_desktop.settings.pacs import Listening, Sender, Tls
+from di_desktop.ui.language import tr
+from di_desktop.ui.settings.pacs_fields import TlsFields, whole_number
+from di_desktop.ui.widgets import Text, column, form
+
+
+class ReceivingFields(QWidget):
+    def __init__(self, listening: Listening) -> None:
+        super().__init__()
+        self.enabled, self.encrypted = QCheckBox(tr("Accept images that are pushed to us")), QCheckBox(tr("Use TLS"))
+        self.enabled.setChecked(listening.enabled)
+        self.encrypted.setChecked(listening.tls is not None)
+        self.address, self.port = QLineEdit(listening.address), whole_number(listening.port, 65535)
+        self.senders = QPlainTextEdit(tabChangesFocus=True, placeholderText="XRAY1 192.0.2.7")
+        self.senders.setPlainText("\n".join(f"{each.ae_title} {each.host}" for each in listening.senders))
+        self.senders.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 16)
+        self.tls = TlsFields(listening.tls or Tls(), tr("That of the senders’ certificates"), tr("A PEM file"))
+        self._form = form(
+            (tr("Listen on"), self.address),
+            (tr("Port"), self.port),
+            (tr("Senders"), self.senders),
+            ("", Text(tr("One a line: its AE title, then its host."), "muted")),
+            ("", self.encrypted),
+            *self.tls.rows,
+        )
+        note = Text(tr("C-MOVE uses this port too, also while pushing is off."), "muted")
+        self.setLayout(column(Text(tr("Receiving"), "heading"), self.enabled, self._form, note, None))
+        self.encrypted.toggled.connect(self._show_tls)
+        self._show_tls()
+
+    @property
+    def value(self) -> Listening:
+        entries = [line.strip().rsplit(maxsplit=1) for line in self.senders.toPlainText().splitlines() if line.strip()]
+        if any(len(entry) != 2 for entry in entries):
+            raise ProductError(msg("Give each sender as its AE title and its host, such as XRAY1 192.0.2.7."))
+        return Listening(
+            self.enabled.isChecked(),
+            self.address.text().strip(),
+            self.port.value(),
+            tuple(Sender(*entry) for entry in entries),
+            self.tls.value if self.encrypted.isChecked() else None,
+        )
+
+    def _show_tls(self) -> None:
+        for _, field in self.tls.rows:
+            self._form.setRowVisible(field, self.encrypted.isChecked())

@@ -1,0 +1,139 @@
+"""Exporting and deleting the chosen studies, and backing up the archive."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+
+from di_desktop.domain.messages import Message, msg
+from di_desktop.records.backup import back_up
+from di_desktop.ui.actions import Actions
+from di_desktop.ui.chores import Chore
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.fields import Choice
+from di_desktop.ui.language import tr
+from di_desktop.ui.widgets import Dialog, Text, column, confirm, form, ok_and_cancel, present
+from di_desktop.ui.worklist.wording import title_of
+from di_desktop.workflow.exporting import Exported, Steps, export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.studies import lines
+
+Kind = Literal["pdf", "csv", "dicom"]
+_MOST_NAMED = 8
+
+
+class ExportDialog(Dialog):
+    def __init__(self, count: int, is_anonymous: bool, parent: QWidget) -> None:
+        super().__init__(parent, tr("Export studies"), least_width=460)
+        kinds: dict[Kind, str] = {
+            "pdf": tr("A PDF for each study"),
+            "csv": tr("One CSV table"),
+            "dicom": tr("DICOM: structured report, overlay and PDF"),
+        }
+        self.kind: Choice[Kind] = Choice(kinds, "pdf")
+        self.anonymous, self.note = QCheckBox(tr("Leave out the identity")), Text(tone="muted")
+        self.anonymous.setChecked(is_anonymous)
+        self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        heading = Text(tr("Studies: {count}", count=count), "heading")
+        fields = form((tr("Export as"), self.kind), ("", self.anonymous))
+        self.setLayout(column(heading, fields, self.note, ok_and_cancel(self), margin=14, spacing=10))
+        self.kind.currentIndexChanged.connect(self._explain)
+        self._explain()
+
+    def _explain(self) -> None:
+        is_dicom = self.kind.value == "dicom"
+        self.anonymous.setEnabled(not is_dicom)
+        if is_dicom:
+            self.anonymous.setChecked(False)
+        dicom = tr("DICOM results join the image’s study. They bear its name and ID, not your corrections.")
+        self.note.setText(dicom if is_dicom else tr("Unsigned reports are marked as drafts."))
+
+
+class Housekeeping(QObject):
+    def __init__(self, desk: Desk, actions: Actions, chosen: Callable[[], list[int]], window: QWidget) -> None:
+        super().__init__(window)
+        self._desk, self._chosen, self._window = desk, chosen, window
+        self._folder = Path.home()
+        actions.bind("export_studies", self._ask_how, chosen)
+        actions.bind("delete", self._confirm_deletion, chosen)
+        actions.bind("backup", self._ask_for_backup)
+
+    def _ask_how(self) -> None:
+        ids = self._chosen()
+        dialog = ExportDialog(len(ids), self._desk.editor.is_identity_hidden, self._window)
+        dialog.accepted.connect(lambda: self._ask_where(ids, dialog.kind.value, dialog.anonymous.isChecked()))
+        present(dialog)
+
+    def _ask_where(self, ids: list[int], kind: Kind, is_anonymous: bool) -> None:
+        dialog = QFileDialog(self._window, tr("Export studies"), str(self._folder))
+        if kind == "csv":
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setDefaultSuffix("csv")
+            dialog.selectFile(f"bone-ages_{datetime.now():%Y-%m-%d_%H%M}.csv")
+        else:
+            dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(partial(self._export, ids, kind, is_anonymous))
+        present(dialog)
+
+    def _export(self, ids: list[int], kind: Kind, is_anonymous: bool, name: str) -> None:
+        desk, path = self._desk, Path(name)
+        self._folder = path.parent if kind == "csv" else path
+        if kind == "dicom":
+            begin = partial(export_dicom, desk.archive, ids, path, desk.settings)
+        else:
+            export = export_csv if kind == "csv" else export_pdfs
+            begin = partial(export, desk.archive, ids, path, desk.settings, is_anonymous)
+        desk.exporting.start(
+            msg("Exporting"), partial(_exported, desk, ids, begin), partial(_tell, desk), desk.news.fail
+        )
+
+    def _confirm_deletion(self) -> None:
+        ids, is_hidden = self._chosen(), self._desk.editor.is_identity_hidden
+        named = [title_of(line, is_hidden) for line in lines(self._desk.archive, ids[:_MOST_NAMED])]
+        text = tr(
+            "Delete for good? The images, readings, signed reports and unsent results go. Studies: {count}",
+            count=len(ids),
+        )
+        listed = "\n".join([*named, *["…"] * (len(ids) > _MOST_NAMED)])
+        confirm(self._window, f"{text}\n\n{listed}", tr("Delete"), partial(self._desk.saving.delete, ids))
+
+    def _ask_for_backup(self) -> None:
+        dialog = QFileDialog(self._window, tr("Back up the archive"), str(self._folder), defaultSuffix="sqlite")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # a backup overwrites nothing
+        dialog.selectFile(f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite")
+        dialog.fileSelected.connect(self._back_up)
+        present(dialog)
+
+    def _back_up(self, name: str) -> None:
+        desk, done = self._desk, msg("The archive has been copied to {path} and the copy checked.", path=name)
+        desk.exporting.start(
+            msg("Backing up"),
+            lambda _: back_up(desk.archive.folder, Path(name)),
+            lambda _: desk.news.announced.emit(done),
+            desk.news.fail,
+        )
+
+
+def _exported(desk: Desk, ids: Sequence[int], begin: Callable[[], Steps], chore: Chore) -> list[Exported]:
+    desk.saving.drafts.require_stored(ids)
+    outcomes = []
+    with closing(begin()) as steps:
+        for outcome in steps:
+            outcomes.append(outcome)
+            chore.advance(len(outcomes), len(ids))
+            if chore.stop.is_set():
+                break
+    return outcomes
+
+
+def _tell(desk: Desk, outcomes: list[Exported]) -> None:
+    failures: dict[int, Message] = {each.study: each.failure for each in outcomes if each.failure}
+    desk.news.announced.emit(msg("Studies exported: {count}.", count=len(outcomes) - len(failures)))
+    if failures:
+        details = [(title_of(line, False), failures[line.id]) for line in lines(desk.archive, failures)]
+        desk.news.alert(msg("Studies that were not exported: {count}.", count=len(failures)), details)

@@ -1,0 +1,161 @@
+"""The studies as cards of three lines, so that the list fits beside the image on a laptop."""
+
+from itertools import groupby
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from di_desktop.clinical.verdict import Category
+from di_desktop.records.record import State
+from di_desktop.ui import theme
+from di_desktop.ui.desk import Desk
+from di_desktop.ui.language import tr
+from di_desktop.ui.worklist.model import Index
+from di_desktop.ui.worklist.wording import card_of
+
+_STATE_COLOURS = {
+    State.WAITING: theme.MUTED,
+    State.NEEDS_INPUT: theme.WARNING,
+    State.REFUSED: theme.DANGER,
+    State.DRAFT: theme.ACCENT,
+    State.SIGNED: theme.GOOD,
+    State.WITHDRAWN: theme.DANGER,
+}
+_PADDING = 5
+_Flag = QItemSelectionModel.SelectionFlag
+
+
+class _Cards(QStyledItemDelegate):
+    def __init__(self, desk: Desk, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._desk = desk
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if (line := self._desk.worklist.line(index.row())) is None:
+            return
+        box, editor = option.rect, self._desk.editor
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, QColor(theme.SELECTED))
+        if line.id == editor.study:
+            painter.fillRect(QRect(box.left(), box.top(), 3, box.height()), QColor(theme.ACCENT))
+        painter.fillRect(QRect(box.left(), box.bottom(), box.width(), 1), QColor(theme.RAISED))
+        card, height = card_of(line, editor.is_identity_hidden), option.fontMetrics.height()
+        is_usual = line.verdict and line.verdict.category is Category.NORMAL and not line.verdict.is_borderline
+        rows = (
+            (card.who, theme.TEXT, card.state, _STATE_COLOURS[line.state]),
+            (card.facts, theme.MUTED, "", ""),
+            (card.ages, theme.TEXT, card.verdict, theme.MUTED if is_usual else theme.WARNING),
+        )
+        painter.save()
+        for number, (left, left_colour, right, right_colour) in enumerate(rows):
+            strip = QRect(box.left() + 11, box.top() + _PADDING + number * height, box.width() - 19, height)
+            room = strip.width() - (option.fontMetrics.horizontalAdvance(right) + 8 if right else 0)
+            font = QFont(option.font)
+            painter.setFont(font)
+            painter.setPen(QColor(right_colour))
+            painter.drawText(strip, Qt.AlignmentFlag.AlignRight, right)
+            font.setBold(number == 0)
+            painter.setFont(font)
+            painter.setPen(QColor(left_colour))
+            painter.drawText(strip, 0, painter.fontMetrics().elidedText(left, Qt.TextElideMode.ElideRight, room))
+        painter.restore()
+
+
+class StudyList(QTableView):
+    """A table of one column: Qt's list would ask the model about every row at each change."""
+
+    entered_study = Signal()
+    """The reader pressed Enter, to go on with the image."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(tr("Worklist"))
+        self._desk, self._list = desk, desk.worklist
+        self._kept: tuple[list[int], int | None, int | None, int] = [], None, None, 0
+        self._to_reveal: int | None = None
+        self.setModel(self._list)
+        self.setItemDelegate(_Cards(desk, self))
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height() + 2 * _PADDING + 1)
+        self.horizontalHeader().hide()
+        self.verticalHeader().hide()
+        self._list.modelAboutToBeReset.connect(self._note_place)
+        self._list.modelReset.connect(self._keep_place)
+        self._list.refreshed.connect(self._repaint)
+        desk.editor.changed.connect(self._repaint)
+        desk.editor.opened.connect(self._follow)
+        self._follow()
+
+    @property
+    def selected_studies(self) -> list[int]:
+        selection = self.selectionModel().selection()
+        spans = sorted((span.top(), span.bottom()) for span in map(selection.at, range(selection.count())))
+        return list(dict.fromkeys(study for top, bottom in spans for study in self._list.ids[top : bottom + 1]))
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are commands here."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex().row()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open_current()
+            self.entered_study.emit()
+            return
+        super().keyPressEvent(event)
+        if self.currentIndex().row() != before:
+            self._open_current()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.indexAt(event.position().toPoint()).isValid():
+            self._open_current()
+
+    def _open_current(self) -> None:
+        """Choosing several is for exporting or deleting them, and opens none."""
+        if len(chosen := self.selected_studies) == 1:
+            self._desk.opening.open(chosen[0])
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+    def _follow(self) -> None:
+        self._to_reveal = self._desk.editor.study
+        self.clearSelection()
+        self._reveal()
+
+    def _reveal(self) -> None:
+        """A study that was just imported is open before it is listed."""
+        if (row := self._list.row_of(self._to_reveal)) is not None:
+            self._to_reveal = None
+            self.selectionModel().setCurrentIndex(self._list.index(row), _Flag.ClearAndSelect)
+            self.scrollTo(self._list.index(row))
+
+    def _study_at(self, row: int) -> int | None:
+        return self._list.ids[row] if 0 <= row < len(self._list.ids) else None
+
+    def _note_place(self) -> None:
+        top, current = self.rowAt(0), self._study_at(self.currentIndex().row())
+        self._kept = self.selected_studies, current, self._study_at(top), self.rowViewportPosition(top)
+
+    def _keep_place(self) -> None:
+        """An arrival moves neither the selection nor the cards under the mouse."""
+        selected, current, top, offset = self._kept
+        rows = sorted(row for study in selected if (row := self._list.row_of(study)) is not None)
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            span = list(run)
+            selection.select(self._list.index(span[0][1]), self._list.index(span[-1][1]))
+        if (row := self._list.row_of(current)) is not None:
+            self.selectionModel().setCurrentIndex(self._list.index(row), _Flag.NoUpdate)
+        self.selectionModel().select(selection, _Flag.ClearAndSelect)
+        self.updateGeometries()
+        pitch = self.verticalHeader().defaultSectionSize()
+        if (row := self._list.row_of(top)) is not None:
+            self.verticalScrollBar().setValue(row * pitch - offset)
+        else:
+            self.scrollToTop()
+        self._reveal()

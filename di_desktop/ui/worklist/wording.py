@@ -1,0 +1,65 @@
+"""A study in a few words."""
+
+from typing import NamedTuple
+
+from di_desktop.domain.messages import msg
+from di_desktop.domain.patient import Patient
+from di_desktop.domain.standards import Standard
+from di_desktop.records.record import Line, State
+from di_desktop.reports.wording import (
+    SEX_NAMES,
+    STANDARD_NAMES,
+    age_text,
+    calendar_age_text,
+    person_name,
+    verdict_text,
+)
+from di_desktop.ui.language import say, tr
+
+STATE_NAMES = {
+    State.WAITING: msg("Waiting"),
+    State.NEEDS_INPUT: msg("Needs input"),
+    State.REFUSED: msg("Refused"),
+    State.DRAFT: msg("Draft"),
+    State.SIGNED: msg("Signed"),
+    State.WITHDRAWN: msg("Withdrawn"),
+}
+
+
+class Card(NamedTuple):
+    who: str
+    state: str
+    facts: str
+    ages: str
+    verdict: str
+
+
+def dotted(*parts: object) -> str:
+    return " · ".join(" ".join(str(part).split()) for part in parts if part)
+
+
+def name_and_id(patient: Patient) -> str:
+    return dotted(person_name(patient.name), patient.id)
+
+
+def title_of(line: Line, is_hidden: bool) -> str:
+    if is_hidden:
+        return tr("Study {number}", number=line.id)
+    return dotted(name_and_id(line.patient) or line.file_name, line.study.exposure_date)
+
+
+def card_of(line: Line, is_hidden: bool) -> Card:
+    patient, final = line.patient, line.final
+    sex = say(SEX_NAMES[patient.sex]) if patient.sex else ""
+    calendar = say(calendar_age_text(line.calendar_age)) if line.calendar_age else ""
+    ages = ""
+    if final:
+        standard = None if final.standard is Standard.GREULICH_PYLE else STANDARD_NAMES[final.standard]
+        ages = dotted(tr("Bone age {age}", age=age_text(final.months)), say(standard))
+    return Card(
+        title_of(line, is_hidden) if is_hidden else dotted(person_name(patient.name) or line.file_name),
+        say(STATE_NAMES[line.state]),
+        dotted(sex, calendar) if is_hidden else dotted(line.study.exposure_date, sex, calendar, patient.id),
+        ages,
+        say(verdict_text(line.verdict)) if line.verdict else "",
+    )
