@@ -14,7 +14,7 @@ def choose_device(name: str) -> torch.device:
     kind, _, number = name.partition(":")
     if kind not in ("cpu", "cuda", "mps") or not (number.isdecimal() or name == kind):
         raise ProductError(msg("There is no device called {name}. Choose auto, cpu, cuda or mps.", name=name))
-    return torch.device(kind, int(number) if number else None)
+    return torch.device(name)
 
 
 def device_name(device: torch.device) -> str:

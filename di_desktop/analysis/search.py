@@ -1,5 +1,6 @@
 """Looking for hands: the finder proposes poses, and the locator examines each upright."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -46,7 +47,7 @@ class Sighting:
 
 
 def _overlap(a: Frame, b: Frame) -> bool:
-    return min(np.linalg.norm(a.from_pixels(b.centre)), np.linalg.norm(b.from_pixels(a.centre))) < SAME_HAND_LENGTHS
+    return min(math.hypot(*a.from_pixels(b.centre)), math.hypot(*b.from_pixels(a.centre))) < SAME_HAND_LENGTHS
 
 
 @dataclass(frozen=True)

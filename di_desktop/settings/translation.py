@@ -12,7 +12,7 @@ LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh_CN": "简体中文"}
 
 @cache
 def catalogue(language: Language) -> dict[str, str]:
-    entries = {}
+    entries: dict[str, str] = {}
     for path in sorted((RESOURCES / "translations" / language).glob("*.po")):
         from babel.messages.pofile import read_po  # English starts without it
 

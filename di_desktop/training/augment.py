@@ -13,10 +13,10 @@ def rendered(pixels: Pixels, random: Generator) -> Pixels:
     choice = random.random()
     if choice < 0.12:
         pixels = np.asarray(cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.3, 0.9)))
-    elif choice < 0.5:
-        radius = np.exp(random.uniform(np.log(0.6), np.log(5)))
+    elif choice < 0.55:
+        radius = np.exp(random.uniform(np.log(0.5), np.log(5)))
         detail = pixels - cv2.GaussianBlur(pixels, (0, 0), radius)
-        pixels = np.maximum(pixels + np.float32(random.uniform(0, 2.5)) * detail, 0)
+        pixels = np.maximum(pixels + np.float32(random.uniform(0, 3)) * detail, 0)
     if random.random() < 0.8:
         pixels = pixels ** np.float32(np.exp(random.normal(0, 0.35)))
     if random.random() < 0.15:

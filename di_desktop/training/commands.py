@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.fits import SHIPPED_FITS
+from di_desktop.clinical.fits import SHIPPED_FITS, read_fits
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.training.calibrate import calibrate
 from di_desktop.training.chn_fits import fit_chn
@@ -60,6 +60,7 @@ def _fit_chn(options: Namespace) -> None:
 
 def _evaluate(options: Namespace) -> None:
     analyser = Analyser(options.device, options.models)
+    fits = None if options.quick else read_fits(options.models / SHIPPED_FITS.name, analyser.model_version)
     results, unread = read_all(analyser, _files(options))
     if not results:
         raise DataError(f"No hand was read: {next(iter(unread.values()))}")
@@ -67,9 +68,11 @@ def _evaluate(options: Namespace) -> None:
     print(accuracy.accuracy(results), flush=True)
     if options.plot:
         plots.plot_accuracy(results, options.plot)
-    print(accuracy.outcomes(results, unread, sum(bool(r.assessment.placement.warnings) for r in results)))
-    if options.quick:
+    if fits is None:
+        print(f"{len(results)} of {len(results) + len(unread)} hands were read.")
         return
+    print(accuracy.outcomes(results, unread, fits))
+    print(accuracy.chn_estimate(results, fits))
     if options.marks:
         print(accuracy.centres(results, options.marks))
     if options.sharp_images:

@@ -70,7 +70,7 @@ class FinderTask:
         self.network, self.batch_size, self.seed = network, batch_size, seed
         self.training = [(item.plane, item.hand) for item in hands if not item.label.is_held_out]
         self.held_out = [(item.plane, item.hand) for item in hands if item.label.is_held_out]
-        self.foreign_hands = [(item.plane, item.hand) for item in foreign if item.kind == Kind.FLAT_HAND and item.hand]
+        self.foreign_hands = [(item.plane, item.hand) for item in foreign if item.kind != Kind.OTHER and item.hand]
         self.not_hands = [item.plane for item in foreign if item.kind == Kind.OTHER]
 
     def _draw(self, hands: Sequence[tuple[Plane, Hand]], random: Generator) -> Example:
@@ -78,7 +78,7 @@ class FinderTask:
         if choice < 0.06 and self.not_hands:
             plane = self.not_hands[random.integers(len(self.not_hands))]
             return _example(_view(plane, any_frame(plane, random), random), [], random)
-        if choice > 0.94 and self.foreign_hands:
+        if choice > 0.88 and self.foreign_hands:
             hands = self.foreign_hands
         if random.random() < 0.2:
             return self._pair(hands, random)
@@ -90,7 +90,7 @@ class FinderTask:
         pixels = _view(plane, field, random)
         if random.random() < 0.15:
             normal = direction(random.uniform(0, 2 * np.pi))
-            distance = field.from_pixels(hand.frame.centre) @ normal + random.uniform(0.1, 0.7) * length / FINDER_SIDE
+            distance = field.from_pixels(hand.frame.centre) @ normal + random.uniform(0, 0.7) * length / FINDER_SIDE
             pixels = collimated(pixels, normal, distance, any_grey(random))
         return _example(pixels, [(hand, field)], random)
 

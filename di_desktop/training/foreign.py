@@ -6,6 +6,7 @@ from pathlib import Path
 from numpy.random import Generator
 
 from di_desktop.analysis.analyser import Analyser
+from di_desktop.analysis.triage import LEAST_MEAN_FOCUS
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.locator import Kind
@@ -40,8 +41,8 @@ def load_foreign(not_hands: Path | None, other_hands: Path | None, analyser: Ana
     for kind, path in files:
         radiograph = read_image(path)
         best = analyser.sightings(radiograph)[0] if analyser else None
-        # A flat hand's points become targets, so they must be sure.
-        if best and kind == Kind.FLAT_HAND and (best.is_inverted or best.focus.min() < 0.7):
+        # A hand's points become targets, so they must be sure.
+        if best and kind != Kind.OTHER and (best.is_inverted or best.focus.mean() < LEAST_MEAN_FOCUS):
             continue
         images.append(ForeignImage(Plane(radiograph.pixels), kind, best.hand if best else None))
     return images

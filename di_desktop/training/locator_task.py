@@ -58,7 +58,7 @@ def _hand_example(plane: Plane, hand: Hand, random: Generator) -> Example:
     visible = ((inside > margin) & (inside < plane.extent - margin)).all(axis=1)
     if random.random() < 0.25:
         normal = direction(random.choice([0, 1, 1, 2, 3, 3]) * np.pi / 2 + random.normal(0, 0.25))
-        distance = (centres @ normal).max() + random.uniform(-0.28, 0.15)
+        distance = (centres @ normal).max() + random.uniform(-0.42, 0.18)
         pixels = collimated(pixels, normal, distance, any_grey(random))
         visible &= centres @ normal < distance - VISIBLE_MARGIN
     marks = {"centres": centres.astype(np.float32), "visible": visible.astype(np.float32), "marked": True}

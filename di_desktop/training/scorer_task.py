@@ -16,12 +16,17 @@ from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions,
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.scorer import Scorer
-from di_desktop.training.augment import direction, rendered
+from di_desktop.training.augment import any_grey, collimated, direction, rendered
 from di_desktop.training.hands import LabelledHand
+from di_desktop.training.labels import Label
 
 SHARP_SHARE = 0.15
 SHARP_LENGTH_PIXELS = (200, 400)
 DISPLACED_SHARE = 0.025
+COLLIMATED_WRIST_SHARE = 0.06
+TWINS = 2
+"""Hands that a batch holds twice, in two renderings that must get the same scores."""
+TWIN_WEIGHT = 0.3
 LOSS_UNIT_MONTHS = 10.0
 
 Example = dict[str, Any]
@@ -39,11 +44,12 @@ def plain_example(labelled: LabelledHand, config: ScorerConfig) -> Example:
     }
 
 
-def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generator) -> Example:
+def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generator, rendering: Generator) -> Example:
+    """`random` places the tiles, and `rendering` chooses their sharpness and greys."""
     hand, frame = labelled.hand, labelled.hand.frame
-    plane = labelled.plane.around(frame.adjusted(1.6))
-    plane = unit_range(at_scoring_size(plane, hand, random.uniform(*SHARP_LENGTH_PIXELS) if hand.length > 450 else 400))
-    plane = replace(plane, pixels=rendered(plane.pixels, random))
+    length = rendering.uniform(*SHARP_LENGTH_PIXELS) if hand.length > SHARP_LENGTH_PIXELS[1] else hand.length
+    plane = unit_range(at_scoring_size(labelled.plane.around(frame.adjusted(1.6)), hand, length))
+    plane = replace(plane, pixels=rendered(plane.pixels, rendering))
     scale = np.exp(random.normal(0, 0.03))
     positions = roi_positions(frame.adjusted(scale, random.normal(0, 0.05)), hand.patches)
     # A few tiles miss their joint: they teach `on_joint`, and the head to do without an excluded ROI.
@@ -57,13 +63,22 @@ def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generat
     if config.whole_image:
         frame = frame.adjusted(scale, random.normal(0, 0.1))
         positions = roi_positions(frame, patches)
+    stacks = cut_tiles(plane, frame, patches, config)
+    if random.random() < COLLIMATED_WRIST_SHARE:
+        edge = direction(random.normal(np.pi / 2, 0.3)), random.uniform(0.2, 0.5)
+        stacks[-1][-1] = collimated(stacks[-1][-1], *edge, any_grey(rendering))
     return {
-        "tiles": [standardised(stack) for stack in cut_tiles(plane, frame, patches, config)],
+        "tiles": [standardised(stack) for stack in stacks],
         "positions": positions + random.normal(0, 0.008, positions.shape).astype(np.float32),
         "male": labelled.label.male,
         "included": included,
         "months": np.float32(labelled.label.months),
     }
+
+
+def _showings(label: Label) -> int:
+    """Infants are rare: shown as seldom as they occur, they would be read too old."""
+    return 3 if label.months <= 36 else 2 if label.months <= 54 else 1
 
 
 class ScorerTask:
@@ -72,10 +87,12 @@ class ScorerTask:
     ) -> None:
         self.network, self.config, self.seed = network, network.config, seed
         self.held_out = [hand for hand in hands if hand.label.is_held_out]
+        self.by_id = {hand.label.id: hand for hand in hands}
         self.sharp = [hand for hand in sharp if not hand.label.is_held_out]
         self.sharp_keys = np.array([self._key(hand) for hand in self.sharp])
         # Every batch spans both sexes and all ages: batch norm would otherwise add the batch's mean age as noise.
-        ordered = sorted((hand for hand in hands if not hand.label.is_held_out), key=self._key)
+        training = (hand for hand in hands if not hand.label.is_held_out)
+        ordered = sorted((hand for hand in training for _ in range(_showings(hand.label))), key=self._key)
         self.strata = [[ordered[i] for i in part] for part in np.array_split(range(len(ordered)), batch_size)]
 
     @staticmethod
@@ -89,14 +106,21 @@ class ScorerTask:
 
     def batch(self, index: int) -> Example:
         random = default_rng([self.seed, index])
-        examples = []
+        hands = []
         for number, stratum in enumerate(self.strata):
             epoch, place = divmod(index, len(stratum))
             hand = stratum[default_rng([self.seed, number, epoch]).permutation(len(stratum))[place]]
             if self.sharp and random.random() < SHARP_SHARE:
                 hand = self._sharp_peer(hand, random)
-            examples.append(varied_example(hand, self.config, random))
-        return default_collate(examples)
+            hands.append(hand)
+        # Sharp hands are the first to get a twin, which half of the time is their small image.
+        hands.sort(key=lambda hand: (hand is self.by_id.get(hand.label.id), random.random()))
+        twins = [self.by_id.get(hand.label.id, hand) if random.random() < 0.5 else hand for hand in hands[:TWINS]]
+        examples = [
+            varied_example(hand, self.config, default_rng([self.seed, index, number % len(hands), 1]), random)
+            for number, hand in enumerate(hands + twins)
+        ]
+        return default_collate(examples) | {"twins": len(twins)}
 
     def held_out_batches(self) -> list[Example]:
         examples = [plain_example(hand, self.config) for hand in self.held_out]
@@ -112,4 +136,10 @@ class ScorerTask:
             for values in (error, own_error)
         )
         joint_loss = functional.binary_cross_entropy_with_logits(scores.on_joint, included.float())
-        return {"loss": age_loss + own_loss + joint_loss, "mad": error.abs().mean(), "roi_mad": own_error.abs().mean()}
+        figures = {"mad": error.abs().mean(), "roi_mad": own_error.abs().mean()}
+        loss = age_loss + own_loss + joint_loss
+        if twins := batch.get("twins"):
+            figures["twin_gap"] = (error[:twins] - error[-twins:]).abs().mean()
+            roi_gaps = (scores.own_months[:twins] - scores.own_months[-twins:])[included[:twins]].abs()
+            loss = loss + TWIN_WEIGHT * (figures["twin_gap"] + roi_gaps.mean()) / LOSS_UNIT_MONTHS
+        return {"loss": loss, **figures}

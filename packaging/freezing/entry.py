@@ -1,0 +1,7 @@
+"""What the bundle's programs run."""
+
+import sys
+
+from di_desktop.cli.main import main
+
+sys.exit(main())
