@@ -12,6 +12,7 @@ from importlib import import_module
 from io import TextIOWrapper
 
 from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import msg
 
 COMMANDS = {
     "assess": "read bone ages without the window",
@@ -43,6 +44,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # Whoever read the output has left, as `head` does.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except Exception as error:
+        _tell_unexpected(error)
+        return 1
+
+
+def _tell_unexpected(error: Exception) -> None:
+    """Without its own text, which may name a child."""
+    import logging
+
+    from di_desktop.cli.terminal import tell
+    from di_desktop.settings.folders import log_folder
+    from di_desktop.settings.logs import start_logging
+
+    start_logging()
+    logging.getLogger(__name__).error("unexpected", exc_info=error)
+    tell(
+        msg(
+            "An unexpected error ({kind}) stopped the command. Run di-desktop doctor; the log is in {path}.",
+            kind=type(error).__name__,
+            path=log_folder(),
+        )
+    )
 
 
 def _parser(name: str) -> ArgumentParser:
