@@ -10,6 +10,7 @@ from pydicom.sr.coding import Code
 
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
+from di_desktop.domain.geometry import Points
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.domain.reading import Origin, Reading, Standard
 from di_desktop.pacs import valid
@@ -141,11 +142,19 @@ def _roi_groups(assessment: Assessment, figures: Figures, version: Version, imag
             source = sr.SourceImageForRegion(image.ReferencedSOPClassUID, image.ReferencedSOPInstanceUID)
             yield sr.PlanarROIMeasurementsAndQualitativeEvaluations(
                 _tracking(name, version),
-                sr.ImageRegion("POINT", point, source),
+                _Centre(point, source),
                 geometric_purpose=codes.DCM.Center,
                 measurements=numbers,
                 qualitative_evaluations=[sr.QualitativeEvaluation(*pair) for pair in values],
             )
+
+
+class _Centre(sr.ImageRegion):
+    """The base class parses 22 MB of JSON to check an option that we do not use, and holds the window meanwhile."""
+
+    def __init__(self, point: Points, source: sr.SourceImageForRegion) -> None:
+        sr.ScoordContentItem.__init__(self, codes.DCM.ImageRegion, "POINT", point, relationship_type="CONTAINS")
+        self.ContentSequence = [source]
 
 
 def _texts(reading: Reading, figures: Figures, version: Version) -> Iterator[sr.TextContentItem]:

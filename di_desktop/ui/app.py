@@ -1,5 +1,7 @@
 """Starting the window, and ending it cleanly."""
 
+import ctypes
+import platform
 import signal
 import sys
 from collections.abc import Sequence
@@ -20,6 +22,8 @@ from di_desktop.ui.main_window import MainWindow
 from di_desktop.ui.theme import apply_theme
 from di_desktop.ui.widgets import show_error
 from di_desktop.ui.worker import explained
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Shell(QObject):
@@ -55,8 +59,17 @@ class Shell(QObject):
         old.deleteLater()
 
 
+def _return_freed_images() -> None:
+    """glibc would keep them, in a heap for each thread: 200 MB after a few dozen studies."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 8 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 32 << 20)
+
+
 def run(paths: Sequence[Path]) -> int:
     start_logging()
+    _return_freed_images()
     sys.setswitchinterval(0.001)  # each of Qt's calls into Python waits this long for a busy worker
     application = QApplication(["di-desktop"])
     application.setApplicationName(PRODUCT_NAME)

@@ -59,7 +59,7 @@ class ChartView(Plot):
             self._draw_marks(series, _LINE_COLOURS[number % len(_LINE_COLOURS)])
         points = np.array([point for series in chart.series for point in series.points])
         low, high = points.min(axis=0), points.max(axis=0)
-        self.setRange(xRange=(low[0], high[0] + 0.1 * (high[0] - low[0])), yRange=(low[1], high[1]), padding=0.04)
+        self.setRange(xRange=(low[0], high[0] + 0.14 * (high[0] - low[0])), yRange=(low[1], high[1]), padding=0.04)
 
     def _draw_guide(self, series: Series) -> None:
         self.plot(np.array(series.points), pen=pg.mkPen(theme.DISABLED), antialias=True)

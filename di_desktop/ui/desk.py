@@ -25,6 +25,8 @@ from di_desktop.workflow.studies import confirmed_worksheets, lines
 
 _ROUND_MILLISECONDS = 3000
 """How often failed saves are tried again, and another window's changes and the outbox are looked at."""
+_GLANCE_MILLISECONDS = 80
+"""The open study is drawn before the next is decoded."""
 _SLOW_IMPORTS = ("di_desktop.ui.charts", "di_desktop.reports.pdf")
 
 
@@ -54,7 +56,9 @@ class Desk(QObject):
         self.worklist.refreshed.connect(self.scoring.wake)
         self.saving.reframed.connect(self.opening.open)
         self.exchange.sent.connect(self.saving.sync)
-        self.editor.opened.connect(self._look_ahead)
+        self._glance = QTimer(self, singleShot=True, interval=_GLANCE_MILLISECONDS)
+        self._glance.timeout.connect(self._look_ahead)
+        self.editor.opened.connect(self._glance.start)
         self.scoring.loaded.connect(self._import_ahead)
         self._rounds = QTimer(self, interval=_ROUND_MILLISECONDS)
         self._rounds.timeout.connect(self._go_round)
@@ -116,7 +120,11 @@ class Desk(QObject):
         self.outputs.run(lambda: [*map(import_module, _SLOW_IMPORTS)], lambda _: gc.freeze(), self.news.fail)
 
     def _look_ahead(self) -> None:
-        if self.editor.radiograph and (following := self.worklist.neighbour(self.editor.study, 1)):
+        if (
+            not self.opening.is_busy
+            and self.editor.case
+            and (following := self.worklist.neighbour(self.editor.study, 1))
+        ):
             self.opening.look_ahead(following)
 
     def _go_round(self) -> None:

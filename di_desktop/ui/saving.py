@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 class Saving(QObject):
     changed = Signal()
-    """`is_saved` or `failures`."""
+    """`drafts.unsaved` or `failures`."""
     stored = Signal()
     """The archive has changed."""
     reframed = Signal(int)
@@ -36,10 +36,6 @@ class Saving(QObject):
         self._editor, self._archive = editor, archive
         self._task: Task | None = None
         editor.edited.connect(self._note)
-
-    @property
-    def is_saved(self) -> bool:
-        return not self.drafts.unsaved
 
     @property
     def is_busy(self) -> bool:

@@ -52,7 +52,8 @@ class Scoring(QObject):
         self._editor, self._device, self._make_analyser = editor, device, make_analyser
         self._queue, self._may_be_waiting = ScoringQueue(archive), True
         self._loaded: tuple[str, Analyser] | None = None
-        self._failure: tuple[Reading | None, ProductError] | None = None
+        self._failure: tuple[Reading, ProductError] | None = None
+        self._load_error: ProductError | None = None
         editor.changed.connect(self._catch_up)
         editor.opened.connect(self._look_again)
 
@@ -68,7 +69,8 @@ class Scoring(QObject):
     @property
     def error(self) -> ProductError | None:
         """Why the open reading could not be scored."""
-        return self._failure[1] if self._failure and self._failure[0] is self._editor.reading else None
+        is_current = self._failure and self._failure[0] is self._editor.reading
+        return self._failure[1] if self._failure and is_current else self._load_error
 
     @property
     def is_pending(self) -> bool:
@@ -88,8 +90,8 @@ class Scoring(QObject):
 
     def load(self, device: str) -> None:
         """Ahead of the first image."""
-        self._device = device
-        self.worker.run(self.analyser, self._ready, lambda error: self._fail(self._editor.reading, error))
+        self._device, self._load_error = device, None
+        self.worker.run(self.analyser, self._ready, self._not_ready)
 
     def retry(self) -> None:
         self._failure = None
@@ -108,6 +110,10 @@ class Scoring(QObject):
     def _ready(self, analyser: "Analyser") -> None:
         self.loaded.emit()
         self.wake()
+
+    def _not_ready(self, error: ProductError) -> None:
+        self._load_error = error
+        self.changed.emit()
 
     def _catch_up(self) -> None:
         radiograph, reading = self._editor.radiograph, self._editor.reading
@@ -139,9 +145,8 @@ class Scoring(QObject):
         if radiograph is self._editor.radiograph:
             self._editor.absorb(partial(with_result, start=start, result=result))
 
-    def _fail(self, reading: Reading | None, error: ProductError) -> None:
+    def _fail(self, reading: Reading, error: ProductError) -> None:
         self._failure = reading, error
-        self.changed.emit()
 
     def _score_waiting(self, on_screen: int | None) -> tuple[int | None, Record | None]:
         study = self._queue.next_study(on_screen)

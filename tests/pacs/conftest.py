@@ -3,7 +3,7 @@ from threading import Thread
 
 import pytest
 
-from tests.pacs.servers import LOOPBACK, certificates, isolated_network, orthanc, start_orthanc  # noqa: F401
+from tests.pacs.servers import LOOPBACK, certificates, isolated_network, orthanc, ring, start_orthanc  # noqa: F401
 
 
 @pytest.fixture

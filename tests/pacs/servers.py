@@ -19,8 +19,10 @@ from socketserver import ThreadingTCPServer
 from threading import Thread
 from types import SimpleNamespace
 
+import keyring
 import pytest
 import requests
+from keyring.backend import KeyringBackend
 
 from di_desktop.pacs.results import file_bytes
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Tls, WebServer
@@ -28,6 +30,16 @@ from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Tls, 
 LOOPBACK = "127.0.0.1"
 PROTOCOLS = ("get", "move", "web")
 PLUGIN = Path("/usr/share/orthanc/plugins/libOrthancDicomWeb.so")
+CAPTURES_ONLY = """[[TransferSyntaxes]]
+[Plain]
+TransferSyntax1 = LittleEndianImplicit
+[[PresentationContexts]]
+[Captures]
+PresentationContext1 = SecondaryCaptureImageStorage\\Plain
+[[Profiles]]
+[Default]
+PresentationContexts = Captures
+"""
 _ports = count(21000)  # below the range that outgoing connections draw from
 
 
@@ -192,3 +204,24 @@ def certificates(tmp_path_factory):
         subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
         made[name] = Tls(str(folder / f"{trusted}.pem"), str(certificate), str(key))
     return SimpleNamespace(**made)
+
+
+@pytest.fixture
+def ring(monkeypatch):
+    """In place of the user's own keyring."""
+
+    class Memory(KeyringBackend):
+        priority = 1
+        viable = False
+
+        def get_password(self, service, username):
+            return kept.get((service, username))
+
+        def set_password(self, service, username, password):
+            kept[service, username] = password
+
+        def delete_password(self, service, username):
+            del kept[service, username]
+
+    kept = {}
+    monkeypatch.setattr(keyring, "get_keyring", Memory)

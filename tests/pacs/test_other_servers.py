@@ -14,7 +14,7 @@ from di_desktop.pacs.interface import MAXIMUM_STUDIES, Delivery, PacsError, Quer
 from di_desktop.pacs.results import file_bytes
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, WebServer
 from tests.pacs.samples import image, parsed, signed_objects
-from tests.pacs.servers import LOOPBACK, dcmtk, free_port, running
+from tests.pacs.servers import CAPTURES_ONLY, LOOPBACK, dcmtk, free_port, running
 
 STORED, RETRY, REJECTED = Delivery
 JSON = {"Content-Type": "application/dicom+json"}
@@ -27,16 +27,6 @@ HostTable END
 AETable BEGIN
 ARCHIVE {folder} RW (200, 1024mb) ANY
 AETable END
-"""
-CAPTURES_ONLY = """[[TransferSyntaxes]]
-[Plain]
-TransferSyntax1 = LittleEndianImplicit
-[[PresentationContexts]]
-[Captures]
-PresentationContext1 = SecondaryCaptureImageStorage\\Plain
-[[Profiles]]
-[Default]
-PresentationContexts = Captures
 """
 
 

@@ -2,7 +2,6 @@
 
 import keyring
 import pytest
-from keyring.backend import KeyringBackend
 from keyring.backends import fail, null
 from msgspec.structs import replace as changed
 
@@ -17,25 +16,7 @@ from tests.pacs.servers import LOOPBACK, PROTOCOLS, https_in_front_of
 PASSWORD = "s3cret 密码"
 
 
-@pytest.fixture(autouse=True)
-def ring(monkeypatch):
-    """In place of the user's own keyring."""
-
-    class Memory(KeyringBackend):
-        priority = 1
-        viable = False
-
-        def get_password(self, service, username):
-            return kept.get((service, username))
-
-        def set_password(self, service, username, password):
-            kept[service, username] = password
-
-        def delete_password(self, service, username):
-            del kept[service, username]
-
-    kept = {}
-    monkeypatch.setattr(keyring, "get_keyring", Memory)
+pytestmark = pytest.mark.usefixtures("ring")
 
 
 @pytest.fixture(scope="module")

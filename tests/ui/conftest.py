@@ -6,6 +6,7 @@ from di_desktop.ui.app import Shell
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import set_language
 from di_desktop.ui.theme import apply_theme
+from tests.pacs.servers import isolated_network, orthanc, ring, start_orthanc  # noqa: F401
 from tests.reports import readings
 from tests.ui.driver import Driver, StandIn
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from threading import Event
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QPushButton
 
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.assessment import Location
@@ -75,6 +75,7 @@ class Driver:
             return not (chores or desk.scoring.is_running or any(part.is_busy for part in parts))
 
         self.wait_until(is_at_rest)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # closed dialogs go, as in the real loop
 
     def add(self, reading=None, **changes):
         """Into the archive, as another window would."""
@@ -99,10 +100,14 @@ class Driver:
         for field, text in texts.items():
             self.type(getattr(dialog, field), text)
         self.wait_until(dialog.ok.isEnabled)
-        with self.qtbot.waitSignal(dialog.accepted, timeout=60_000):
-            self.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+        self.qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+        self.wait_until(lambda: QApplication.activeModalWidget() is not dialog)
         self.settle()
         self.focus()
+
+    def quit(self):
+        assert self.window.close()
+        self.desk.close()
 
     def focus(self):
         self.window.activateWindow()
@@ -116,6 +121,14 @@ class Driver:
     @property
     def alert(self):
         return self.window.alerts.text.text()
+
+    @property
+    def footer(self):
+        footer = self.window.panel.footer
+        return " | ".join(filter(None, (footer.state.text(), footer.delivery.text())))
+
+    def texts(self, within):
+        return " | ".join(label.text() for label in within.findChildren(QLabel) if label.isVisible())
 
     @property
     def cards(self):

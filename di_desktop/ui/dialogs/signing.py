@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
@@ -48,7 +49,8 @@ class _DeedDialog(Dialog):
         self.is_busy = False
         self.signer = QLineEdit(str(desk.memory.value("signer", "")), maxLength=_LONGEST_NAME)
         self.reason = QLineEdit(maxLength=_LONGEST_REASON, placeholderText=tr("It is printed on the report"))
-        desk.editor.opened.connect(self.reject)  # it was about the last child
+        # It was about the last child. Not `reject`: PySide keeps an override connected after its dialog has gone.
+        desk.editor.opened.connect(self.close)
 
     def lay_out(self, *parts: Part) -> None:
         editor = self.desk.editor
@@ -67,6 +69,10 @@ class _DeedDialog(Dialog):
             self._set_busy(True)
             self.problem.put(tr("Saving…"), "muted")
             self.desk.saving.act(deed, end, self._failed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.resize(self.width(), self.heightForWidth(self.width()))  # Qt's guess is for narrower, so taller, texts
+        super().showEvent(event)
 
     def reject(self) -> None:
         if not self.is_busy:
@@ -142,6 +148,7 @@ class WithdrawDialog(_DeedDialog):
         self._window = parent
         note = Text(tr("Every version is marked as not to be used, and nothing more of it is sent."), "muted")
         self.lay_out(form((tr("Withdrawn by"), self.signer), (tr("Reason"), self.reason)), note)
+        (self.reason if self.signer.text() else self.signer).setFocus()
 
     def accept(self) -> None:
         self.carry_out(partial(withdraw, by=self.signer.text(), reason=self.reason.text()), self._list_sent)

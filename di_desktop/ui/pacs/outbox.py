@@ -50,7 +50,7 @@ class OutboxDialog(Dialog):
         if current := self.table.topLevelItem(place):
             self.table.setCurrentItem(current)
         else:
-            self.detail.setText(tr("Nothing has been queued. Signed reports go out once a PACS is set up."))
+            self.detail.setText(tr("Nothing has been queued. A report joins the outbox when you sign or send it."))
         self.again.setEnabled(bool(desk.settings.pacs.server and self._unsent_studies()))
 
     def _explain(self) -> None:

@@ -120,6 +120,7 @@ class _Block(QWidget):
         self._entries = entries
         for entry in entries:
             self._column.addWidget(entry)
+            entry.show()
         self.setVisible(bool(entries))
 
 

@@ -1,7 +1,7 @@
 """The 17 ROIs with their patches, scores, weights and CHN scores."""
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QToolButton, QTreeWidgetItem, QWidget
 
 from di_desktop.domain.anatomy import INDEX, ROIS
@@ -35,6 +35,9 @@ class JointsPage(Page):
                 item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.table.itemSelectionChanged.connect(self._select)
         self._thumbnails: dict[str, Frame] = {}
+        self._undrawn: dict[str, Frame] = {}
+        self._drawing = QTimer(self, interval=1)  # 17 at once would delay the next study's image
+        self._drawing.timeout.connect(self._draw_thumbnail)
         self._patch, self._name, self._score = PatchView(editor, 124), Text(tone="heading"), Text()
         self._marks, self.chn = Text(tone="warning"), FieldList()
         self._exclude, reset = _tool(actions["exclude"]), _tool(actions["reset_roi"])
@@ -48,6 +51,7 @@ class JointsPage(Page):
         self.setFocusProxy(self.table)
         self._actions = actions
         editor.opened.connect(self._forget)
+        self._forget()
 
     def show_report(self, report: Report, reading: Reading) -> None:
         for item in self._items:
@@ -69,9 +73,8 @@ class JointsPage(Page):
     def _fill(self, item: QTreeWidgetItem, roi_row: RoiRow) -> None:
         if self._thumbnails.get(roi_row.roi.name) != roi_row.patch:
             self._thumbnails[roi_row.roi.name] = roi_row.patch
-            icon = QIcon(pixmap := patch_pixmap(self.editor, roi_row.patch, _THUMBNAIL, self.devicePixelRatioF()))
-            icon.addPixmap(pixmap, QIcon.Mode.Selected)  # untinted
-            item.setIcon(LABEL, icon)
+            self._undrawn[roi_row.roi.name] = roi_row.patch
+            self._drawing.start()
         item.setForeground(LABEL, QColor(theme.for_text(GROUP_COLOURS[roi_row.roi.group])))
         item.setText(JOINT, "\n".join(filter(None, (say(roi_row.name), _marks(roi_row)))))
         item.setText(SCORE, "\n".join(filter(None, (say(figure(roi_row.months)), _change(roi_row)))))
@@ -81,6 +84,15 @@ class JointsPage(Page):
         colour = theme.WARNING if is_flagged else theme.ACCENT if roi_row.is_moved else theme.TEXT
         for place in (JOINT, SCORE, WEIGHT, CHN):
             item.setForeground(place, QColor(theme.MUTED if roi_row.is_excluded else colour))
+
+    def _draw_thumbnail(self) -> None:
+        if not self._undrawn:
+            self._drawing.stop()
+            return
+        patch = self._undrawn.pop(name := next(iter(self._undrawn)))
+        icon = QIcon(pixmap := patch_pixmap(self.editor, patch, _THUMBNAIL, self.devicePixelRatioF()))
+        icon.addPixmap(pixmap, QIcon.Mode.Selected)  # untinted
+        self._items[INDEX[name]].setIcon(LABEL, icon)
 
     def _show_detail(self, roi_row: RoiRow) -> None:
         self._patch.put(roi_row.patch)
@@ -96,6 +108,11 @@ class JointsPage(Page):
 
     def _forget(self) -> None:
         self._thumbnails.clear()
+        self._undrawn.clear()
+        blank = QPixmap(self.table.iconSize())
+        blank.fill(theme.GROUND)
+        for item in self._items:
+            item.setIcon(LABEL, QIcon(blank))
         self.table.scrollToTop()
 
 

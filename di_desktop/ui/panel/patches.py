@@ -12,7 +12,8 @@ from di_desktop.ui.widgets import grey_image
 
 
 def patch_pixmap(editor: Editor, patch: Frame, side: int, scale: float) -> QPixmap:
-    assert editor.radiograph is not None and editor.reading is not None
+    if editor.radiograph is None or editor.reading is None:
+        return QPixmap()
     is_inverted = bool(editor.reading.placement and editor.reading.placement.is_inverted)
     pixmap = QPixmap.fromImage(grey_image(patch_picture(editor.radiograph, patch, round(side * scale), is_inverted)))
     pixmap.setDevicePixelRatio(scale)

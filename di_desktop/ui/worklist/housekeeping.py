@@ -95,7 +95,7 @@ class Housekeeping(QObject):
         ids, is_hidden = self._chosen(), self._desk.editor.is_identity_hidden
         named = [title_of(line, is_hidden) for line in lines(self._desk.archive, ids[:_MOST_NAMED])]
         text = tr(
-            "Delete for good? The images, readings, signed reports and unsent results go. Studies: {count}",
+            "Delete the selected ({count}) for good, with their images, readings, signed reports and unsent results?",
             count=len(ids),
         )
         listed = "\n".join([*named, *["…"] * (len(ids) > _MOST_NAMED)])
