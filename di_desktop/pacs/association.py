@@ -78,6 +78,10 @@ class Call:
 
     def _connected(self, event: evt.Event) -> None:
         self._link = Link(event.assoc, self._settings.timeout_seconds)
+        # On a busy computer pynetdicom's own thread can pause late, and take the answer that we are waiting for.
+        # Only that thread asks without blocking, and a caller has no requests for it to serve.
+        take = event.assoc.dimse.get_msg
+        event.assoc.dimse.get_msg = lambda block=False: take(block) if block else (None, None)  # type: ignore[method-assign]
 
     def _cut(self) -> None:
         if self._link:

@@ -1,11 +1,13 @@
 """DCMTK's servers, and answers that only some PACS give."""
 
 import json
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from pydicom import Dataset
 from pynetdicom import AE, evt
+from pynetdicom.dimse import DIMSEServiceProvider
 from pynetdicom.sop_class import StudyRootQueryRetrieveInformationModelFind
 
 from di_desktop.pacs import dicomweb
@@ -56,6 +58,19 @@ def test_a_pacs_that_takes_the_capture_and_rejects_the_rest(isolated_network, tm
     assert "Comprehensive SR" in str(outcomes[0].cause)
     assert outcomes[0].cause in problems
     assert [parsed(each.read_bytes()).PixelData for each in tmp_path.glob("SC.*")] == [results.capture.PixelData]
+
+
+def test_an_answer_is_not_lost_when_pynetdicoms_own_thread_pauses_late(isolated_network, tmp_path, monkeypatch):
+    def send_while_it_runs(dimse, *arguments, send=DIMSEServiceProvider.send_msg):
+        dimse.assoc._reactor_checkpoint.set()
+        send(dimse, *arguments)
+        time.sleep(0.3)
+
+    monkeypatch.setattr(DIMSEServiceProvider, "send_msg", send_while_it_runs)
+    port = free_port()
+    pacs = connect(PacsSettings(DimseServer(LOOPBACK, port, "ANY"), timeout_seconds=3))
+    with running([dcmtk("storescp"), "-od", tmp_path, str(port)], port):
+        assert [each.delivery for each in pacs.store([file_bytes(image())])] == [STORED]
 
 
 def test_a_pacs_that_breaks_off_while_storing(isolated_network, tmp_path):
