@@ -53,6 +53,12 @@ class Actions(QObject):
         for name, when in self._conditions.items():
             self[name].setEnabled(bool(when()))
 
+    def label_tools(self, has_room: bool) -> None:
+        style = Qt.ToolButtonStyle.ToolButtonTextBesideIcon if has_room else Qt.ToolButtonStyle.ToolButtonIconOnly
+        for name in _LABELLED:
+            if isinstance(tool := self.toolbar.widgetForAction(self[name]), QToolButton):
+                tool.setToolButtonStyle(style)
+
     def _made(self, command: Command) -> QAction:
         action = self._actions[command.name] = QAction(say(command.text), self)
         action.setShortcuts([QKeySequence(key) for key in command.keys])
@@ -71,6 +77,3 @@ class Actions(QObject):
             self.toolbar.addSeparator()
         for command in commands:
             self.toolbar.addAction(self[command.name])
-            tool = self.toolbar.widgetForAction(self[command.name])
-            if command.name in _LABELLED and isinstance(tool, QToolButton):
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

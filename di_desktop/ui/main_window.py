@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from di_desktop.domain.identity import PRODUCT_NAME
@@ -26,6 +26,8 @@ from di_desktop.ui.worklist.housekeeping import Housekeeping
 from di_desktop.ui.worklist.pane import WorklistPane
 
 _LARGEST_AT_FIRST = QSize(1600, 1000)
+_ROOMY_WIDTH = 1200
+"""Below it the worklist starts folded away, and the tools lose their names."""
 
 
 class MainWindow(QMainWindow):
@@ -83,6 +85,9 @@ class MainWindow(QMainWindow):
             confirm(self, text, tr("Quit"), self._quit_regardless)
             break
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.commands.label_tools(self.width() >= _ROOMY_WIDTH)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_local_paths(event.mimeData())))
 
@@ -96,7 +101,8 @@ class MainWindow(QMainWindow):
         for name, restore in (("geometry", self.restoreGeometry), ("panes", self.splitter.restoreState)):
             if isinstance(state := memory.value(name), QByteArray):
                 restore(state)
-        self.commands["worklist"].setChecked(bool(memory.value("worklist", True, bool)))
+        has_room = self.screen().availableSize().width() >= _ROOMY_WIDTH
+        self.commands["worklist"].setChecked(bool(memory.value("worklist", has_room, bool)))
 
     def _quit_regardless(self) -> None:
         drafts = self.desk.saving.drafts

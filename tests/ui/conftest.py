@@ -22,6 +22,8 @@ def start(qtbot, themed):
 
     def started(analyser, settings=None):
         shell = Shell(Desk(settings or Settings(), lambda device: analyser))
+        if not shell.desk.memory.contains("worklist"):  # the offscreen platform's screen is too narrow for it
+            shell.window.commands["worklist"].setChecked(True)
         shell.window.resize(1350, 700)
         with qtbot.waitActive(shell.window):
             shell.window.activateWindow()

@@ -58,7 +58,8 @@ def test_the_two_languages_are_chosen_separately_and_the_study_stays(reader):
     reader.command("copy")
     assert "Findings: Kept" in QGuiApplication.clipboard().text()
     reader.command("undo")
-    assert reader.reading.findings == ""
+    reader.settle()
+    assert (reader.reading.findings, reader.footer) == ("", "草稿 · 已保存")
 
 
 def test_unusable_settings_are_not_saved(empty, tmp_path):

@@ -141,6 +141,15 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
     assert len(orthanc.files(images[0].StudyInstanceUID)) == 12 + 6
 
 
+def test_a_retrieval_can_be_stopped(start, networks, orthanc):
+    orthanc.add(*series(8, PatientID="stopped"))
+    reader = start(networks, Settings(pacs=orthanc.settings("get")))
+    exchange = reader.desk.exchange
+    exchange.stored.connect(exchange.fetching.stop, Qt.ConnectionType.DirectConnection)
+    fetch(reader, id="stopped")
+    assert (len(reader.cards), reader.dialog().state.text(), reader.reading) == (1, "Images fetched: 1.", None)
+
+
 def test_a_pacs_that_takes_only_the_capture_is_shown_as_such(start, networks, isolated_network, tmp_path):
     port, profile = free_port(), write(tmp_path / "cfg", CAPTURES_ONLY.encode())
     reader = start(networks, Settings(pacs=PacsSettings(DimseServer(LOOPBACK, port, "ANY"))))

@@ -35,7 +35,7 @@ def identity_warning(reading: Reading, is_hidden: bool) -> str:
 
 def removal_list(parcels: list[Parcel]) -> str:
     return "\n\n".join(
-        f"{dotted(say(KIND_NAMES[each.kind]), tr('Version {number}', number=each.version))}\n{each.uid}"
+        dotted(say(KIND_NAMES[each.kind]), tr("Version {number}", number=each.version)) + f"\n{each.uid}"
         for each in parcels
     )
 

@@ -34,7 +34,7 @@ class VersionsDialog(Dialog):
         is_withdrawn, text = bool(signed.signature.withdrawal), signed.text
         sent = [each for each in self._case.parcels if each.attempts and each.version == self.version.value]
         if is_withdrawn and sent:
-            text = f"{tr('Remove it from the PACS')}\n\n{removal_list(sent)}\n\n{text}"
+            text = "\n\n".join([tr("Remove it from the PACS"), removal_list(sent), text])
         self._state.put(redact("\n".join(map(say, signing(signed.signature)))), "warning" if is_withdrawn else "plain")
         self.text.setPlainText(redact(text))
 

@@ -8,6 +8,7 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import tr
 from di_desktop.ui.widgets import Text, Tone, button, column, row, tip
+from di_desktop.ui.worklist.wording import dotted
 from di_desktop.workflow.case import Case
 
 
@@ -51,7 +52,7 @@ class Footer(QWidget):
             text = tr("Version {number} · {name} · {time}", number=signature.version, name=signature.signer, time=when)
             return f"✓ {text}", "good"
         what = tr("Draft of version {number}", number=record.signature.version + 1) if record.signature else tr("Draft")
-        return f"{what} · {tr('Saving…') if record.id in saving.drafts.unsaved else tr('Saved')}", "muted"
+        return dotted(what, tr("Saving…") if record.id in saving.drafts.unsaved else tr("Saved")), "muted"
 
     def _delivery(self, case: Case) -> tuple[str, Tone]:
         signature = case.record.standing_signature

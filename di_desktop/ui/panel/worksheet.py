@@ -22,6 +22,7 @@ from di_desktop.ui.widgets import Text, column, row, table
 STAGE_KEYS = "0123456789ABCDE"
 _CLEARING_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _SIDE = 184
+_LOW_SCREEN = 620
 
 
 class WorksheetPage(Page):
@@ -41,7 +42,8 @@ class WorksheetPage(Page):
         self.stages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.stages.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.stages.itemClicked.connect(self._stage_clicked)
-        self._patch, self._fit, self.total = PatchView(editor, _SIDE), Text(tone="muted"), FieldList()
+        patch_side = _SIDE if self.screen().availableSize().height() > _LOW_SCREEN else _SIDE // 2
+        self._patch, self._fit, self.total = PatchView(editor, patch_side), Text(tone="muted"), FieldList()
         hint = Text(tr("Enter confirms · ← → browse · a digit or letter stages · Del clears"), "muted")
         foot = column(self.total, hint, spacing=2)
         foot.setContentsMargins(12, 6, 12, 6)

@@ -25,6 +25,7 @@ class SettingsDialog(Dialog):
             self.finished.connect(page.leave)
         self.problem = Text(tone="warning")
         self.setLayout(column(self._tabs, self.problem, ok_and_cancel(self), margin=14))
+        self.resize(self.minimumWidth(), min(parent.height() - 30, 560))
 
     def turn_to(self, kind: type[SettingsPage]) -> None:
         self._tabs.setCurrentIndex(PAGES.index(kind))

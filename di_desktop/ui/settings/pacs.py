@@ -17,7 +17,7 @@ from di_desktop.ui.language import say, tr
 from di_desktop.ui.settings.pacs_fields import TlsFields, whole_number
 from di_desktop.ui.settings.page import SettingsPage
 from di_desktop.ui.settings.receiving import ReceivingFields
-from di_desktop.ui.widgets import Text, button, column, form, row
+from di_desktop.ui.widgets import Text, button, column, form, row, scrolling
 from di_desktop.ui.worker import Task
 
 Protocol = Literal["none", "dimse", "web"]
@@ -53,7 +53,7 @@ class PacsPage(SettingsPage):
         foot = row(self.test, self.outcome, spacing=12)
         for layout, place in ((halves, 0), (halves, 1), (foot, 1)):
             layout.setStretch(place, 1)
-        self.setLayout(column(halves, foot))
+        self.setLayout(column(scrolling(halves), foot))
         changes = self.protocol.currentIndexChanged, self.authentication.currentIndexChanged
         for signal in (*changes, self.encrypted.toggled, self.url.textChanged):
             signal.connect(self._show_rows)

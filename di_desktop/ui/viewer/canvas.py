@@ -31,7 +31,7 @@ _REST_MILLISECONDS = 150
 class Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumSize(320, 320)
+        self.setMinimumSize(320, 240)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.tool: Tool = "window"

@@ -19,7 +19,7 @@ from di_desktop.ui.widgets import Text, column, row
 from di_desktop.ui.worklist.view import StudyList
 from di_desktop.ui.worklist.wording import STATE_NAMES
 
-WIDTH = 290
+WIDTH = 310
 
 
 class WorklistPane(QWidget):

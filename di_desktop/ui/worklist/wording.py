@@ -59,7 +59,7 @@ def card_of(line: Line, is_hidden: bool) -> Card:
     return Card(
         title_of(line, is_hidden) if is_hidden else dotted(person_name(patient.name) or line.file_name),
         say(STATE_NAMES[line.state]),
-        dotted(sex, calendar) if is_hidden else dotted(line.study.exposure_date, sex, calendar, patient.id),
+        dotted(sex, calendar) if is_hidden else dotted(patient.id, line.study.exposure_date, sex, calendar),
         ages,
         say(verdict_text(line.verdict)) if line.verdict else "",
     )
