@@ -49,6 +49,13 @@ class Plane:
         size = np.clip(np.round(self.extent / np.asarray(step)), 1, self.size).astype(int)
         if (size == self.size).all():
             return self
+        if (self.size >= 3 * size).all():
+            # Halving is several times as fast as any other factor.
+            even = self.cropped((0, 0), self.size // 2 * 2)
+            return even._resized((even.size // 2).astype(int)).shrunk(step)
+        return self._resized(size)
+
+    def _resized(self, size: NDArray[np.int_]) -> Self:
         pixels = cv2.resize(self.pixels, size.tolist(), interpolation=cv2.INTER_AREA)
         return type(self)(pixels, self.corner, self.extent / size)
 
