@@ -50,11 +50,18 @@ class Version:
     """Of the version that this one amends."""
     organization: str = ""
     """The signer's."""
+    frame: int | None = None
+    """The one that was read, from 0."""
 
     @property
     def verification(self) -> Signature | None:
         """The signature, unless it was withdrawn."""
         return self.signature if self.signature and not self.signature.withdrawal else None
+
+    @property
+    def frame_numbers(self) -> list[int] | None:
+        """As DICOM's references count."""
+        return None if self.frame is None else [self.frame + 1]
 
     def uid(self, role: str) -> UID:
         """The same at every call for a signed version, so that sending it again makes no duplicate."""

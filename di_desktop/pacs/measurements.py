@@ -139,7 +139,9 @@ def _roi_groups(assessment: Assessment, figures: Figures, version: Version, imag
             numbers += _number(private("ROI-ROW", "ROI centre row"), point[0, 1], pixels)
             yield _group(name, version, numbers, values)
         else:
-            source = sr.SourceImageForRegion(image.ReferencedSOPClassUID, image.ReferencedSOPInstanceUID)
+            source = sr.SourceImageForRegion(
+                image.ReferencedSOPClassUID, image.ReferencedSOPInstanceUID, version.frame_numbers
+            )
             yield sr.PlanarROIMeasurementsAndQualitativeEvaluations(
                 _tracking(name, version),
                 _Centre(point, source),

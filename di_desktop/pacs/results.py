@@ -1,5 +1,6 @@
 """A reading as three DICOM objects, each in a new series of the source's study."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from io import BytesIO
@@ -46,12 +47,14 @@ def result_objects(
 
     A signed version gives the same bytes at every call.
     """
+    if valid.source_value(source, "NumberOfFrames") in ("", "0", "1"):
+        version = replace(version, frame=None)
     created = version.verification.signed_at if version.verification else datetime.now().astimezone()
     report, capture, document = (
         _item(**_subject(source, reading, version), **_instance(sop_class, version, created)) for sop_class in _SERIES
     )
     _fill_report(report, source, reading, figures, version)
-    _fill_capture(capture, source, reading, picture)
+    _fill_capture(capture, source, reading, version, picture)
     _fill_document(document, source, version, pdf)
     for dataset in (report, capture, document):
         dataset.file_meta = FileMetaDataset()
@@ -134,13 +137,17 @@ def _fill_report(report: Dataset, source: Dataset | None, reading: Reading, figu
     _cite_predecessor(report, version)
 
 
-def _fill_capture(capture: Dataset, source: Dataset | None, reading: Reading, picture: NDArray[np.uint8]) -> None:
+def _fill_capture(
+    capture: Dataset, source: Dataset | None, reading: Reading, version: Version, picture: NDArray[np.uint8]
+) -> None:
     capture.ImageType = ["DERIVED", "SECONDARY"]
     capture.ConversionType = "WSD"
     capture.BurnedInAnnotation = "YES"
     capture.PatientOrientation = ""
     capture.Laterality = reading.study.laterality if reading.study.laterality in ("L", "R") else ""
     if image := _source_reference(source):
+        if version.frame_numbers:
+            image.ReferencedFrameNumber = version.frame_numbers
         capture.SourceImageSequence = [image]
     capture.set_pixel_data(picture, "RGB", 8, generate_instance_uid=False)
 

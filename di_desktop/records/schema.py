@@ -35,6 +35,7 @@ _VERSION_1 = (
         for column in ("state", "name", "patient_id", "sex", "exposure_date", "calendar_months", "bone_months", "z")
     ),
     "CREATE INDEX worklist_by_child ON worklist (child)",
+    "CREATE INDEX worklist_by_study_uid ON worklist (study_uid)",
     f"""CREATE TABLE answers (
         study {_STUDY}, other {_STUDY}, is_same_child INTEGER NOT NULL, PRIMARY KEY (study, other)
     )""",

@@ -88,6 +88,13 @@ def next_waiting(db: Connection, skipped: Collection[int]) -> int | None:
     return next(iter(ids(db, select, json.dumps(list(skipped)))), None)
 
 
+def of_study(db: Connection, study_uid: str, instance_uid: str | None, count: int) -> list[int]:
+    """The latest images of a DICOM study, or only those with this instance UID."""
+    select = """SELECT id FROM worklist WHERE study_uid = ?1 AND ?1 != '' AND instance_uid = coalesce(?2, instance_uid)
+        ORDER BY id DESC LIMIT ?3"""
+    return ids(db, select, study_uid, instance_uid, count)
+
+
 def latest_before(db: Connection, studies: set[int], day: date, count: int) -> list[int]:
     select = """SELECT id FROM worklist WHERE id IN (SELECT value FROM json_each(?)) AND exposure_date < ?
         ORDER BY exposure_date DESC, id DESC LIMIT ?"""

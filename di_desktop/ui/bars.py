@@ -7,9 +7,13 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from di_desktop.clinical.fits import site_fits_path
+from di_desktop.domain.errors import ModelError, ProductError
+from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.news import Alert
+from di_desktop.ui.scoring import Scoring
 from di_desktop.ui.widgets import Text, button, confirm, row, show_text
 from di_desktop.ui.worklist.wording import title_of
 from di_desktop.workflow.studies import lines
@@ -21,6 +25,14 @@ _LETTERS_BESIDE_TEXT = 24
 class Question(NamedTuple):
     text: str
     answers: dict[str, Callable[[], object]]
+
+
+def scoring_remedies(error: ProductError, scoring: Scoring, actions: Actions) -> dict[str, Callable[[], object]]:
+    """A site's fits stop all scoring once the weights have changed, until they are refitted or given up."""
+    remedies: dict[str, Callable[[], object]] = {tr("Try again"): scoring.retry}
+    if isinstance(error, ModelError) and site_fits_path().exists():
+        return {tr("Refit or give up our fits…"): actions["site_fits"].trigger, **remedies}
+    return remedies
 
 
 class Bar(QWidget):
@@ -74,15 +86,15 @@ class Bar(QWidget):
 class Alerts(Bar):
     """What went wrong, whichever study is open. An edit that is not saved comes first, and cannot be dismissed."""
 
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
+    def __init__(self, desk: Desk, actions: Actions, parent: QWidget) -> None:
         super().__init__("alerts", parent)
-        self._desk = desk
-        for signal in (desk.saving.changed, desk.news.changed, desk.editor.changed):
+        self._desk, self._actions = desk, actions
+        for signal in (desk.saving.changed, desk.news.changed, desk.editor.changed, desk.scoring.changed):
             signal.connect(self.refresh)
         self.refresh()
 
     def question(self) -> Question | None:
-        return self._unsaved() or self._alert()
+        return self._unsaved() or self._alert() or self._unscored()
 
     def _unsaved(self) -> Question | None:
         desk = self._desk
@@ -103,6 +115,15 @@ class Alerts(Bar):
         alert = news.alerts[-1]
         details = {tr("Details…"): partial(self._show_details, alert)} if alert.details else {}
         return Question(say(alert.message), {**details, tr("Dismiss"): news.dismiss})
+
+    def _unscored(self) -> Question | None:
+        scoring = self._desk.scoring
+        if (error := scoring.background_error) is None:
+            return None
+        text = tr("A study in the worklist was not scored. {cause}", cause=error.message)
+        return Question(
+            text, {**scoring_remedies(error, scoring, self._actions), tr("Dismiss"): scoring.dismiss_background_error}
+        )
 
     def _show_details(self, alert: Alert) -> None:
         is_hidden = self._desk.editor.is_identity_hidden

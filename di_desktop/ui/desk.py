@@ -27,7 +27,6 @@ _ROUND_MILLISECONDS = 3000
 """How often failed saves are tried again, and another window's changes and the outbox are looked at."""
 _GLANCE_MILLISECONDS = 80
 """The open study is drawn before the next is decoded."""
-_SLOW_IMPORTS = ("di_desktop.ui.charts", "di_desktop.reports.pdf")
 
 
 class Desk(QObject):
@@ -51,7 +50,7 @@ class Desk(QObject):
         """The thread that writes the open study's PDF and renders its pages."""
         for stored in (self.saving.stored, self.scoring.stored, self.importing.stored, self.exchange.stored):
             stored.connect(self.worklist.refresh)
-        for failed in (self.saving.failed, self.scoring.failed, self.opening.failed, self.worklist.failed):
+        for failed in (self.saving.failed, self.opening.failed, self.worklist.failed):
             failed.connect(self.news.fail)
         self.worklist.refreshed.connect(self.scoring.wake)
         self.saving.reframed.connect(self.opening.open)
@@ -116,8 +115,8 @@ class Desk(QObject):
             self.exchange.set_up(self.settings)
 
     def _import_ahead(self) -> None:
-        """Or the first plot would hold the window, and the first signature its reader."""
-        self.outputs.run(lambda: [*map(import_module, _SLOW_IMPORTS)], lambda _: gc.freeze(), self.news.fail)
+        """Or the first signature would wait for it. Never pyqtgraph: PySide crashes if two threads load its classes."""
+        self.outputs.run(lambda: import_module("di_desktop.reports.pdf"), lambda _: gc.freeze(), self.news.fail)
 
     def _look_ahead(self) -> None:
         if (

@@ -119,7 +119,7 @@ class Editor(QObject):
         self.changed.emit()
 
     def hide_identity(self, is_hidden: bool) -> None:
-        """On screen only."""
+        """On screen, and by default in what is copied or exported meanwhile."""
         self.is_identity_hidden = is_hidden
         self.changed.emit()
 

@@ -40,7 +40,7 @@ class MainWindow(QMainWindow):
         self.splitter = QSplitter(self, childrenCollapsible=False, handleWidth=1)
         self.worklist, stage = WorklistPane(desk, actions, self.splitter), QWidget(self.splitter)
         self.viewer, self.panel = Viewer(editor), Panel(desk, actions, self.splitter)
-        self.alerts, self.status = Alerts(desk, stage), StatusBar(desk, actions)
+        self.alerts, self.status = Alerts(desk, actions, stage), StatusBar(desk, actions)
         self.prompt = Prompt(desk, self.viewer.placing, actions, self.panel.ask_for_own_age, stage)
         self.outputs = Outputs(desk, actions, self)
         Launcher(desk, actions, self)
@@ -57,6 +57,8 @@ class MainWindow(QMainWindow):
             signal.connect(actions.refresh)
         actions.refresh()
         self.worklist.studies.entered_study.connect(self.viewer.setFocus)
+        for name in ("next_roi", "previous_roi"):  # or the arrow keys that follow would open another child's study
+            actions[name].triggered.connect(lambda: self.viewer.setFocus())
 
         stage.setLayout(layout := column(self.alerts, self.prompt, self.viewer, spacing=0))
         layout.setStretch(2, 1)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.text import report_text
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
@@ -18,9 +18,12 @@ from di_desktop.ui.widgets import present
 from di_desktop.workflow.documents import document_of, pdf_of
 from di_desktop.workflow.export_files import export_stem, write_over
 
+_ANOTHER_STUDY = msg("Nothing was copied or exported, because another study was opening.")
+
 
 class Paper(NamedTuple):
     stem: str
+    is_anonymous: bool
     make_pdf: Callable[[], bytes]
     """Slow, so for a worker."""
 
@@ -46,7 +49,7 @@ class Outputs(QObject):
     def export_pdf(self) -> None:
         self._when_settled(self._export_pdf)
 
-    def paper(self, is_anonymous: bool = False, version: int | None = None) -> Paper:
+    def paper(self, is_anonymous: bool, version: int | None = None) -> Paper:
         """Of the open study as it is now, or of one of its signed versions."""
         desk, case, radiograph = self._desk, self._editor.case, self._editor.radiograph
         assert case is not None
@@ -55,13 +58,14 @@ class Outputs(QObject):
             version = case.record.standing_signature.version
         if version is None:
             assert radiograph is not None
-            return Paper(stem, partial(pdf_of, case.report(is_anonymous), radiograph, desk.settings))
+            return Paper(stem, is_anonymous, partial(pdf_of, case.report(is_anonymous), radiograph, desk.settings))
         signed = partial(document_of, desk.archive, case.record.id, desk.settings, is_anonymous, version)
-        return Paper(stem if version == 1 else f"{stem}_v{version}", lambda: signed().pdf)
+        return Paper(stem if version == 1 else f"{stem}_v{version}", is_anonymous, lambda: signed().pdf)
 
     def save_pdf(self, paper: Paper, parent: QWidget) -> None:
         """Asks where."""
-        dialog = QFileDialog(parent, tr("Export PDF"), str(self._folder), "PDF (*.pdf)", defaultSuffix="pdf")
+        title = tr("Export PDF without the identity") if paper.is_anonymous else tr("Export PDF")
+        dialog = QFileDialog(parent, title, str(self._folder), "PDF (*.pdf)", defaultSuffix="pdf")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.selectFile(f"{paper.stem}.pdf")
         dialog.fileSelected.connect(partial(self._write, paper))
@@ -72,7 +76,9 @@ class Outputs(QObject):
         return bool(self._editor.radiograph and report and (report.final or self._desk.scoring.is_pending))
 
     def _when_settled(self, carry_out: Callable[[], None]) -> None:
-        if carry_out not in self._waiting:
+        if self._desk.opening.is_busy:  # the report would be of the child who is about to leave the screen
+            self._announce(_ANOTHER_STUDY)
+        elif carry_out not in self._waiting:
             self._waiting.append(carry_out)
         self._release()
 
@@ -88,12 +94,15 @@ class Outputs(QObject):
             carry_out()
 
     def _drop_waiting(self) -> None:
-        self._waiting = []
+        if self._waiting:
+            self._waiting = []
+            self._announce(_ANOTHER_STUDY)
 
     def _copy(self) -> None:
-        if report := self._editor.report:
+        if case := self._editor.case:
+            report = case.report(self._editor.is_identity_hidden)
             QGuiApplication.clipboard().setText(report_text(report, self._desk.settings.report_language))
-            self._announce(msg("The report is on the clipboard."))
+            self._announce(_done(msg("The report is on the clipboard."), report.is_anonymous))
 
     def _preview(self) -> None:
         from di_desktop.ui.dialogs.preview import PreviewDialog
@@ -101,9 +110,13 @@ class Outputs(QObject):
         present(PreviewDialog(self._desk, self, self._window))
 
     def _export_pdf(self) -> None:
-        self.save_pdf(self.paper(), self._window)
+        self.save_pdf(self.paper(self._editor.is_identity_hidden), self._window)
 
     def _write(self, paper: Paper, name: str) -> None:
-        path, saved = Path(name), partial(self._announce, msg("The PDF is saved."))
+        path, saved = Path(name), partial(self._announce, _done(msg("The PDF is saved."), paper.is_anonymous))
         self._folder = path.parent
         self._desk.outputs.run(lambda: write_over(path, paper.make_pdf()), lambda _: saved(), self._desk.news.fail)
+
+
+def _done(outcome: Message, is_anonymous: bool) -> Message:
+    return msg("{outcome} The identity is left out.", outcome=outcome) if is_anonymous else outcome

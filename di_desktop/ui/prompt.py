@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from di_desktop.domain.patient import Sex
 from di_desktop.reports.wording import SEX_NAMES
 from di_desktop.ui.actions import Actions
-from di_desktop.ui.bars import Bar, Question
+from di_desktop.ui.bars import Bar, Question, scoring_remedies
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.viewer.placing import Placing
@@ -28,7 +28,13 @@ class Prompt(Bar):
         self.refresh()
 
     def question(self) -> Question | None:
-        return self._failure() or self._placing_step() or self._missing_input() or self._doubtful_link()
+        return (
+            self._failure()
+            or self._placing_step()
+            or self._missing_input()
+            or self._doubtful_link()
+            or self._older_model()
+        )
 
     def _failure(self) -> Question | None:
         if (record := self._editor.record) and record.needs_frame:
@@ -37,13 +43,19 @@ class Prompt(Bar):
         if problem := self._editor.problem:
             return Question(say(problem.message), {})
         if error := self._desk.scoring.error:
-            return Question(say(error.message), {tr("Try again"): self._desk.scoring.retry})
+            return Question(say(error.message), scoring_remedies(error, self._desk.scoring, self._actions))
         return None
 
     def _doubtful_link(self) -> Question | None:
         if (case := self._editor.case) and case.follow_up.doubtful and self._editor.is_editable:
             text = tr("An earlier study may be of this child. It is not cited until you confirm that.")
             return Question(text, {tr("Compare"): self._actions["page_follow_up"].trigger})
+        return None
+
+    def _older_model(self) -> Question | None:
+        if self._editor.is_editable and self._desk.scoring.is_outdated:
+            text = tr("An earlier model scored this draft. Changing an ROI or the sex scores all of it with today’s.")
+            return Question(text, {tr("Score again"): self._actions["rescore"].trigger})
         return None
 
     def _placing_step(self) -> Question | None:

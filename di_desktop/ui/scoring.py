@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.messages import Message
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
@@ -34,12 +34,10 @@ def load_analyser(device: str) -> "Analyser":
 
 class Scoring(QObject):
     changed = Signal()
-    """`is_busy`, `error`, `device_name` or `notice`."""
+    """`is_busy`, `error`, `background_error`, `device_name` or `notice`."""
     loaded = Signal()
     stored = Signal()
-    """A study in the background has its result."""
-    failed = Signal(ProductError)
-    """One has not."""
+    """A study in the background has its result, or has been passed over."""
 
     def __init__(
         self, editor: Editor, archive: Archive, device: str, make_analyser: AnalyserMaker, parent: QObject
@@ -49,6 +47,8 @@ class Scoring(QObject):
         """The networks' thread."""
         self.is_running = False
         """On any study."""
+        self.background_error: ProductError | None = None
+        """Why the latest of the studies that are `passed_over` was not scored."""
         self._editor, self._device, self._make_analyser = editor, device, make_analyser
         self._queue, self._may_be_waiting = ScoringQueue(archive), True
         self._loaded: tuple[str, Analyser] | None = None
@@ -63,6 +63,12 @@ class Scoring(QObject):
         return self._loaded[1].device_name if self._loaded else ""
 
     @property
+    def is_outdated(self) -> bool:
+        """Other weights than those loaded scored the open study."""
+        assessment = self._editor.reading.assessment if self._editor.reading else None
+        return bool(assessment and self._loaded and assessment.model_version != self._loaded[1].model_version)
+
+    @property
     def notice(self) -> Message | None:
         return self._loaded[1].notice if self._loaded else None
 
@@ -71,6 +77,11 @@ class Scoring(QObject):
         """Why the open reading could not be scored."""
         is_current = self._failure and self._failure[0] is self._editor.reading
         return self._failure[1] if self._failure and is_current else self._load_error
+
+    @property
+    def passed_over(self) -> frozenset[int]:
+        """Scoring them in the background has failed. They wait for `retry`, or to be opened."""
+        return self._queue.failed
 
     @property
     def is_pending(self) -> bool:
@@ -94,10 +105,14 @@ class Scoring(QObject):
         self.worker.run(self.analyser, self._ready, self._not_ready)
 
     def retry(self) -> None:
-        self._failure = None
+        self._failure = self.background_error = None
         self._queue.retry_failed()
         self.load(self._device)
         self.wake()
+
+    def dismiss_background_error(self) -> None:
+        self.background_error = None
+        self.changed.emit()
 
     def wake(self) -> None:
         """Studies may be waiting in the archive."""
@@ -162,4 +177,5 @@ class Scoring(QObject):
             self.stored.emit()
 
     def _not_scored(self, error: ProductError) -> None:
-        self.failed.emit(ProductError(msg("A study in the worklist was not scored. {cause}", cause=error.message)))
+        self.background_error = error
+        self.stored.emit()

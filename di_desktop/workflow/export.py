@@ -38,7 +38,7 @@ def dicom_objects(
         read_dataset(source, settings.undeclared_encoding),
         reading,
         _figures(report, language),
-        Version(image_key, report.signature, predecessor, settings.department),
+        Version(image_key, report.signature, predecessor, settings.department, source.frame),
         with_caption(annotated_radiograph(report, radiograph), report, language),
         pdf,
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -13,7 +14,7 @@ from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import NothingToScoreError
 from di_desktop.imaging.header import Header, check_modality
 from di_desktop.imaging.limits import check_file_size
-from di_desktop.imaging.listing import Omission, list_images
+from di_desktop.imaging.listing import Entry, Omission, list_images
 from di_desktop.imaging.reader import read_header
 from di_desktop.imaging.source import Source
 from di_desktop.records import studies
@@ -21,6 +22,7 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.workflow.studies import merged, put
+from di_desktop.workflow.twins import archived_twin
 
 _META_LENGTH = re.compile(rb".{128}DICM\x02\0\0\0UL\x04\0(.{4})", re.DOTALL)
 _IDENTIFYING_GROUP = b"\x08\0"
@@ -29,7 +31,7 @@ _IDENTIFYING_GROUP = b"\x08\0"
 class Arrival(NamedTuple):
     study: int
     is_new: bool
-    """False for an exact copy of a file that the archive holds."""
+    """False for an image that the archive already holds."""
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,22 @@ def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arr
         return None
 
 
+def is_raw(content: bytes) -> bool:
+    """Receive such a file after the rest of its study, and it gives way to its FOR PRESENTATION twin."""
+    with suppress(RefusedError):
+        return read_header(Source.of_bytes(content)).is_for_processing
+    return False
+
+
 def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
     # From the very bytes that are stored: the file may have changed since it was listed.
     content, header = source.read_bytes(), read_header(source, encoding)
     check_modality(header.study)
     identity = _identity(content)
+    with archive.reading() as db:
+        is_copy = studies.with_identity(db, identity) is not None
+    if not is_copy and (twin := archived_twin(archive, Entry(source, header), encoding)):
+        return Arrival(twin, is_new=False)
     with archive.writing() as db:
         known = studies.with_identity(db, identity)
         if known is None:

@@ -46,12 +46,12 @@ class ScoringQueue:
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._failed: set[int] = set()
+        self.failed: frozenset[int] = frozenset()
 
     def next_study(self, on_screen: int | None = None) -> int | None:
         """The window scores the study on screen itself, from edits that may not be stored yet."""
         with self._archive.reading() as db:
-            return worklist.next_waiting(db, self._failed | {on_screen} if on_screen else self._failed)
+            return worklist.next_waiting(db, self.failed | {on_screen} if on_screen else self.failed)
 
     def score(self, study: int, analyser: "Analyser") -> Record | None:
         """The record as now stored; None if it has been deleted or signed meanwhile.
@@ -62,12 +62,12 @@ class ScoringQueue:
             with suppress(DeletedError, LockedError):
                 return self._score(image_of(self._archive, load(self._archive, study)), analyser)
         except Exception:
-            self._failed.add(study)
+            self.failed |= {study}
             raise
         return None
 
     def retry_failed(self) -> None:
-        self._failed = set()
+        self.failed = frozenset()
 
     def _score(self, image: Image, analyser: "Analyser") -> Record:
         start = image.record

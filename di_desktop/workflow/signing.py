@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from di_desktop.clinical.final_age import final_age
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
@@ -28,6 +29,8 @@ def obstacle(record: Record) -> Message | None:
         return why_no_age(record)
     if record.reading.sex is None:
         return msg("Give the sex before signing.")
+    if (final := final_age(record.reading)) and final.origin is not record.reading.final.origin:
+        return msg("The final age that you chose is incomplete. Complete it, or choose the networks' age.")
     return None
 
 

@@ -9,6 +9,7 @@ from highdicom.sr.utils import find_content_items
 from hypothesis import given
 from hypothesis import strategies as st
 from pydicom import config
+from pydicom.uid import MultiFrameGrayscaleWordSecondaryCaptureImageStorage
 from pydicom.valuerep import validate_value
 
 from di_desktop.domain.geometry import Point
@@ -232,3 +233,12 @@ def test_any_text_becomes_valid(text):
     for vr, value in (("PN", valid.person_name(text)), ("PN", valid.typed_name(text)), ("LO", valid.line(text))):
         validate_value(vr, value.encode(), config.RAISE)
         assert "\\" not in value
+
+
+@pytest.mark.parametrize(("count", "named"), [(3, 2), (1, None)])
+def test_the_points_and_the_overlay_name_the_frame_that_was_read(export, count, named):
+    source = image(SOPClassUID=MultiFrameGrayscaleWordSecondaryCaptureImageStorage)
+    source.NumberOfFrames = count
+    report, capture, _ = export(source, version=replace(SIGNED, frame=1))
+    references = [each.ReferencedSOPSequence[0] for each in walk(report) if each.ValueType == "IMAGE"]
+    assert [each.get("ReferencedFrameNumber") for each in (*references, *capture.SourceImageSequence)] == [named] * 18

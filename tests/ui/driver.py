@@ -26,6 +26,7 @@ class StandIn:
 
     def __init__(self):
         self.location = Location((readings.placement(),), 0)
+        self.model_version = shipped_version()
         self.error = None
         self.scored = []
         self.may_answer = Event()
@@ -44,7 +45,7 @@ class StandIn:
         self.scored.append(placement)
         triples = zip(ROIS, placement.centres, placement.hand.centres, strict=True)
         months = {roi.name: 120 + now.x - first.x for roi, now, first in triples}
-        return readings.assessment(120, sex, placement, shipped_version(), **months)
+        return readings.assessment(120, sex, placement, self.model_version, **months)
 
 
 class Driver:

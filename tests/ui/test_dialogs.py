@@ -149,3 +149,35 @@ def test_too_few_graded_hands_are_refused_and_bad_lines_named(empty, tmp_path):
     empty.wait_until(lambda: dialog.state.property("tone") == "warning")
     assert dialog.left_out.toPlainText().startswith("Line 3")
     assert not dialog.adopt.isEnabled()
+
+
+def test_copy_and_export_leave_out_what_the_screen_hides_and_say_so(reader, tmp_path):
+    reader.editor.edit(findings="Daniel is well")
+    reader.command("hide_identity")
+    reader.command("copy")
+    assert reader.window.status.currentMessage().endswith("The identity is left out.")
+    reader.export(path := tmp_path / "a.pdf")
+    for text in (QGuiApplication.clipboard().text(), PdfReader(path).pages[0].extract_text()):
+        assert [part for part in ("10 y 0 m", "Okafor", "Daniel", "PID-4711") if part in text] == ["10 y 0 m"]
+
+
+def test_a_sites_fits_from_a_csv_file(empty, networks, tmp_path):
+    hands = graded_hands(version=shipped_version())
+    assessments = (hand.assessment for hand in hands)
+    networks.score = lambda *_: next(assessments)
+    rows = [
+        [
+            write(tmp_path / f"{number}.dcm", dicom_bytes(PatientSex=None)).name,
+            hand.assessment.sex,
+            *hand.stages.values(),
+        ]
+        for number, hand in enumerate(hands)
+    ]
+    with (tmp_path / "graded.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([columns(), *rows])
+    empty.command("site_fits")
+    dialog = empty.dialog()
+    dialog.read_table(str(tmp_path / "graded.csv"))
+    empty.wait_until(dialog.adopt.isEnabled)
+    dialog.adopt.click()
+    assert {fit.n for fit in active_fits(shipped_version()).rois} == {40}

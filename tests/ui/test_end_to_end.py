@@ -74,3 +74,27 @@ sys.exit(app.run([SAMPLE]))
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (ended.returncode, ended.stdout.splitlines()) == (0, ["True []", "True"])
     assert "Error" not in ended.stderr
+
+
+def test_no_worker_imports_qt():
+    """PySide makes its classes on first use, and crashes where two threads do so at once."""
+    script = """
+import sys, threading
+from types import SimpleNamespace
+from PySide6.QtWidgets import QApplication
+from di_desktop.settings.preferences import Settings
+from di_desktop.ui.desk import Desk
+
+def note(event, details):
+    if event == "import" and threading.current_thread() is not threading.main_thread():
+        print(details[0].split(".")[0])
+
+sys.addaudithook(note)
+application, desk = QApplication([]), Desk(Settings(), lambda device: SimpleNamespace())
+desk.scoring.loaded.connect(application.quit)
+desk.start([])
+application.exec()
+desk.close()
+"""
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120).split()
+    assert {"reportlab", "pyqtgraph", "PySide6"}.intersection(imported) == {"reportlab"}

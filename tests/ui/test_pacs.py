@@ -141,6 +141,15 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
     assert len(orthanc.files(images[0].StudyInstanceUID)) == 12 + 6
 
 
+def test_raw_images_give_way_to_their_processed_twins_in_any_order(start, networks, orthanc):
+    study = {"PatientID": "twins", "StudyInstanceUID": generate_uid()}
+    for side, intents in (("L", ("PROCESSING", "PRESENTATION")), ("R", ("PRESENTATION", "PROCESSING"))):
+        orthanc.add(*(image(ImageLaterality=side, PresentationIntentType=f"FOR {each}", **study) for each in intents))
+    reader = start(networks, Settings(pacs=orthanc.settings("get")))
+    fetch(reader, id="twins")
+    assert [reader.stored(each).reading.image_warnings for each in reader.desk.worklist.ids] == [(), ()]
+
+
 def test_a_retrieval_can_be_stopped(start, networks, orthanc):
     orthanc.add(*series(8, PatientID="stopped"))
     reader = start(networks, Settings(pacs=orthanc.settings("get")))

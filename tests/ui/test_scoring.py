@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from di_desktop.clinical.fits import site_fits_path, write_fits
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.messages import msg
 from tests.reports import readings
@@ -119,3 +120,54 @@ def test_the_status_bar_says_when_the_cpu_has_taken_over(reader, networks):
     reader.drag(reader.spot_of("pip3"), 30, 0)
     reader.settle()
     assert reader.window.status.device.text() == "The GPU failed.  Networks on CPU"
+
+
+def test_nothing_is_copied_of_a_child_who_is_leaving_the_screen(reader):
+    reader.command("copy")
+    reader.desk.opening.open(reader.add(name="Other^Child"))
+    reader.command("copy")
+    reader.settle()
+    assert QGuiApplication.clipboard().text() == ""
+    assert "another study" in reader.window.status.currentMessage()
+
+
+def test_the_arrow_keys_nudge_after_n_and_open_no_other_study(reader):
+    study = reader.editor.study
+    reader.add(name="Other^Child")
+    reader.settle()
+    reader.window.worklist.studies.setFocus()
+    reader.press("n", Qt.Key.Key_Down)
+    reader.settle()
+    assert (reader.editor.study, reader.reading.placement.moved) == (study, {"dip5"})
+
+
+def test_a_failure_in_the_background_is_told_and_can_be_tried_again(reader, networks):
+    networks.error = RuntimeError()
+    study = reader.add(readings.unscored(fits=None))
+    reader.wait_until(lambda: "was not scored" in reader.alert)
+    assert reader.desk.scoring.passed_over == {study}
+    networks.error = None
+    reader.click_button("Try again", reader.window.alerts)
+    reader.wait_until(lambda: reader.stored(study).reading.assessment)
+    assert (reader.alert, reader.desk.scoring.passed_over) == ("", set())
+
+
+def test_a_sites_fits_for_former_weights_can_be_given_up_from_the_bar(empty):
+    write_fits(site_fits_path(), readings.proportional_fits("former"))
+    waiting = empty.add(readings.unscored(fits=None))
+    empty.show(readings.unscored(fits=None))
+    empty.settle()
+    empty.answer("Refit or give up our fits…")
+    empty.dialog().revert.click()
+    empty.wait_until(lambda: empty.headline == "10 y 0 m" and empty.stored(waiting).reading.assessment)
+    assert (empty.alert, empty.window.prompt.isVisible()) == ("", False)
+
+
+def test_a_draft_of_an_earlier_model_says_so_and_is_rescored_only_on_request(reader):
+    reader.show(readings.reading(126))
+    reader.settle()
+    assert (reader.headline, "earlier model" in reader.window.prompt.text.text()) == ("10 y 6 m", True)
+    reader.answer("Score again")
+    reader.click_button("Score again")
+    reader.wait_until(lambda: reader.headline == "10 y 0 m")
+    assert not reader.window.prompt.isVisible()

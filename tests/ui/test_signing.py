@@ -127,3 +127,24 @@ def test_a_typed_result_needs_its_standard_and_gives_no_gain_across_standards(re
     assert [result.months for result in reader.stored().reading.typed_earlier] == [108]
     reader.click_button("Remove", page)
     assert reader.editor.report.follow_up is None
+
+
+def test_an_own_age_that_is_incomplete_is_not_signed_as_the_networks(reader):
+    reader.command("page_conclusion")
+    reader.type(reader.window.panel.conclusion.years, "10.6")
+    reader.command("sign")
+    assert (reader.dialog().ok.isEnabled(), "incomplete" in reader.dialog().problem.text()) == (False, True)
+
+
+def test_signing_says_that_a_report_names_nobody(empty):
+    empty.go_to(empty.add(name="", id=""))
+    empty.command("sign")
+    assert [part in empty.texts(empty.dialog()) for part in ("IM1", "names no patient")] == [True, True]
+
+
+def test_the_signed_versions_close_when_another_study_opens(reader):
+    reader.sign()
+    reader.command("versions")
+    reader.dialog()
+    reader.go_to(reader.add(name="Other^Child"))
+    assert QGuiApplication.modalWindow() is None

@@ -102,3 +102,27 @@ def test_importing_again_with_the_sites_encoding_mends_the_name_and_keeps_correc
     mended = load(archive, 1).reading
     assert (mended.patient.name, mended.patient.sex, mended.patient.id) == ("测试^手骨", Sex.MALE, "corrected")
     assert mended.image_warnings == ()
+
+
+UIDS = {"SOPInstanceUID": "1.2.3", "StudyInstanceUID": "1.2", "SeriesInstanceUID": "1.3"}
+
+
+@pytest.mark.parametrize("syntax", [uid.ImplicitVRLittleEndian, uid.JPEGLSLossless])
+def test_an_image_that_the_pacs_encoded_anew_is_known(archive, syntax):
+    assert import_received(archive, dicom_bytes(**UIDS)) == (1, True)
+    assert import_received(archive, to_bytes(dataset(syntax=syntax, **UIDS))) == (1, False)
+
+
+@pytest.mark.parametrize("change", [{"PatientID": "P2"}, {"PatientSex": "F"}, {"PixelSpacing": [0.1, 0.2]}])
+def test_the_same_pixels_under_other_tags_are_another_study(archive, change):
+    import_received(archive, dicom_bytes(**UIDS))
+    assert import_received(archive, dicom_bytes(**UIDS, **change)) == (2, True)
+
+
+def test_a_raw_image_gives_way_only_to_its_own_processed_twin(archive):
+    def raw(**tags):
+        return dicom_bytes(gradient()[::-1], StudyInstanceUID="1.2", PresentationIntentType="FOR PROCESSING", **tags)
+
+    import_received(archive, dicom_bytes(**UIDS))
+    others = raw(), raw(ImageLaterality="R"), raw(PatientID="P2")
+    assert [import_received(archive, each) for each in others] == [(1, False), (2, True), (3, True)]

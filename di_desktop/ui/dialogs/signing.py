@@ -54,8 +54,9 @@ class _DeedDialog(Dialog):
 
     def lay_out(self, *parts: Part) -> None:
         editor = self.desk.editor
-        assert editor.reading is not None
-        who = dotted(name_and_id(editor.reading.patient), editor.reading.study.exposure_date)
+        record = editor.record
+        assert record is not None
+        who = dotted(name_and_id(record.reading.patient) or record.file_name, record.reading.study.exposure_date)
         heading = Text(tr("Identity hidden") if editor.is_identity_hidden else who, "heading")
         self.setLayout(column(heading, *parts, self.problem, None, self._buttons, margin=14, spacing=10))
 
@@ -127,6 +128,8 @@ class SignDialog(_DeedDialog):
         self.figure.put("" if cause else say(report.headline))
         self._conclusion.put("" if cause else dotted(say(report.conclusion), say(report.basis)))
         reminders = [tr("Warnings in the report: {count}", count=len(report.warnings))] * bool(report.warnings)
+        if not name_and_id(case.record.reading.patient):
+            reminders.append(tr("The report names no patient. Cancel and press F2 to enter a name or ID."))
         if case.follow_up.doubtful:
             reminders.append(tr("An earlier study may be of this child. It is not cited until you confirm that."))
         self.reminders.put("" if cause else "\n".join(reminders))

@@ -143,6 +143,7 @@ class SiteFitsDialog(Dialog):
         except ProductError as error:
             self._failed(error)
         self._show_in_use()
+        self._desk.scoring.retry()  # the former fits may have stopped it
 
     def _show_in_use(self) -> None:
         self.revert.setEnabled(site_fits_path().exists())

@@ -26,6 +26,7 @@ class VersionsDialog(Dialog):
         self.setLayout(column(self._state, self.text, foot, margin=14, spacing=10))
         self.resize(760, min(parent.height() - 30, 640))
         self.version.currentIndexChanged.connect(self._show)
+        desk.editor.opened.connect(self.reject)  # or it would export the next child's report
         self._show()
 
     def _show(self) -> None:
@@ -39,4 +40,4 @@ class VersionsDialog(Dialog):
         self.text.setPlainText(redact(text))
 
     def _save(self) -> None:
-        self._outputs.save_pdf(self._outputs.paper(version=self.version.value), self)
+        self._outputs.save_pdf(self._outputs.paper(self._desk.editor.is_identity_hidden, self.version.value), self)

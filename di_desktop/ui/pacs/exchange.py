@@ -22,6 +22,9 @@ from di_desktop.workflow.sending import send_due, unsent
 if TYPE_CHECKING:
     from di_desktop.pacs.listener import Listener
 
+_MOST_HELD_BACK = 8
+"""A study's FOR PROCESSING images wait in memory for its others."""
+
 
 class Fetched(NamedTuple):
     studies: list[int]
@@ -115,9 +118,15 @@ class Exchange(QObject):
         self._news.alert(msg("An image that was pushed to us was turned away. {cause}", cause=error.message))
 
     def _fetch(self, found: Sequence[FoundStudy], chore: Chore) -> Fetched:
+        from di_desktop.workflow.importing import is_raw
+
         fetched, pacs = Fetched([], []), self.pacs()
+        raw: list[bytes] = []
 
         def receive(content: bytes) -> None:
+            (raw.append if len(raw) < _MOST_HELD_BACK and is_raw(content) else keep)(content)
+
+        def keep(content: bytes) -> None:
             try:
                 fetched.studies.extend(filter(None, [self._keep(content)]))
             except RefusedError as error:  # no reason to do without the study's other images
@@ -129,6 +138,8 @@ class Exchange(QObject):
                     break
                 if failed := pacs.retrieve(each.study.study_uid, receive, chore.advance, chore.stop).failed:
                     fetched.problems.append(msg("Files that the PACS could not send: {count}.", count=failed))
+                while raw and not chore.stop.is_set():
+                    keep(raw.pop(0))
         except ProductError as error:
             fetched.problems.append(error.message)
         return fetched._replace(was_stopped=chore.stop.is_set())

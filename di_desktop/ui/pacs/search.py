@@ -148,7 +148,7 @@ class SearchDialog(Dialog):
             self._desk.exchange.fetch([self._found[each] for each in rows], partial(self._fetched, take_first))
 
     def _fetched(self, take_first: Callable[[int], None] | None, fetched: Fetched) -> None:
-        news, count = self._desk.news, msg("Images fetched: {count}.", count=len(fetched.studies))
+        news, count = self._desk.news, msg("Images fetched: {count}.", count=len(set(fetched.studies)))
         outcome = count
         for problem in dict.fromkeys(fetched.problems):
             outcome = msg("{count} {cause}", count=count, cause=problem)

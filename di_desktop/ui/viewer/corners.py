@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from di_desktop.domain.anatomy import GROUPS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.reading import Reading
+from di_desktop.records.record import Record
 from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.wording import GROUP_NAMES, SEX_NAMES, figure, person_name
 from di_desktop.ui import theme
@@ -25,13 +26,13 @@ class Line(NamedTuple):
     is_bold: bool = False
 
 
-def patient_lines(reading: Reading, is_hidden: bool) -> list[Line]:
-    patient = reading.patient
+def patient_lines(record: Record, is_hidden: bool) -> list[Line]:
+    patient = record.reading.patient
     sex = Line(say(SEX_NAMES[patient.sex]) if patient.sex else "")
     if is_hidden:
         return [Line(tr("Identity hidden"), theme.MUTED), sex]
     born = tr("Born {date}", date=patient.birth_date) if patient.birth_date else ""
-    return [Line(person_name(patient.name), is_bold=True), Line(patient.id), Line(born), sex]
+    return [Line(person_name(patient.name) or record.file_name, is_bold=True), Line(patient.id), Line(born), sex]
 
 
 def study_lines(reading: Reading, is_hidden: bool) -> list[Line]:
@@ -47,14 +48,15 @@ def series_lines(reading: Reading, is_hidden: bool) -> list[Line]:
 
 
 def display_lines(canvas: Canvas, warning_count: int) -> list[Line]:
+    if canvas.radiograph is None:
+        return []
     levels, degrees = canvas.levels, round(canvas.camera.degrees) % 360
     width, level = levels.high - levels.low, (levels.high + levels.low) / 2
     form = ".0f" if width >= 100 else ".2f"
     zoom = canvas.camera.zoom * canvas.devicePixelRatioF()
-    is_lossy = canvas.radiograph is not None and canvas.radiograph.is_lossy
     return [
         Line(tr("Warnings in the report: {count}", count=warning_count) if warning_count else "", theme.WARNING),
-        Line(tr("Lossy compression") if is_lossy else "", theme.DANGER),
+        Line(tr("Lossy compression") if canvas.radiograph.is_lossy else "", theme.DANGER),
         Line(tr("Greys inverted") if canvas.is_inverted else ""),
         Line(tr("Turned {degrees}°", degrees=degrees) if degrees else ""),
         Line(say(levels.name)),

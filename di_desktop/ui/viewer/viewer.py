@@ -119,14 +119,14 @@ class Viewer(Canvas):
 
     def paint_over(self, painter: QPainter) -> None:
         view = QRectF(-self.width() / 2, -self.height() / 2, self.width(), self.height())
-        reading, report, is_hidden = self.editor.reading, self.editor.report, self.editor.is_identity_hidden
-        if reading is None or report is None:
+        record, report, is_hidden = self.editor.record, self.editor.report, self.editor.is_identity_hidden
+        if record is None or report is None:
             painter.setPen(QColor(theme.MUTED))
             painter.drawText(
                 view, Qt.AlignmentFlag.AlignCenter, tr("Drop a hand radiograph here, or choose File > Open.")
             )
             return
-        legend = []
+        reading, legend = record.reading, []
         if self._shows_overlay:
             self._paint_other_hands(painter)
             overlay.paint_landmarks(painter, self.camera, np.array(self.placing.landmarks))
@@ -137,7 +137,7 @@ class Viewer(Canvas):
             overlay.paint_patches(painter, self.camera, placement, framed)
             overlay.paint_centres(painter, self.camera, placement, self.editor.selection, flagged)
             legend = corners.legend_lines(placement, bool(flagged))
-        corners.paint_corner(painter, view, corners.patient_lines(reading, is_hidden), right=False, bottom=False)
+        corners.paint_corner(painter, view, corners.patient_lines(record, is_hidden), right=False, bottom=False)
         corners.paint_corner(painter, view, corners.study_lines(reading, is_hidden), right=True, bottom=False)
         corners.paint_corner(painter, view, corners.display_lines(self, self._warning_count), right=False, bottom=True)
         corners.paint_corner(painter, view, legend + corners.series_lines(reading, is_hidden), right=True, bottom=True)

@@ -42,8 +42,10 @@ class _Cards(QStyledItemDelegate):
         painter.fillRect(QRect(box.left(), box.bottom(), box.width(), 1), QColor(theme.RAISED))
         card, height = card_of(line, editor.is_identity_hidden), option.fontMetrics.height()
         is_usual = line.verdict and line.verdict.category is Category.NORMAL and not line.verdict.is_borderline
+        is_stuck = line.state is State.WAITING and line.id in self._desk.scoring.passed_over
+        state = (tr("Not scored"), theme.DANGER) if is_stuck else (card.state, _STATE_COLOURS[line.state])
         rows = (
-            (card.who, theme.TEXT, card.state, _STATE_COLOURS[line.state]),
+            (card.who, theme.TEXT, *state),
             (card.facts, theme.MUTED, "", ""),
             (card.ages, theme.TEXT, card.verdict, theme.MUTED if is_usual else theme.WARNING),
         )
