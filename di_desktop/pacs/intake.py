@@ -62,4 +62,4 @@ class Intake:
         with self._lock:
             if self._error:
                 raise self._error
-            return Retrieval(self._received, self.failed, self.cancel.is_set())
+            return Retrieval(self._received, self.failed)

@@ -40,7 +40,6 @@ class FoundStudy:
     study: Study
     """`exposure_date` is the study's date."""
     modalities: tuple[str, ...] = ()
-    instances: int | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,6 @@ class Retrieval:
     """Files handed to the callback."""
     failed: int = 0
     """Files that the PACS has and could not send."""
-    was_cancelled: bool = False
 
 
 class Delivery(StrEnum):

@@ -14,6 +14,7 @@ from pydicom import uid
 from pynetdicom import AE, evt
 from pynetdicom.pdu_primitives import A_ASSOCIATE
 
+from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.pacs.intake import Intake, header_of, is_own
 from di_desktop.pacs.interface import PacsError, Receive
@@ -32,6 +33,8 @@ from di_desktop.pacs.valid import source_value
 from di_desktop.settings.pacs import PacsSettings, Sender
 
 _NOT_AUTHORISED = 0x0124
+_CANNOT_UNDERSTAND = 0xC000
+"""A sender that hears OUT_OF_RESOURCES repeats the file for ever."""
 _UNKNOWN_CALLER = (1, 1, 3)  # permanent, by the service user, calling AE title not recognised
 _COMPANIONS = (
     *(uid.BasicTextSRStorage, uid.EnhancedSRStorage, uid.ComprehensiveSRStorage, uid.XRayRadiationDoseSRStorage),
@@ -158,7 +161,7 @@ class Listener:
                     self._receive(content)
             except Exception as error:
                 logging.getLogger(__name__).error("a pushed file was not kept (%s)", type(error).__name__)
-                return OUT_OF_RESOURCES
+                return _CANNOT_UNDERSTAND if isinstance(error, RefusedError) else OUT_OF_RESOURCES
         return SUCCESS
 
 

@@ -15,8 +15,7 @@ from di_desktop.pacs.interface import MAXIMUM_STUDIES, Answer, FoundStudy, Pacs,
 
 STUDY_FIELDS = (
     *("PatientName", "PatientID", "IssuerOfPatientID", "PatientBirthDate", "PatientSex"),
-    *("StudyInstanceUID", "StudyDate", "AccessionNumber", "StudyDescription"),
-    *("ModalitiesInStudy", "NumberOfStudyRelatedInstances"),
+    *("StudyInstanceUID", "StudyDate", "AccessionNumber", "StudyDescription", "ModalitiesInStudy"),
 )
 SERIES_FIELDS = ("SeriesInstanceUID", "Modality", "NumberOfSeriesRelatedInstances")
 NOBODY = Query(patient_id="DI-DESKTOP-CONNECTION-TEST")
@@ -113,7 +112,6 @@ def _found_study(match: Dataset) -> FoundStudy:
             description=text("StudyDescription"),
         ),
         tuple(re.findall(r"\w+", text("ModalitiesInStudy"))),
-        _count(match, "NumberOfStudyRelatedInstances"),
     )
 
 

@@ -118,7 +118,8 @@ class Alerts(Bar):
 
     def _unscored(self) -> Question | None:
         scoring = self._desk.scoring
-        if (error := scoring.background_error) is None:
+        error = scoring.background_error
+        if error is None or (scoring.error and scoring.error.message == error.message):  # the prompt says that
             return None
         text = tr("A study in the worklist was not scored. {cause}", cause=error.message)
         return Question(

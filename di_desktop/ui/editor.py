@@ -68,7 +68,7 @@ class Editor(QObject):
     @property
     def report(self) -> Report | None:
         if self._report is None and self.case is not None:
-            self._report = self.case.report()
+            self._report = self.case.report(self.is_identity_hidden)
         return self._report
 
     @property
@@ -120,7 +120,7 @@ class Editor(QObject):
 
     def hide_identity(self, is_hidden: bool) -> None:
         """On screen, and by default in what is copied or exported meanwhile."""
-        self.is_identity_hidden = is_hidden
+        self.is_identity_hidden, self._report = is_hidden, None
         self.changed.emit()
 
     def _travel(self, source: list[Reading], target: list[Reading]) -> None:

@@ -99,8 +99,7 @@ class Outputs(QObject):
             self._announce(_ANOTHER_STUDY)
 
     def _copy(self) -> None:
-        if case := self._editor.case:
-            report = case.report(self._editor.is_identity_hidden)
+        if report := self._editor.report:
             QGuiApplication.clipboard().setText(report_text(report, self._desk.settings.report_language))
             self._announce(_done(msg("The report is on the clipboard."), report.is_anonymous))
 

@@ -28,13 +28,8 @@ class Prompt(Bar):
         self.refresh()
 
     def question(self) -> Question | None:
-        return (
-            self._failure()
-            or self._placing_step()
-            or self._missing_input()
-            or self._doubtful_link()
-            or self._older_model()
-        )
+        needed = self._failure() or self._placing_step() or self._missing_input()
+        return needed or self._doubtful_link() or self._older_model() or self._second_hand()
 
     def _failure(self) -> Question | None:
         if (record := self._editor.record) and record.needs_frame:
@@ -83,7 +78,11 @@ class Prompt(Bar):
             return Question(tr("The file does not give the patient’s sex. The bone age depends on it."), answers)
         if reading.location and reading.placement is None:
             return Question(tr("Which is the flat left hand?"), self._hands(len(reading.location.hands)))
-        if reading.location and len(reading.location.hands) > 1:
+        return None
+
+    def _second_hand(self) -> Question | None:
+        reading = self._editor.reading
+        if self._editor.is_editable and reading and reading.location and len(reading.location.hands) > 1:
             text = tr("There is more than one hand on this image. The one with the ROIs is being read.")
             return Question(text, {tr("Read the other hand"): self._actions["other_hand"].trigger})
         return None

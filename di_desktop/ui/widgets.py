@@ -1,7 +1,7 @@
 """Small pieces that every part of the window uses. Whatever text they are given stays text."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPlainTextEdit,
     QPushButton,
@@ -74,6 +75,11 @@ def button(text: str, pressed: Callable[[], object]) -> QPushButton:
     made.setAutoDefault(False)
     made.clicked.connect(lambda: pressed())
     return made
+
+
+def mask(fields: Iterable[QLineEdit], is_hidden: bool) -> None:
+    for field in fields:
+        field.setEchoMode(QLineEdit.EchoMode.Password if is_hidden else QLineEdit.EchoMode.Normal)
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:

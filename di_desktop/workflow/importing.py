@@ -39,7 +39,6 @@ class Imported:
     arrivals: tuple[Arrival, ...]
     refused: tuple[Omission, ...]
     """Files that are no readable image. The reader is told of these."""
-    passed_over: tuple[Omission, ...]
     left_out: int
     """Images that were not recorded, because of a cancellation or of `failure`."""
     failure: Message | None
@@ -72,7 +71,7 @@ def import_paths(
             on_arrival(arrival)
         left_out -= 1
         progress(len(listing.images) - left_out, len(listing.images))
-    return Imported(tuple(arrivals), tuple(refused), listing.passed_over, left_out, failure)
+    return Imported(tuple(arrivals), tuple(refused), left_out, failure)
 
 
 def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arrival | None:

@@ -5,6 +5,8 @@ import pytest
 from msgspec.structs import replace as changed
 from pydicom import uid
 
+from di_desktop.domain.errors import RefusedError
+from di_desktop.domain.messages import msg
 from di_desktop.pacs import link
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.interface import Delivery, PacsError
@@ -91,6 +93,14 @@ def test_a_file_that_was_not_kept_is_not_confirmed(settings, caplog):
     with Listener(settings, receive):
         assert store(settings, image(PatientID="unlucky"), image()) == [Delivery.RETRY, Delivery.STORED]
     assert "unlucky" not in caplog.text
+
+
+def test_a_file_that_is_no_radiograph_is_not_asked_for_again(settings):
+    def receive(content):
+        raise RefusedError(msg("No radiograph."))
+
+    with Listener(settings, receive):
+        assert store(settings, image()) == [Delivery.REJECTED]
 
 
 def test_confirmation_and_stopping_wait_for_the_callback(settings, saved):

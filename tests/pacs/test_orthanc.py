@@ -45,7 +45,7 @@ def test_round_trip(orthanc, protocol):
     assert pacs.check() == []
     (found,) = pacs.search(Query(patient_id=source.PatientID)).studies
     assert found.patient == Patient("王^小明", source.PatientID, "", Sex.MALE, date(2015, 1, 15))
-    assert (found.study.exposure_date, found.modalities, found.instances) == (date(2026, 1, 15), ("CR",), 1)
+    assert (found.study.exposure_date, found.modalities) == (date(2026, 1, 15), ("CR",))
     assert pacs.retrieve(found.study.study_uid, files.append, lambda *step: steps.append(step)) == Retrieval(1)
     assert (parsed(files[0]).PixelData, steps) == (source.PixelData, [(0, 1), (1, 1)])
 
@@ -153,7 +153,7 @@ def test_cancel(orthanc, six, protocol):
     retrieval = connect(orthanc.settings(protocol)).retrieve(
         six, files.append, lambda done, total: done == 2 and cancel.set(), cancel
     )
-    assert (retrieval, len(files)) == (Retrieval(2, was_cancelled=True), 2)
+    assert (retrieval, len(files)) == (Retrieval(2), 2)
 
 
 @each_retrieval
@@ -257,7 +257,7 @@ def test_cancel_does_not_wait_for_a_frozen_server(fragile, protocol):
     server.process.send_signal(signal.SIGSTOP)
     Timer(0.2, cancel.set).start()
     try:
-        assert pacs.retrieve(images[0].StudyInstanceUID, len, cancel=cancel) == Retrieval(0, was_cancelled=True)
+        assert pacs.retrieve(images[0].StudyInstanceUID, len, cancel=cancel) == Retrieval(0)
         assert pacs.search(Query(), cancel) == Answer((), is_complete=False)
     finally:
         server.process.send_signal(signal.SIGCONT)

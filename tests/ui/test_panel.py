@@ -3,9 +3,9 @@
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
-from di_desktop.domain.growth import HeightUnit
+from di_desktop.domain.growth import GrowthInputs, HeightUnit
 from di_desktop.domain.standards import Origin, Standard
 from tests.reports import readings
 
@@ -98,3 +98,17 @@ def test_a_half_typed_height_does_not_reach_the_next_child(reader):
     reader.show(readings.reading(name="Other^Child"))
     reader.press(Qt.Key.Key_Tab)
     assert reader.reading.growth.height_cm is None
+
+
+def test_no_page_names_or_dates_a_hidden_child(reader):
+    reader.editor.edit(growth=GrowthInputs(140.0, reader.reading.study.exposure_date))
+    reader.sign()
+    reader.command("amend")
+    reader.fill_in(reason="Not Daniel's hand")
+    reader.sign()
+    reader.command("hide_identity")
+    for page in ("joints", "growth", "conclusion", "follow_up"):
+        reader.command(f"page_{page}")
+        typed = (field.displayText() for field in reader.window.findChildren(QLineEdit) if field.isVisible())
+        shown = " ".join([reader.texts(reader.window), *typed])
+        assert [part for part in ("Daniel", "2026-03-14") if part in shown] == []

@@ -148,3 +148,9 @@ def test_the_signed_versions_close_when_another_study_opens(reader):
     reader.dialog()
     reader.go_to(reader.add(name="Other^Child"))
     assert QGuiApplication.modalWindow() is None
+
+
+def test_a_report_signed_while_the_identity_is_hidden_bears_it(reader):
+    reader.command("hide_identity")
+    reader.sign()
+    assert "Okafor" in pdf_text(document_of(reader.desk.archive, reader.editor.study, reader.desk.settings).pdf)

@@ -11,7 +11,7 @@ from di_desktop.reports.wording import SEX_NAMES, calendar_age_text
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, ValueField, date_field
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, button, column, form, ok_and_cancel, row
+from di_desktop.ui.widgets import Dialog, Text, button, column, form, mask, ok_and_cancel, row
 
 
 class PatientDialog(Dialog):
@@ -37,9 +37,7 @@ class PatientDialog(Dialog):
             (tr("Stated age"), self.age),
             (tr("Standard"), self.standard),
         )
-        if editor.is_identity_hidden:
-            for field in (self.name, self.id, self.accession, self.birth, self.exposure):
-                field.setEchoMode(QLineEdit.EchoMode.Password)
+        mask((self.name, self.id, self.accession, self.birth, self.exposure), editor.is_identity_hidden)
         restore = button(tr("As in the file"), lambda: self._fill(reading.header_patient, reading.header_study))
         note = Text(tr("The report names what you correct. The file itself is never changed."), "muted")
         self.setLayout(column(fields, self._outcome, note, row(restore, buttons), margin=14, spacing=10))

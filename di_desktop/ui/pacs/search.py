@@ -16,7 +16,7 @@ from di_desktop.ui.fields import date_field
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.pacs.exchange import Fetched
 from di_desktop.ui.status import ChoreProgress
-from di_desktop.ui.widgets import Dialog, Text, button, column, form, row, table
+from di_desktop.ui.widgets import Dialog, Text, button, column, form, mask, row, table
 from di_desktop.ui.worker import Task
 
 _HIDDEN = "•••"
@@ -33,9 +33,7 @@ class SearchDialog(Dialog):
         self._opens_first = True
         self.name, self.id, self.accession = (QLineEdit() for _ in range(3))
         self.since, self.until, self.state = date_field(), date_field(), Text(tone="muted")
-        if desk.editor.is_identity_hidden:
-            for field in (self.name, self.id, self.accession):
-                field.setEchoMode(QLineEdit.EchoMode.Password)
+        mask((self.name, self.id, self.accession, self.since, self.until), desk.editor.is_identity_hidden)
         headings = tr("Name"), tr("Patient ID"), tr("Date of birth"), tr("Sex"), tr("Date")
         self.results = table(*headings, tr("Description"), tr("Modality"), tr("Accession number"), stretched=5)
         self.results.header().setResizeContentsPrecision(30)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Line
-from di_desktop.reports.follow_up import follow_up_section
 from di_desktop.reports.report import FollowUpSection, Report, Table
 from di_desktop.reports.wording import SEX_NAMES, STANDARD_NAMES, age_text
 from di_desktop.ui.actions import Actions
@@ -43,8 +42,6 @@ class FollowUpPage(Page):
         assert editor.case is not None
         self.add.setEnabled(editor.is_editable)
         self.look.setVisible(self._desk.settings.pacs.server is not None)
-        if section and editor.is_identity_hidden:
-            section = follow_up_section(section.visits, report.sex, is_anonymous=True)
         state = section, editor.case.follow_up, reading.typed_earlier, editor.is_identity_hidden, editor.is_editable
         if (editor.study, reading.study, state) != self._shown:
             self._shown = editor.study, reading.study, state

@@ -16,7 +16,7 @@ from di_desktop.ui.fields import Choice, date_field, number_field
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import FieldList, Page
-from di_desktop.ui.widgets import button, column, form, row, scrolling
+from di_desktop.ui.widgets import button, column, form, mask, row, scrolling
 
 
 class GrowthPage(Page):
@@ -65,6 +65,7 @@ class GrowthPage(Page):
             self.date.put(inputs.height_date)
             for name, field in self.heights.items():
                 field.put(None if (cm := getattr(inputs, name)) is None else cm / inputs.unit.centimetres)
+        mask([self.date], self.editor.is_identity_hidden)
         self._form.setEnabled(self.editor.is_editable)
         self.same_day.setEnabled(reading.study.exposure_date is not None)
         self.confirm.setVisible(bool(section and section.figures.questioned_cm and self.editor.is_editable))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from di_desktop.domain.anatomy import GROUP_EDGES, JOINT_EDGES, ROIS
@@ -17,6 +17,8 @@ from di_desktop.ui.widgets import polygon
 
 RADIUS = 5.5
 _SHADOW = QColor(0, 0, 0, 170)
+_LABEL_ROOM = QRectF(RADIUS, -24, 30, 20)
+"""From a centre. Where another lies there, the label goes to the left."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,9 @@ def paint_centres(
             painter.setPen(QPen(QColor("white"), 1.5))
             painter.drawEllipse(centre, RADIUS + 4, RADIUS + 4)
         label = roi.label + "*" * is_moved + "!" * (roi.name in flagged)
-        letter(painter, label, theme.for_text(colour), centre + QPointF(RADIUS + 1, -RADIUS - 14), bold=True)
+        is_crowded = any(_LABEL_ROOM.contains(other - centre) for other in centres)
+        corner = centre + QPointF((RADIUS + 1) * (-1 if is_crowded else 1), -RADIUS - 14)
+        letter(painter, label, theme.for_text(colour), corner, align=is_crowded, bold=True)
 
 
 def paint_other_hand(painter: QPainter, camera: Camera, hand: Frame, name: str) -> None:

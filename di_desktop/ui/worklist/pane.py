@@ -15,7 +15,7 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.fields import Choice, date_field
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Text, column, row
+from di_desktop.ui.widgets import Text, column, mask, row
 from di_desktop.ui.worklist.view import StudyList
 from di_desktop.ui.worklist.wording import STATE_NAMES
 
@@ -96,8 +96,7 @@ class WorklistPane(QWidget):
         self._actions.refresh()
 
     def _mask(self) -> None:
-        is_hidden = self._desk.editor.is_identity_hidden
-        self.search.setEchoMode(QLineEdit.EchoMode.Password if is_hidden else QLineEdit.EchoMode.Normal)
+        mask([self.search], self._desk.editor.is_identity_hidden)
 
     def _step(self, step: int) -> None:
         if study := self._desk.worklist.neighbour(self._desk.opening.wanted, step):
