@@ -29,9 +29,14 @@ def is_born_after_exposure(patient: Patient, study: Study) -> bool:
     return bool(patient.birth_date and study.exposure_date and patient.birth_date > study.exposure_date)
 
 
+def is_born_on_exposure(patient: Patient, study: Study) -> bool:
+    """Consoles fill in today where nobody entered a date of birth."""
+    return patient.birth_date is not None and patient.birth_date == study.exposure_date
+
+
 def calendar_age(patient: Patient, study: Study) -> CalendarAge | None:
     stated = patient.stated_age
-    if patient.birth_date and study.exposure_date and not is_born_after_exposure(patient, study):
+    if patient.birth_date and study.exposure_date and patient.birth_date < study.exposure_date:
         months = months_between(patient.birth_date, study.exposure_date)
         return CalendarAge(months, conflicts_with=stated if stated and not _agrees(stated, months) else None)
     return CalendarAge(stated.months, is_exact=not stated.in_whole_years) if stated else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure
+from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure, is_born_on_exposure
 from di_desktop.clinical.final_age import FinalAge
 from di_desktop.clinical.verdict import YOUNGEST_MONTHS
 from di_desktop.domain.messages import Message, msg
@@ -23,6 +23,8 @@ def input_warnings(reading: Reading, calendar: CalendarAge | None) -> Iterator[M
             yield msg("The networks found no readable hand, and the reader placed the ROIs.")
     if is_born_after_exposure(reading.patient, reading.study):
         yield msg("The date of birth is after the exposure, so the dates give no calendar age.")
+    if is_born_on_exposure(reading.patient, reading.study):
+        yield msg("The date of birth is the day of the exposure, so it is taken for a placeholder. Check it.")
     if calendar and (stated := calendar.conflicts_with):
         yield msg(
             "The header gives an age of {stated}, but the dates give {age}, which is used. Check the dates.",

@@ -1,5 +1,6 @@
 """The words for ages, standards, joints and bones, shared by the window and every report."""
 
+import re
 from collections.abc import Iterable
 from functools import reduce
 
@@ -83,8 +84,9 @@ def verdict_text(verdict: Verdict) -> Message:
 
 
 def person_name(dicom_name: str) -> str:
-    """`Wang^Ming=王^明` as "Wang Ming / 王明"."""
-    scripts = ([part.strip() for part in script.split("^") if part.strip()] for script in dicom_name.split("="))
+    """`Wang^Ming=王^明` as "Wang Ming / 王明". A leading `=` before Latin text starts no other script, and stays."""
+    groups = [dicom_name] if re.match(r"=[!-<>-\]_-~]", dicom_name) else dicom_name.split("=")
+    scripts = ([part.strip() for part in group.split("^") if part.strip()] for group in groups)
     return " / ".join(("" if all(map(_is_han, parts)) else " ").join(parts) for parts in scripts if parts)
 
 

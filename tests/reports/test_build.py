@@ -202,3 +202,17 @@ def test_a_full_reading_survives_json():
         chn_stages={"radius": 6},
     )
     assert build_report(msgspec.json.decode(msgspec.json.encode(full), type=Reading)) == build_report(full)
+
+
+@pytest.mark.parametrize(
+    ("raw", "shown"),
+    [("=王^明", "王明"), ("==わん^みん", "わん みん"), ("Doe^Sam==", "Doe Sam"), ("=IF(A1=1)^X", "=IF(A1=1) X")],
+)
+def test_names_as_they_are_printed(raw, shown):
+    assert str(build_report(reading(name=raw)).identity[0].value) == shown
+
+
+def test_a_birth_on_the_day_of_the_exposure_is_a_placeholder():
+    report = build_report(reading(calendar_months=0))
+    assert report.calendar_age is None
+    assert "placeholder" in str(report.warnings[0])

@@ -58,13 +58,28 @@ def test_every_sentence_is_in_the_pdf_and_in_the_text(language):
 
 
 @pytest.mark.parametrize(("paper", "width"), [("A4", 595), ("Letter", 612)])
-def test_an_ordinary_report_has_two_pages_and_only_embedded_fonts(paper, width):
+def test_an_ordinary_report_has_one_page_and_only_embedded_fonts(paper, width):
     document = pdf(build_report(reading()), paper=paper)
-    assert [round(page.mediabox.width) for page in document.pages] == [width] * 2
-    assert "Draft·page2/2" in words(document)
+    assert [round(page.mediabox.width) for page in document.pages] == [width]
+    assert "Draft·page1/1" in words(document)
     assert "D2Radiusandulna126.00.05967.7" in words(document)
     fonts = [font.get_object() for font in document.pages[0]["/Resources"]["/Font"].values()]
     assert all("/FontFile2" in font["/FontDescriptor"] for font in fonts)
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+@pytest.mark.parametrize("language", ["en", "zh_CN"])
+def test_a_warning_and_short_texts_keep_to_one_page_and_growth_takes_a_second(paper, language):
+    short = reading(14, 16, indication="Short stature.", findings="No fracture.", impression="Normal for age.")
+    grown = replace(short, growth=GrowthInputs(78, EXPOSURE, 160, 176))
+    documents = [pdf(build_report(each), paper=paper, report_language=language) for each in (short, grown)]
+    assert [len(document.pages) for document in documents] == [1, 2]
+
+
+@pytest.mark.parametrize("lines", range(0, 16, 3))
+def test_a_page_that_is_just_full_leaves_no_stray_line_on_the_next(lines):
+    *_, last = pdf(build_report(reading(findings="A line.\n" * lines)), paper="Letter").pages
+    assert "Joint by joint" in last.extract_text()
 
 
 def test_the_identity_can_be_left_out_of_everything():
@@ -99,7 +114,7 @@ def test_long_texts_wrap_and_lose_nothing():
         (unscored(), "Noboneage"),
         (reading(found=None, assessment=None), "notbeenscored"),
         (unscored(refusal=Message("No hand."), final=FinalChoice(Origin.READER, months=100)), "8y4m"),
-        (reading(1, 0, growth=GrowthInputs(50, EXPOSURE, reference=GrowthReference.CDC)), "outsidethereference"),
+        (reading(1, 1, growth=GrowthInputs(50, EXPOSURE, reference=GrowthReference.CDC)), "outsidethereference"),
         (reading(228, 300, typed_earlier=(EarlierResult(date(2026, 3, 1), 228),)), "Follow-up"),
     ],
 )

@@ -14,7 +14,7 @@ from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.reports.lettering import FONT
-from di_desktop.reports.pdf import sections
+from di_desktop.reports.pdf.layout import story
 from di_desktop.reports.pdf.typesetter import GREY, RULE, Typesetter
 from di_desktop.reports.remarks import NOT_A_DEVICE
 from di_desktop.reports.report import Report
@@ -49,23 +49,12 @@ def report_pdf(report: Report, radiograph: Radiograph, settings: Settings) -> by
 
 def _write(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
     width, height = A4 if settings.paper == "A4" else LETTER
-    setter = Typesetter(settings.report_language, width - 2 * MARGIN)
-    story = [
-        *sections.letterhead(report, settings, setter),
-        *sections.result(report, radiograph, setter),
-        *(sections.growth(report.growth, setter) if report.growth else ()),
-        *sections.free_text(report, setter),
-        *sections.signing(report, setter),
-        *(sections.follow_up(report.follow_up, setter) if report.follow_up else ()),
-        *sections.joints(report, radiograph, setter),
-        *sections.worksheets(report, setter),
-        *sections.notes(report, setter),
-    ]
+    setter, room = Typesetter(settings.report_language, width - 2 * MARGIN), height - 30 * mm
 
     def draw_footer(canvas: Canvas, _: Any) -> None:
         _footer(canvas, report, setter)
 
-    frame = Frame(MARGIN, 19 * mm, setter.width, height - 32 * mm, 0, 0, 0, 0)
+    frame = Frame(MARGIN, 19 * mm, setter.width, room, 0, 0, 0, 0)
     file = BytesIO()
     BaseDocTemplate(
         file,
@@ -77,7 +66,7 @@ def _write(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
         creator=PRODUCT_NAME,
         lang=settings.report_language.replace("_", "-"),
         initialFontName=FONT,
-    ).build(story, canvasmaker=_CountingCanvas)
+    ).build(story(report, radiograph, settings, setter, room), canvasmaker=_CountingCanvas)
     return file.getvalue()
 
 

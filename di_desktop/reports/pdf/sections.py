@@ -11,19 +11,22 @@ from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, Image, KeepT
 from di_desktop.domain.anatomy import GROUPS
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
-from di_desktop.domain.radiograph import Radiograph
-from di_desktop.reports.annotated import LEGEND, annotated_radiograph
+from di_desktop.reports.annotated import LEGEND
 from di_desktop.reports.lettering import drawable
 from di_desktop.reports.pdf import typesetter as look
 from di_desktop.reports.pdf.charts import chart_drawing
 from di_desktop.reports.pdf.typesetter import GUTTER, Typesetter, box, grid, image, ruled, side_by_side
-from di_desktop.reports.pictures import GROUP_COLOURS, patch_picture
+from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.remarks import NOT_A_DEVICE
 from di_desktop.reports.report import FollowUpSection, GrowthSection, Report, Table
 from di_desktop.reports.tables import roi_table, worksheet_tables
 from di_desktop.reports.text import report_text
 from di_desktop.reports.wording import GROUP_NAMES, figure, listed, verbatim
 from di_desktop.settings.preferences import Settings
+
+LABEL_WIDTH = 96
+JOINT_ROWS = 9
+"""In each half of the table."""
 
 
 def letterhead(report: Report, settings: Settings, setter: Typesetter) -> Iterator[Flowable]:
@@ -52,14 +55,12 @@ def _logo(path: str) -> Image:
         ) from error
     logo.thumbnail((500, 200))
     logo.save(file, "PNG")
-    scale = min(110 / logo.width, 40 / logo.height)
-    return Image(file, logo.width * scale, logo.height * scale)
+    return image(file.getvalue(), 110, 36)
 
 
-def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterator[Flowable]:
-    share, height = (0.42, 265) if report.growth else (0.48, 340)
-    picture = image(annotated_radiograph(report, radiograph), share * setter.width, height)
-    left_width = setter.width - max(picture.drawWidth, 0.3 * setter.width) - GUTTER
+def result(report: Report, picture: bytes, picture_height: float, setter: Typesetter) -> Iterator[Flowable]:
+    right = [image(picture, 0.46 * setter.width, picture_height)]
+    left_width = setter.width - max(right[0].drawWidth, 0.3 * setter.width) - GUTTER
     summary = [
         *setter.text(msg("Bone age"), look.LABEL),
         *setter.text(report.headline, look.HEADLINE),
@@ -70,18 +71,25 @@ def result(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         is_plain = verdict is None or (verdict.category == "normal" and not verdict.is_borderline)
         summary += [Spacer(0, 5), *setter.text(report.conclusion, look.LEAD if is_plain else look.ALERT_LEAD)]
     left = [box(summary, left_width, look.ACCENT, look.ACCENT_TINT), Spacer(0, 6)]
-    left.append(setter.fields(report.results, left_width, 84))
-    right = [picture, Spacer(0, 2)]
+    left.append(setter.fields(report.results, left_width, 78))
     if any(row.marks for row in report.rois):
-        right += setter.text(LEGEND, look.SMALL)
+        right += [Spacer(0, 2), *setter.text(LEGEND, look.SMALL)]
     yield side_by_side(left, right, left_width, setter.width)
     if report.warnings:
         yield Spacer(0, 8)
         warnings = [*setter.text(msg("Warnings"), look.LABEL), *setter.texts(report.warnings, look.WARNING)]
         yield box(warnings, setter.width, look.ALERT, look.ALERT_TINT)
     if report.changes:
-        yield from _heading(msg("The reader's changes"), setter)
-        yield from setter.texts(report.changes)
+        yield Spacer(0, 6)
+        label = setter.text(msg("The reader's changes"), look.RUN_IN)
+        yield grid([[label, setter.texts(report.changes)]], [LABEL_WIDTH, setter.width - LABEL_WIDTH])
+
+
+def brief_text(report: Report, setter: Typesetter) -> Iterator[Flowable]:
+    """The free text beside its headings, which takes less room than under them."""
+    if report.free_text:
+        yield Spacer(0, 6)
+        yield setter.fields(report.free_text, setter.width, LABEL_WIDTH, look.RUN_IN)
 
 
 def free_text(report: Report, setter: Typesetter) -> Iterator[Flowable]:
@@ -95,25 +103,21 @@ def growth(section: GrowthSection, setter: Typesetter) -> Iterator[Flowable]:
         left_width = 0.58 * setter.width - GUTTER
         left = [*setter.text(msg("Growth"), look.HEADING), setter.fields(section.fields, left_width, 108)]
         chart = chart_drawing(section.chart, setter, 0.42 * setter.width, 160) if section.chart else ""
-        yield KeepTogether([Spacer(0, 10), side_by_side(left, chart, left_width, setter.width)])
+        yield from (Spacer(0, 10), side_by_side(left, chart, left_width, setter.width))
 
 
 def signing(report: Report, setter: Typesetter) -> Iterator[Flowable]:
-    rule = HRFlowable("100%", 0.4, color=look.RULE, spaceBefore=10, spaceAfter=4)
-    yield KeepTogether([rule, *setter.texts(report.signing)])
+    yield HRFlowable("100%", 0.4, color=look.RULE, spaceBefore=6, spaceAfter=4)
+    yield from setter.texts(report.signing)
 
 
-def joints(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterator[Flowable]:
+def joints(report: Report, patches: list[bytes], side: float, setter: Typesetter) -> Iterator[Flowable]:
     if report.placement is None:
         return
     headings, *cells = setter.cells(roi_table(report), figures_from=2)
     half = (setter.width - GUTTER) / 2
-    side = 25 if report.follow_up else 38
     widths = [side + 8, 18, half - side - 136, 38, 30, 42]
-    rows = [
-        [image(patch_picture(radiograph, row.patch, 160, report.placement.is_inverted), side, side), *texts]
-        for row, texts in zip(report.rois, cells, strict=True)
-    ]
+    rows = [[image(patch, side, side), *texts] for patch, texts in zip(patches, cells, strict=True)]
     if report.bone_age_months is not None:
         totals = (
             msg("Whole hand"),
@@ -123,7 +127,7 @@ def joints(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         )
         rows.append(["", "", *setter.cells(Table(totals, (totals,)), figures_from=1)[1]])
     halves = []
-    for part in (slice(0, 9), slice(9, None)):
+    for part in (slice(0, JOINT_ROWS), slice(JOINT_ROWS, None)):
         stripes = (
             ("LINEBEFORE", (0, line), (0, line), 3, HexColor(GROUP_COLOURS[row.roi.group]), 0)
             for line, row in enumerate(report.rois[part], 1)
@@ -131,10 +135,9 @@ def joints(report: Report, radiograph: Radiograph, setter: Typesetter) -> Iterat
         halves.append(ruled([["", *headings], *rows[part]], widths, ("LEFTPADDING", (0, 0), (0, -1), 3), *stripes))
     groups = listed(msg("{label}: {value}", label=group, value=GROUP_NAMES[group]) for group in GROUPS)
     caption = msg("{groups}. Scores are Greulich-Pyle ages.", groups=groups)
-    table = side_by_side(halves[0], halves[1], half, setter.width)
-    yield KeepTogether(
-        [*setter.text(msg("Joint by joint"), look.HEADING), table, Spacer(0, 2), *setter.text(caption, look.SMALL)]
-    )
+    yield from setter.text(msg("Joint by joint"), look.HEADING.clone("", spaceBefore=6, spaceAfter=0))
+    yield from (side_by_side(halves[0], halves[1], half, setter.width), Spacer(0, 2))
+    yield from setter.text(caption, look.SMALL)
 
 
 def worksheets(report: Report, setter: Typesetter) -> Iterator[Flowable]:
@@ -144,9 +147,7 @@ def worksheets(report: Report, setter: Typesetter) -> Iterator[Flowable]:
         for title, table in worksheet_tables(report)
     ]
     if sheets:
-        yield KeepTogether(
-            [Spacer(0, 10), side_by_side(sheets[0], sheets[1] if sheets[1:] else "", half, setter.width)]
-        )
+        yield from (Spacer(0, 10), side_by_side(sheets[0], sheets[1] if sheets[1:] else "", half, setter.width))
 
 
 def follow_up(section: FollowUpSection, setter: Typesetter) -> Iterator[Flowable]:
@@ -173,7 +174,8 @@ def notes(report: Report, setter: Typesetter) -> Iterator[Flowable]:
     but_the_footers = [note for note in report.notes if note != NOT_A_DEVICE]
     if "[U+" in drawable(report_text(report, setter.language)):
         but_the_footers.append(msg("[U+...] stands for a character that the font lacks, by its Unicode code point."))
-    yield KeepTogether([Spacer(0, 10), *setter.texts(but_the_footers, look.SMALL)])
+    yield Spacer(0, 4)
+    yield from setter.text(verbatim(" ".join(map(setter.string, but_the_footers))), look.SMALL)
 
 
 def _heading(title: Message, setter: Typesetter, room: float = 50) -> Iterator[Flowable]:

@@ -41,6 +41,7 @@ HEADING = _style(10.5, ACCENT, spaceBefore=10, spaceAfter=3)
 BODY = _style(9)
 WARNING = _style(9, ALERT)
 LABEL = _style(9, GREY)
+RUN_IN = _style(9, ACCENT)
 CELL = _style(8)
 SMALL = _style(7.5, GREY)
 
@@ -69,9 +70,9 @@ class Typesetter:
     def texts(self, messages: Iterable[Message], style: ParagraphStyle = BODY) -> list[Flowable]:
         return [paragraph for message in messages for paragraph in self.text(message, style)]
 
-    def fields(self, fields: Iterable[Field], width: float, label_width: float) -> Grid:
-        rows = [[self.text(label, LABEL), self.text(value)] for label, value in fields]
-        return grid(rows, [label_width, width - label_width], ("RIGHTPADDING", (0, 0), (0, -1), 6), padding=1.5)
+    def fields(self, fields: Iterable[Field], width: float, label_width: float, style: ParagraphStyle = LABEL) -> Grid:
+        rows = [[self.text(label, style), self.text(value)] for label, value in fields]
+        return grid(rows, [label_width, width - label_width], ("RIGHTPADDING", (0, 0), (0, -1), 6), padding=1)
 
     def cells(self, table: Table, figures_from: int) -> list[list[Any]]:
         """The headings and rows; columns from `figures_from` are set flush right."""
@@ -122,9 +123,15 @@ def side_by_side(left: Any, right: Any, left_width: float, width: float) -> Grid
     return grid([[left, "", right]], [left_width, GUTTER, width - left_width - GUTTER])
 
 
-def image(picture: Picture, width: float, height: float) -> Image:
-    """As large as fits, in its own proportions."""
+def jpeg(picture: Picture) -> bytes:
     file = BytesIO()
     PIL.Image.fromarray(picture).save(file, "JPEG", quality=90, subsampling=0)
-    scale = min(width / picture.shape[1], height / picture.shape[0])
-    return Image(file, picture.shape[1] * scale, picture.shape[0] * scale)
+    return file.getvalue()
+
+
+def image(content: bytes, width: float, height: float) -> Image:
+    """As large as fits, in its own proportions."""
+    picture = Image(BytesIO(content))
+    scale = min(width / picture.imageWidth, height / picture.imageHeight)
+    picture.drawWidth, picture.drawHeight = scale * picture.imageWidth, scale * picture.imageHeight
+    return picture
