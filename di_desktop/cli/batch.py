@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 from msgspec.structs import replace
 
 from di_desktop.cli.terminal import output, printable, progress_bar, tell
-from di_desktop.domain.errors import ProductError
+from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.imaging.listing import Listing, list_images
@@ -37,14 +37,21 @@ def run_batch(arguments: Namespace) -> int:
             raise ArgumentError(None, translate(error.message, settings.window_language)) from error
         listing = _listed(arguments.paths, settings)
         bar = stack.enter_context(progress_bar(msg("Reading images"), len(listing.images) + len(listing.refused)))
+        stack.callback(_tell_counts, counts, listing)  # Also of a batch that is stopped.
+        is_all_exported = True
         for outcome in assess_listing(listing, settings, arguments.sex and Sex(arguments.sex), arguments.frame):
-            summary = outcome.summary(settings.report_language) | _exported(outcome, arguments, settings)
+            summary = outcome.summary(settings.report_language)
+            is_all_exported &= _try_export(outcome, summary, arguments, settings)
             add_row(summary)
             output(json.dumps(summary) if arguments.json else _text(outcome, summary, settings))
             counts[outcome.standing.status] += 1
             bar.update()
-    if counts[Status.OK] and (notice := shared_analyser(settings.device).notice):
-        tell(notice)
+        if counts[Status.OK] and (notice := shared_analyser(settings.device).notice):
+            tell(notice)
+    return 0 if is_all_exported and counts[Status.OK] == counts.total() else 1
+
+
+def _tell_counts(counts: Counter[Status], listing: Listing) -> None:
     tell(
         msg(
             "Read: {read}. Need input: {asked}. Refused: {refused}. Passed over: {passed}.",
@@ -54,7 +61,6 @@ def run_batch(arguments: Namespace) -> int:
             passed=len(listing.passed_over),
         )
     )
-    return 0 if counts[Status.OK] == counts.total() else 1
 
 
 def _with_device(settings: Settings, device: str | None) -> Settings:
@@ -91,24 +97,35 @@ def _listed(paths: list[Path], settings: Settings) -> Listing:
         return list_images(paths, settings.undeclared_encoding, show)
 
 
-def _exported(outcome: Outcome, arguments: Namespace, settings: Settings) -> Summary:
-    """The paths of the files that were written."""
+def _try_export(outcome: Outcome, summary: Summary, arguments: Namespace, settings: Settings) -> bool:
+    """A full disk or a bad logo ends the batch. What goes wrong with one image does not."""
     if outcome.standing.status is not Status.OK or not (arguments.pdf or arguments.dicom):
-        return {}
+        return True
+    try:
+        _export(outcome, summary, arguments, settings)
+    except Exception as error:
+        if isinstance(error, ProductError) and not isinstance(error, RefusedError):
+            raise
+        cause = error.message if isinstance(error, RefusedError) else type(error).__name__
+        tell(msg("An export of {path} could not be made ({cause}).", path=outcome.source, cause=cause))
+        return False
+    return True
+
+
+def _export(outcome: Outcome, summary: Summary, arguments: Namespace, settings: Settings) -> None:
+    """Adds the paths of the written files to `summary`."""
     from di_desktop.reports.pdf import report_pdf
 
     source, radiograph, reading, report = outcome.source, outcome.radiograph, outcome.reading, outcome.report
     assert radiograph and reading and report
     stem, pdf = export_stem(report, source.name), report_pdf(report, radiograph, settings)
-    written: Summary = {}
     if arguments.pdf:
-        written["pdf"] = str(write_new(arguments.pdf, stem, ".pdf", pdf))
+        summary["pdf"] = str(write_new(arguments.pdf, stem, ".pdf", pdf))
     if arguments.dicom:
         from di_desktop.workflow.export import dicom_objects, write_dicom
 
         objects = dicom_objects(source, radiograph, reading, report, pdf, settings)
-        written["dicom"] = [str(path) for path in write_dicom(arguments.dicom, stem, objects)]
-    return written
+        summary["dicom"] = [str(path) for path in write_dicom(arguments.dicom, stem, objects)]
 
 
 def _text(outcome: Outcome, summary: Summary, settings: Settings) -> str:

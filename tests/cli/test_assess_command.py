@@ -127,3 +127,25 @@ def test_nothing_slow_is_imported_before_it_is_needed(words, unwanted):
     )
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert finished.stdout.endswith("False\n")
+
+
+def test_a_name_that_starts_like_a_formula_stays_text(assess, hand, tmp_path):
+    write(hand, hand_bytes(PatientName="=1+1<b>&Co^Test"))
+    _, (result,), _ = assess(hand, "--csv", tmp_path / "ages.csv")
+    (row,) = csv.DictReader((tmp_path / "ages.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (result["patient_name"], row["patient_name"]) == ("=1+1<b>&Co Test", "'=1+1<b>&Co Test")
+
+
+@pytest.mark.parametrize(("error", "expected"), [(KeyboardInterrupt, (130, 1)), (ValueError, (1, 3))])
+def test_only_an_interrupt_during_an_export_ends_the_batch(assess, tmp_path, monkeypatch, error, expected):
+    def report_pdf(report, *_):
+        if report.patient.name == "B":
+            raise error
+        return b"%PDF"
+
+    monkeypatch.setattr("di_desktop.reports.pdf.report_pdf", report_pdf)
+    hands = [write(tmp_path / name, hand_bytes(PatientName=name)) for name in "ABC"]
+    code, results, told = assess(*hands, "--pdf", tmp_path / "out", "--csv", tmp_path / "ages.csv")
+    assert (code, len(results)) == expected
+    assert len((tmp_path / "ages.csv").read_bytes().splitlines()) == 1 + len(results)
+    assert f"Read: {len(results)}." in told
