@@ -49,7 +49,7 @@ class Plane:
         size = np.clip(np.round(self.extent / np.asarray(step)), 1, self.size).astype(int)
         if (size == self.size).all():
             return self
-        if (self.size >= 3 * size).all():
+        if (self.size >= 4 * size).all():
             # Halving is several times as fast as any other factor.
             even = self.cropped((0, 0), self.size // 2 * 2)
             return even._resized((even.size // 2).astype(int)).shrunk(step)
