@@ -4,7 +4,8 @@ import re
 import struct
 import warnings
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 
@@ -15,8 +16,9 @@ from pydicom.uid import UID, DeflatedExplicitVRLittleEndian
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
-from di_desktop.imaging.errors import CutShortError, DamagedError
+from di_desktop.imaging.errors import CutShortError, DamagedError, NoLayoutError, refusing_damage
 from di_desktop.imaging.limits import MAXIMUM_FILE_BYTES, MAXIMUM_HEADER_READS, check_file_size
+from di_desktop.imaging.mending import UNDEFINED_LENGTH, mended
 from di_desktop.imaging.tags import Element, Tags
 
 # Its remarks on bent headers quote their values, which may be a patient's.
@@ -25,7 +27,6 @@ warnings.filterwarnings("ignore", module=r"pydicom\.")
 _PREAMBLE_END = 132
 _FIRST_TAG = re.compile(rb"[\x02\x08]\x00[\x00-\x20]\x00|\x00\x08\x00[\x00-\x20]")
 _PIXEL_TAGS = {keyword_dict[name] for name in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")}
-_UNDEFINED_LENGTH = 0xFFFFFFFF
 _INFLATED_PIECE = 1 << 16
 
 
@@ -74,19 +75,31 @@ def starts_with_tag(content: bytes) -> bool:
     return bool(_FIRST_TAG.match(content[:8].removeprefix(b"DICM")))
 
 
-def parse_dicom(content: bytes, encoding: str = "", inflate_at_most: int = MAXIMUM_FILE_BYTES + 1) -> DicomFile:
-    """Nothing after the pixel data is looked at."""
+def parse_dicom(content: bytes, encoding: str = "", is_whole: bool = True) -> DicomFile:
+    """Nothing after the pixel data is looked at. `content` may be only the file's start."""
     stream = _MeteredStream(content)
     stream.seek(_PREAMBLE_END if has_preamble(content) else 4 if content.startswith(b"DICM") else 0)
-    try:
-        is_implicit, _ = _layout(content, stream.tell())
+    is_implicit, _ = _layout(content, stream.tell())
+    with _naming_the_fault(content, stream):
         meta = Tags(data_element_generator(stream, is_implicit, True, stop_when=lambda tag, *_: tag >> 16 != 2))
-        if meta.code("TransferSyntaxUID") == DeflatedExplicitVRLittleEndian:
-            content = _inflated(memoryview(content)[stream.tell() :], inflate_at_most)
-            stream = _MeteredStream(content)
-        return DicomFile(meta, *_read_data_set(content, stream, encoding))
-    except (EOFError, OSError, struct.error) as error:
-        raise (CutShortError if stream.tell() >= len(content) else DamagedError)() from error
+    start = stream.tell()
+    if meta.code("TransferSyntaxUID") == DeflatedExplicitVRLittleEndian:
+        content, start = _inflated(memoryview(content)[start:], MAXIMUM_FILE_BYTES + 1 if is_whole else len(content)), 0
+    try:
+        return DicomFile(meta, *_read_data_set(content, start, encoding))
+    except RefusedError:
+        if not (is_whole and (sound := mended(content, start, *_layout(content, start)))):
+            raise
+    return DicomFile(meta, *_read_data_set(sound, 0, encoding))
+
+
+@contextmanager
+def _naming_the_fault(content: bytes, stream: BytesIO) -> Iterator[None]:
+    with refusing_damage():
+        try:
+            yield
+        except (EOFError, OSError, struct.error) as error:
+            raise (CutShortError if stream.tell() >= len(content) else DamagedError)() from error
 
 
 def _layout(content: bytes, start: int) -> tuple[bool, bool]:
@@ -106,8 +119,10 @@ def _inflated(packed: memoryview, at_most: int) -> bytes:
     return inflated.getvalue()
 
 
-def _read_data_set(content: bytes, stream: BytesIO, encoding: str) -> tuple[Tags, PixelData | None]:
-    is_implicit, is_little_endian = _layout(content, stream.tell())
+def _read_data_set(content: bytes, start: int, encoding: str) -> tuple[Tags, PixelData | None]:
+    is_implicit, is_little_endian = _layout(content, start)
+    stream = _MeteredStream(content)
+    stream.seek(start)
     elements: list[Element] = []
     pixel_data = None
 
@@ -115,25 +130,29 @@ def _read_data_set(content: bytes, stream: BytesIO, encoding: str) -> tuple[Tags
         nonlocal pixel_data
         if tag in _PIXEL_TAGS:
             rest, is_float = memoryview(content)[stream.tell() :], tag != keyword_dict["PixelData"]
-            pixel_data = PixelData(rest, None if length == _UNDEFINED_LENGTH else length, is_float, vr == "OW")
+            pixel_data = PixelData(rest, None if length == UNDEFINED_LENGTH else length, is_float, vr == "OW")
         return tag in _PIXEL_TAGS
 
     def stop_at_character_set(tag: int, vr: str | None, length: int) -> bool:
         return tag == keyword_dict["SpecificCharacterSet"] or stop_at_pixels(tag, vr, length)
 
-    elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_character_set)
-    if pixel_data is None:
-        # pydicom raises on some malformed character sets, once it has stepped over the element.
-        with suppress(StopIteration, LookupError, ValueError):
-            elements.append(next(data_element_generator(stream, is_implicit, is_little_endian)))
-        elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_pixels)
+    with _naming_the_fault(content, stream):
+        elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_character_set)
+        if pixel_data is None:
+            # pydicom raises on some malformed character sets, once it has stepped over the element.
+            with suppress(StopIteration, LookupError, ValueError):
+                elements.append(next(data_element_generator(stream, is_implicit, is_little_endian)))
+            elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_pixels)
     if pixel_data is None and not (elements and _ends_at(elements[-1], len(content))):
         raise CutShortError
+    # A wrong length can also lead to pixel data by chance: past the image's description, or into an icon.
+    if pixel_data and sum(element.tag == keyword_dict["Rows"] for element in elements) != 1:
+        raise NoLayoutError
     return Tags(elements, is_little_endian, encoding), pixel_data
 
 
 def _ends_at(element: Element, end: int) -> bool:
     """The parser itself notices a missing end only where the length is undefined."""
-    if not isinstance(element, RawDataElement) or element.length == _UNDEFINED_LENGTH:
+    if not isinstance(element, RawDataElement) or element.length == UNDEFINED_LENGTH:
         return True
     return element.value_tell + element.length == end

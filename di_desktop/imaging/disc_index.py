@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from pydicom import dcmread
 
@@ -11,7 +11,7 @@ from di_desktop.domain.messages import msg
 from di_desktop.imaging.source import refusing_unreadable
 
 
-def is_disc_index(path: Path) -> bool:
+def is_disc_index(path: PurePath) -> bool:
     return _disc_name(path.name) == "DICOMDIR"
 
 

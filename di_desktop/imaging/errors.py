@@ -33,6 +33,11 @@ class DamagedError(RefusedError):
         super().__init__(msg("The file is damaged, and its image cannot be decoded. Copy or export it again."))
 
 
+class NoLayoutError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__(msg("The header does not give the image's size and depth. Export the image again."))
+
+
 @contextmanager
 def refusing_damage() -> Iterator[None]:
     """Parsers and codecs answer bad bytes with errors of almost any type."""

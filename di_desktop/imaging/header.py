@@ -1,6 +1,7 @@
 """What a file says of itself, known without decoding its pixels."""
 
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.identity import is_own_export
@@ -11,8 +12,8 @@ from di_desktop.imaging.errors import NothingToScoreError
 from di_desktop.imaging.spellings import parse_age, parse_date, parse_sex
 from di_desktop.imaging.tags import Tags
 
-# The content date comes last: a capture or a scanned film carries the day on which it was made.
-_EXPOSURE_DATES = ("AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate")
+_EXPOSURE_DATES = ("AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate")
+_LONGEST_STUDY = timedelta(days=31)
 _OTHER_MODALITIES = {"CT", "MR", "US", "NM", "PT", "ES", "OP", "OPT", "SM", "ECG", "SEG", "RTDOSE", "IVUS", "DOC"}
 
 
@@ -43,14 +44,15 @@ def dicom_header(file: DicomFile) -> Header:
     is_for_processing = tags.code("PresentationIntentType").replace("_", " ") == "FOR PROCESSING" or (
         file.sop_class.name.endswith("For Processing")
     )
+    exposure_date = _exposure_date(file)
     return Header(
         _patient(tags),
-        _study(tags),
+        _study(tags, exposure_date),
         is_dicom=True,
         is_for_processing=is_for_processing,
         view=(tags.code("BodyPartExamined"), tags.code("ViewPosition")),
         source_uids=tuple(item.code("ReferencedSOPInstanceUID") for item in tags.items("SourceImageSequence")),
-        warnings=_warnings(tags, is_for_processing),
+        warnings=_warnings(tags, is_for_processing, exposure_date),
     )
 
 
@@ -72,12 +74,19 @@ def _patient(tags: Tags) -> Patient:
     )
 
 
-def _study(tags: Tags) -> Study:
+def _exposure_date(file: DicomFile) -> date | None:
+    """The content date of a capture or a scanned film is the day of the copy, which may be years later."""
+    is_copy = "Secondary Capture" in file.sop_class.name
+    keywords = _EXPOSURE_DATES if is_copy else (*_EXPOSURE_DATES, "ContentDate")
+    return next(filter(None, (parse_date(file.tags.text(keyword)) for keyword in keywords)), None)
+
+
+def _study(tags: Tags, exposure_date: date | None) -> Study:
     return Study(
         study_uid=tags.code("StudyInstanceUID"),
         series_uid=tags.code("SeriesInstanceUID"),
         instance_uid=tags.code("SOPInstanceUID"),
-        exposure_date=next(filter(None, (parse_date(tags.text(keyword)) for keyword in _EXPOSURE_DATES)), None),
+        exposure_date=exposure_date,
         accession_number=tags.text("AccessionNumber"),
         description=tags.text("StudyDescription"),
         series_description=tags.text("SeriesDescription"),
@@ -88,8 +97,13 @@ def _study(tags: Tags) -> Study:
     )
 
 
-def _warnings(tags: Tags, is_for_processing: bool) -> tuple[Message, ...]:
+def _warnings(tags: Tags, is_for_processing: bool, exposure_date: date | None) -> tuple[Message, ...]:
     warnings = []
+    study_date = parse_date(tags.text("StudyDate"))
+    if exposure_date and study_date and abs(exposure_date - study_date) > _LONGEST_STUDY:
+        warnings.append(
+            msg("The header's acquisition and study dates lie over a month apart. Check the date of the exposure.")
+        )
     if is_for_processing:
         warnings.append(
             msg("This is raw detector data (FOR PROCESSING). Read the FOR PRESENTATION image instead if there is one.")

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
+from pathlib import Path, PurePath
 from zipfile import ZipFile
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import Message, msg
+from di_desktop.imaging.disc_index import is_disc_index
 from di_desktop.imaging.errors import NothingToScoreError, UnknownFormatError
 from di_desktop.imaging.header import Header, check_modality
 from di_desktop.imaging.reader import check_encoding, read_header
@@ -85,6 +86,7 @@ class _Scan:
         self._done = self._total = 0
         self._first_alike: dict[tuple[int, int], Source | None] = {}
         self._digests: set[bytes] = set()
+        self._discs: set[PurePath] = set()
         self._zip: tuple[Path, ZipFile] | None = None
 
     def is_named(self, source: Source) -> bool:
@@ -100,6 +102,7 @@ class _Scan:
                     self._step(0)
             except RefusedError as error:
                 self.refused.append(Omission(Source(path), error.message))
+        self._discs = {file.parent for file in files if is_disc_index(file)}
         for file in files:
             if is_zip(file.name):
                 self._add_zip(file)
@@ -119,6 +122,8 @@ class _Scan:
                 self._zip = (path, archive)
                 members = zip_members(path, archive, self._encoding)
                 self._total += len(members)
+                places = (PurePath(str(source)) for source, _ in members)
+                self._discs.update(place.parent for place in places if is_disc_index(place))
                 for source, size in members:
                     self._add(source, size)
                     self._step()
@@ -133,6 +138,10 @@ class _Scan:
                 raise RefusedError(msg("This zip file lies inside another. Unpack the outer one first."))
             header = read_header(source, self._encoding, self._open_zip_of(source))
             check_modality(header.study)
+            if not (header.is_dicom or self.is_named(source)) and self._is_in_disc_subfolder(source):
+                raise NothingToScoreError(
+                    msg("This picture belongs to a disc's viewer. The disc's DICOM files are read.")
+                )
             with refusing_unreadable():
                 size = source.path.stat().st_size if size is None else size
             if self._is_copy(source, size):
@@ -144,6 +153,10 @@ class _Scan:
             is_clutter = isinstance(error, UnknownFormatError) and not is_meant_as_image
             is_harmless = is_clutter or isinstance(error, NothingToScoreError)
             (self.passed_over if is_harmless else self.refused).append(Omission(source, error.message))
+
+    def _is_in_disc_subfolder(self, source: Source) -> bool:
+        """Where viewers keep their icons, and their small copies of the images."""
+        return not self._discs.isdisjoint(PurePath(str(source)).parents[1:])
 
     def _open_zip_of(self, source: Source) -> ZipFile | None:
         return self._zip[1] if self._zip and self._zip[0] == source.path else None

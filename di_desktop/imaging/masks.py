@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 _SMALLEST_OPENING = 0.02
 """A shutter that leaves less of the image is malformed."""
 _FARTHEST_VERTEX = 100_000
+_OVERLAY_ELEMENTS = (0x0010, 0x0011, 0x3000)
 
 
 def darken_hidden(pixels: Pixels, tags: Tags, stored: Stored, pixel_aspect: float) -> None:
@@ -46,16 +47,34 @@ def _padding(tags: Tags, stored: Stored) -> Mask | None:
 def _shuttered(tags: Tags, shape: tuple[int, ...], pixel_aspect: float) -> Mask | None:
     outlines = {"RECTANGULAR": _rectangle, "CIRCULAR": _circle, "POLYGONAL": _polygon}
     hidden = None
-    for name in outlines.keys() & {name.strip() for name in tags.code("ShutterShape").split("\\")}:
-        vertices = np.array(outlines[name](tags, pixel_aspect))
-        if len(vertices) < 3 or np.abs(vertices).max() > _FARTHEST_VERTEX:
+    for name in sorted({*outlines, "BITMAP"} & {name.strip() for name in tags.code("ShutterShape").split("\\")}):
+        covered = _bitmap(tags, shape) if name == "BITMAP" else _outside(outlines[name](tags, pixel_aspect), shape)
+        if covered is None:
             continue
-        opening = np.zeros(shape, np.uint8)
-        cv2.fillPoly(opening, [np.round(vertices - 1).astype(np.int32)], (1,))  # DICOM counts from 1.
-        behind = opening == 0 if hidden is None else hidden | (opening == 0)
+        behind = covered if hidden is None else hidden | covered
         if np.count_nonzero(behind) <= (1 - _SMALLEST_OPENING) * behind.size:
             hidden = behind
     return hidden
+
+
+def _outside(outline: list[tuple[float, float]], shape: tuple[int, ...]) -> Mask | None:
+    vertices = np.array(outline)
+    if len(vertices) < 3 or np.abs(vertices).max() > _FARTHEST_VERTEX:
+        return None
+    opening = np.zeros(shape, np.uint8)
+    cv2.fillPoly(opening, [np.round(vertices - 1).astype(np.int32)], (1,))  # DICOM counts from 1.
+    return np.asarray(opening == 0)
+
+
+def _bitmap(tags: Tags, shape: tuple[int, ...]) -> Mask | None:
+    """An overlay plane of the image's own size, in which the set bits hide."""
+    if (group := tags.word("ShutterOverlayGroup")) is None:
+        return None
+    rows, columns, data = (group << 16 | number for number in _OVERLAY_ELEMENTS)
+    count, packed = shape[0] * shape[1], tags.words(data).astype("<u2").view(np.uint8)
+    if (tags.word(rows), tags.word(columns)) != shape or 8 * packed.size < count:
+        return None
+    return np.unpackbits(packed, count=count, bitorder="little").reshape(shape) > 0
 
 
 def _rectangle(tags: Tags, _: float) -> list[tuple[float, float]]:

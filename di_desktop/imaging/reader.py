@@ -42,7 +42,7 @@ def read_header(source: Source, encoding: str = "", opened_zip: ZipFile | None =
             return Header()
         file = None
         with suppress(RefusedError), refusing_damage():
-            file = parse_dicom(start, encoding, inflate_at_most=size)
+            file = parse_dicom(start, encoding, is_whole=False)
         if file and file.pixel_data:
             return dicom_header(file)
     with refusing_damage():

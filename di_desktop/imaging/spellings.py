@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from di_desktop.domain.patient import Sex, StatedAge
 
-_SEXES = dict.fromkeys(("M", "MALE", "BOY", "男", "男性"), Sex.MALE) | dict.fromkeys(
-    ("F", "FEMALE", "GIRL", "女", "女性"), Sex.FEMALE
+_SEXES = dict.fromkeys(("M", "MALE", "BOY", "MAN", "男", "男性"), Sex.MALE) | dict.fromkeys(
+    ("F", "FEMALE", "GIRL", "WOMAN", "女", "女性"), Sex.FEMALE
 )
 
 _MONTH_NAMES = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"
@@ -16,10 +16,11 @@ _TIME = r"(?:[T ].*)?"
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(?:\d\d){0,3}(?:\.\d+)?(?:[+-]\d{4})?|[T ].*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[-./ 年](\d\d?|[A-Z]+)[-./ 月](\d\d?)日?" + _TIME)
 _YEAR_LAST = re.compile(r"(\d\d?|[A-Z]+)[-./ ]+(\d\d?|[A-Z]+)[-./, ]+(\d{4})" + _TIME)
-_LAST_PLACEHOLDER = date(1901, 1, 1)
+_LAST_PLACEHOLDER = date(1911, 11, 11)
 _UNIX_EPOCH = date(1970, 1, 1)
 
 _AGE = re.compile(r"(\d{1,4}) ?(Y|M|W|D|岁|个?月|周|天)(?:EARS?|RS?|ONTHS?|EEKS?|AYS?)?")
+_YEARS_AND_MONTHS = re.compile(r"(\d{1,3}) ?(?:Y(?:EARS?|RS?)?|岁) ?(0?\d|1[01]) ?(?:M(?:ONTHS?)?|个?月)")
 _DAY = 12 / 365.25
 _MONTHS_IN = {"Y": 12, "岁": 12, "M": 1, "月": 1, "个月": 1, "W": 7 * _DAY, "周": 7 * _DAY, "D": _DAY, "天": _DAY}
 _OLDEST_MONTHS = 120 * 12
@@ -58,9 +59,12 @@ def _date(year: str, month: str, day: str) -> date | None:
 
 def parse_age(text: str) -> StatedAge | None:
     """Zero is what machines write for an age that nobody entered."""
-    match = _AGE.fullmatch(_plain(text))
-    if not match:
+    text = _plain(text)
+    if match := _YEARS_AND_MONTHS.fullmatch(text):
+        age = StatedAge(12.0 * int(match[1]) + int(match[2]), in_whole_years=False)
+    elif match := _AGE.fullmatch(text):
+        unit = _MONTHS_IN[match[2]]
+        age = StatedAge(float(int(match[1]) * unit), in_whole_years=unit == 12)
+    else:
         return None
-    unit = _MONTHS_IN[match[2]]
-    months = float(int(match[1]) * unit)
-    return StatedAge(months, in_whole_years=unit == 12) if 0 < months <= _OLDEST_MONTHS else None
+    return age if 0 < age.months <= _OLDEST_MONTHS else None

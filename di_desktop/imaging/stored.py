@@ -14,7 +14,7 @@ from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.imaging.codestreams import open_codestream
 from di_desktop.imaging.dicom_file import DicomFile, PixelData
-from di_desktop.imaging.errors import CutShortError, DamagedError
+from di_desktop.imaging.errors import CutShortError, DamagedError, NoLayoutError
 from di_desktop.imaging.frames import chosen_frame
 from di_desktop.imaging.greys import luminance
 from di_desktop.imaging.limits import check_dimensions
@@ -24,6 +24,7 @@ _UNREAD_SYNTAXES = ("MPEG", "HEVC", "JPEG XL", "JPIP")
 _LOSSY_SYNTAXES = (uid.JPEGLSNearLossless, uid.JPEG2000, uid.HTJ2K)
 _ITEM = b"\xfe\xff\x00\xe0"
 _MAXIMUM_FRAGMENTS = 200_000
+_SAMPLED_ROWS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +83,20 @@ def read_stored(file: DicomFile, pixel_data: PixelData, frame: int | None) -> St
     if values.ndim == 3:
         is_ycbcr = layout.photometric.startswith(("YBR_FULL", "YBR_PARTIAL"))
         return Stored(np.ascontiguousarray(values[..., 0]) if is_ycbcr else luminance(values), bits, False, is_lossy)
-    if not pixel_data.is_float:
-        values = _without_spare_bits(values, bits, shift, is_signed)
+    if pixel_data.is_float:
+        return Stored(values, bits, is_signed, is_lossy)
+    whole = values.view(f"{'i' if is_signed else 'u'}{values.itemsize}")
+    values = _without_spare_bits(whole, bits, shift)
+    # Where BitsStored is understated, the spare bits belong to the image: without them, bright bone wraps to black.
+    if values is not whole and _roughness(whole) < _roughness(values):
+        return Stored(whole, 8 * whole.itemsize, is_signed, is_lossy)
     return Stored(values, bits, is_signed, is_lossy)
 
 
 def _layout(tags: Tags) -> _Layout:
     rows, columns, bits = (tags.word(keyword) for keyword in ("Rows", "Columns", "BitsAllocated"))
     if not (rows and columns and bits):
-        raise RefusedError(msg("The header does not give the image's size and depth. Export the image again."))
+        raise NoLayoutError
     check_dimensions(rows, columns)
     samples = tags.word("SamplesPerPixel") or 1
     if bits not in (8, 16, 32) or samples not in (1, 3):
@@ -159,12 +165,16 @@ def _unpacked(segment: bytes, size: int, slack: int) -> NDArray[np.uint8]:
     return np.frombuffer(unpacked, np.uint8, size)
 
 
-def _without_spare_bits(values: NDArray[Any], bits: int, shift: int, is_signed: bool) -> NDArray[Any]:
+def _without_spare_bits(values: NDArray[Any], bits: int, shift: int) -> NDArray[Any]:
     """`shift` is the number of spare bits below the value."""
     spare = 8 * values.itemsize - bits
-    values = values.view(f"{'i' if is_signed else 'u'}{values.itemsize}")
-    if spare <= 0 or (not is_signed and values.max() >> bits == 0):
+    if spare <= 0 or (values.dtype.kind == "u" and values.max() >> bits == 0):
         return values
     aligned = values << (spare - shift if 0 < shift <= spare else spare)
     aligned >>= spare
     return aligned
+
+
+def _roughness(values: NDArray[Any]) -> int:
+    """The sum of the steps between neighbours, along some rows."""
+    return int(np.abs(np.diff(values[:: len(values) // _SAMPLED_ROWS + 1].astype(np.int64))).sum())

@@ -38,8 +38,9 @@ class Tags:
         self.byte_order = "<" if is_little_endian else ">"
         self._site_encoding = site_encoding
 
-    def raw(self, keyword: str) -> bytes:
-        element = self._elements.get(keyword_dict[keyword])
+    def raw(self, keyword: str | int) -> bytes:
+        """Overlays' elements have no keyword of their own, and go by their tag."""
+        element = self._elements.get(keyword_dict[keyword] if isinstance(keyword, str) else keyword)
         return element.value if element is not None and isinstance(element.value, bytes) else b""
 
     def code(self, keyword: str) -> str:
@@ -78,11 +79,11 @@ class Tags:
     def number(self, keyword: str) -> float | None:
         return next(iter(self.numbers(keyword)), None)
 
-    def words(self, keyword: str) -> NDArray[np.uint16]:
+    def words(self, keyword: str | int) -> NDArray[np.uint16]:
         value = self.raw(keyword)
         return np.frombuffer(value, f"{self.byte_order}u2", len(value) // 2).astype(np.uint16)
 
-    def word(self, keyword: str) -> int | None:
+    def word(self, keyword: str | int) -> int | None:
         words = self.words(keyword)
         return int(words[0]) if words.size else None
 

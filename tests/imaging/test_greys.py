@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pydicom import uid
 
-from tests.imaging.builders import dicom_bytes, gradient, lut, read
+from tests.imaging.builders import dataset, dicom_bytes, gradient, lut, read, to_bytes
 
 PLAIN = gradient()
 SIGNED = PLAIN.astype(np.int16) - 2048
@@ -19,6 +19,10 @@ SIGNED = PLAIN.astype(np.int16) - 2048
         (SIGNED & 0x0FFF, {"RescaleIntercept": 2048}),
         (PLAIN * 4, {"BitsStored": 14, "RescaleSlope": b"0,25"}),
         (PLAIN | 0xC000, {}),
+        (PLAIN | np.random.default_rng(0).integers(16, size=PLAIN.shape, dtype=np.uint16) << 12, {}),
+        (PLAIN | (PLAIN > 2000).astype(np.uint16) << 12, {}),
+        (PLAIN, {"BitsStored": 10}),
+        (PLAIN, {"PixelRepresentation": 1}),
         (PLAIN << 4, {"HighBit": 15}),
         (PLAIN, {"HighBit": 15}),
         (PLAIN, {"RescaleSlope": b"", "RescaleIntercept": b"", "ModalityLUTSequence": []}),
@@ -114,6 +118,16 @@ def test_shutters_hide_what_lies_behind_them(tags, shown, hidden):
     greys = read(dicom_bytes(**tags)).pixels
     assert [greys[place] for place in shown] == [PLAIN[place] for place in shown]
     assert [greys[place] for place in hidden] == [greys.min()] * len(hidden)
+
+
+@pytest.mark.parametrize(("rows", "hides"), [(48, True), (47, False)])
+def test_a_bitmap_shutter_hides_its_set_bits(rows, hides):
+    data, covered = dataset(ShutterShape="BITMAP", ShutterOverlayGroup=0x6002), np.zeros(PLAIN.shape, bool)
+    covered[30:, 3:14] = True
+    data.add_new(0x60020010, "US", rows)
+    data.add_new(0x60020011, "US", 40)
+    data.add_new(0x60023000, "OW", np.packbits(covered, bitorder="little").tobytes())
+    np.testing.assert_array_equal(read(to_bytes(data)).pixels, np.where(covered & hides, 0, PLAIN))
 
 
 @pytest.mark.parametrize(

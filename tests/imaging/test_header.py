@@ -82,7 +82,18 @@ def test_day_and_month_are_never_guessed(day):
 
 def test_placeholder_and_impossible_dates_are_unknown():
     next_week = f"{date.today() + timedelta(days=7):%Y%m%d}"
-    texts = ["", "00000000", "00010101", "18991230", "19000101", "19700101", "99991231", "20140230", "20140000"]
+    texts = [
+        "",
+        "00000000",
+        "00010101",
+        "18991230",
+        "19000101",
+        "19111111",
+        "19700101",
+        "99991231",
+        "20140230",
+        "20140000",
+    ]
     assert {parse_date(text) for text in (*texts, "2014", "201407", "140715", "07-15-14", next_week)} == {None}
 
 
@@ -90,7 +101,8 @@ def test_ages():
     assert parse_age("011Y") == parse_age("11 years") == parse_age("11岁") == StatedAge(132, in_whole_years=True)
     assert parse_age("132M") == StatedAge(132, in_whole_years=False)
     assert [round(parse_age(text).months, 1) for text in ("052W", "365D")] == [12.0, 12.0]
-    assert {parse_age(text) for text in ("", "000Y", "000D", "999Y", "11", "-01Y", "11Y3M")} == {None}
+    assert {parse_age(text) for text in ("", "000Y", "000D", "999Y", "11", "-01Y", "11Y13M")} == {None}
+    assert parse_age("11Y3M") == parse_age("11岁3个月") == StatedAge(135, in_whole_years=False)
 
 
 @pytest.mark.parametrize(
@@ -101,10 +113,17 @@ def test_ages():
         ({"AcquisitionDate": "19000101", "ContentDate": "20250301"}, date(2025, 1, 15)),
         ({"StudyDate": "", "SeriesDate": "20250117"}, date(2025, 1, 17)),
         ({"StudyDate": None, "InstanceCreationDate": "20250301"}, None),
+        ({"StudyDate": None, "ContentDate": "20250301"}, date(2025, 3, 1)),
+        ({"StudyDate": None, "ContentDate": "20250301", "SOPClassUID": uid.SecondaryCaptureImageStorage}, None),
     ],
 )
 def test_the_day_of_the_exposure(tags, day):
     assert read(dicom_bytes(**tags)).study.exposure_date == day
+
+
+def test_dates_of_the_exposure_that_disagree_are_warned_of():
+    assert read(dicom_bytes(AcquisitionDate="20250116")).warnings == ()
+    assert "over a month apart" in str(read(dicom_bytes(AcquisitionDate="20200116")).warnings[0])
 
 
 def test_malformed_tags_that_are_not_needed_change_nothing():

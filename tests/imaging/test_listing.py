@@ -162,3 +162,14 @@ def test_links_in_a_circle_and_pipes_do_not_hang(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     listing = list_images([tmp_path])
     assert (names(listing.images), names(listing.refused)) == (["1"], ["pipe"])
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_the_pictures_of_a_discs_viewer_are_passed_over(tmp_path, is_zipped):
+    pictures = ("cd/VIEWER/icons/open.png", "cd/IHE_PDI/1.png", "cd/beside.png", "scans/hand.png")
+    files = {name: picture_bytes(gradient(40 + index), "PNG") for index, name in enumerate(pictures)}
+    files |= {"cd/dicomdir": disc_index(["A", "1"]), "cd/A/1": dicom_bytes()}
+    for name, content in {"all.zip": zip_bytes(files.items())}.items() if is_zipped else files.items():
+        write(tmp_path / name, content)
+    listing = list_images([tmp_path])
+    assert (sorted(names(listing.images)), listing.refused) == (["1", "beside.png", "hand.png"], ())

@@ -1,0 +1,80 @@
+"""A wrong length in one element."""
+
+import struct
+
+import numpy as np
+import pytest
+from pydicom import uid
+from pydicom.tag import Tag
+
+from di_desktop.domain.errors import RefusedError
+from di_desktop.imaging.reader import read_dataset, read_header
+from di_desktop.imaging.source import Source
+from tests.imaging.builders import dataset, gradient, item, read, to_bytes
+
+SYNTAXES = [uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian, uid.ExplicitVRBigEndian, uid.JPEGLSLossless]
+UNNEEDED = [
+    "StationName",
+    "ProcedureCodeSequence",
+    "CodeMeaning",
+    "PatientWeight",
+    "ImageComments",
+    "IconImageSequence",
+]
+
+
+def clean_file(syntax, has_open_sequences=False):
+    icon = item(Rows=2, Columns=2)
+    icon.add_new("PixelData", "OB", bytes(4))
+    data = dataset(
+        4095 - gradient(),
+        syntax,
+        PhotometricInterpretation="MONOCHROME1",
+        StationName="ROOM 2 EAST",
+        ProcedureCodeSequence=[item(CodeValue="XR1", CodeMeaning="Hand for bone age")],
+        PatientWeight="35.25",
+        ImageComments="Left hand, second attempt.",
+        IconImageSequence=[icon],
+        SOPInstanceUID="1.2.3",
+        SeriesInstanceUID="1.2.4",
+        StudyInstanceUID="1.2.5",
+    )
+    for sequence in (data["ProcedureCodeSequence"], data["IconImageSequence"]):
+        sequence.is_undefined_length = sequence.value[0].is_undefined_length_sequence_item = has_open_sequences
+    return to_bytes(data)
+
+
+def with_length_off(content, syntax, keyword, error):
+    order, tag = "<" if syntax.is_little_endian else ">", Tag(keyword)
+    start = content.index(struct.pack(f"{order}HH", tag.group, tag.element), 132)
+    form, offset = ("L", 4) if syntax.is_implicit_VR else ("L", 8) if keyword.endswith("Sequence") else ("H", 6)
+    changed = bytearray(content)
+    (length,) = struct.unpack_from(order + form, content, start + offset)
+    struct.pack_into(order + form, changed, start + offset, (length + error) % 256 ** struct.calcsize(order + form))
+    return bytes(changed)
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES, ids=lambda syntax: syntax.keyword)
+@pytest.mark.parametrize("has_open_sequences", [False, True])
+@pytest.mark.parametrize("keyword", UNNEEDED)
+def test_an_element_that_is_not_needed_is_stepped_over(syntax, has_open_sequences, keyword):
+    content = clean_file(syntax, has_open_sequences)
+    clean = read(content)
+    for error in (-4, -2, -1, 1, 2, 3, 6, 101, 60_000):
+        broken = with_length_off(content, syntax, keyword, error)
+        radiograph, header = read(broken), read_header(Source.of_bytes(broken))
+        assert (radiograph.patient, radiograph.study) == (header.patient, header.study) == (clean.patient, clean.study)
+        np.testing.assert_array_equal(radiograph.pixels, gradient())
+        assert read_dataset(Source.of_bytes(broken)).PatientID == "P1"
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES[:2], ids=lambda syntax: syntax.keyword)
+@pytest.mark.parametrize("error", [-2, 1, 5000])
+def test_a_needed_element_is_never_guessed(syntax, error):
+    content = clean_file(syntax)
+    assert read(with_length_off(content, syntax, "PatientBirthDate", error)).patient.birth_date is None
+    with pytest.raises(RefusedError):
+        read(with_length_off(content, syntax, "PhotometricInterpretation", error))
+    twice = with_length_off(with_length_off(content, syntax, "IconImageSequence", 5001), syntax, "StationName", error)
+    with pytest.raises(RefusedError):
+        read(twice)
