@@ -82,7 +82,7 @@ class FinderTask:
             hands = self.foreign_hands
         if random.random() < 0.2:
             return self._pair(hands, random)
-        plane, hand = hands[random.integers(len(hands))]
+        plane, hand = hands[int(random.integers(len(hands)))]
         length = random.uniform(20, 110)
         field = _field_around(
             hand, length, random.uniform(-1, 1, 2) * max(0.1, 0.5 - 0.5 * length / FINDER_SIDE), random
@@ -91,14 +91,14 @@ class FinderTask:
         if random.random() < 0.15:
             normal = direction(random.uniform(0, 2 * np.pi))
             distance = field.from_pixels(hand.frame.centre) @ normal + random.uniform(0, 0.7) * length / FINDER_SIDE
-            pixels = collimated(pixels, normal, distance, any_grey(random))
+            pixels = collimated(pixels, normal, float(distance), any_grey(random))
         return _example(pixels, [(hand, field)], random)
 
     def _pair(self, hands: Sequence[tuple[Plane, Hand]], random: Generator) -> Example:
         length, normal = random.uniform(22, 64), direction(random.integers(4) * np.pi / 2)
         halves, placed = [], []
         for side in (-1, 1):
-            plane, hand = hands[random.integers(len(hands))]
+            plane, hand = hands[int(random.integers(len(hands)))]
             place = side * normal * random.uniform(0.45 * length / FINDER_SIDE, 0.3) + random.normal(0, 0.03, 2)
             field = _field_around(hand, length, place, random)
             halves.append(collimated(_view(plane, field, random), -side * normal, 0, 0))

@@ -29,7 +29,7 @@ def is_held_out(path: Path) -> bool:
 
 
 def foreign_files(folder: Path, held_out: bool) -> list[tuple[str, Path]]:
-    paths = sorted(folder.glob("*_[0-9]*"))
+    paths = sorted(path for path in folder.iterdir() if path.stem.rpartition("_")[2].isdecimal())
     return [(path.stem.rpartition("_")[0], path) for path in paths if is_held_out(path) == held_out]
 
 

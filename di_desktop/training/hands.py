@@ -39,7 +39,9 @@ def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> 
         plane, inverted = Plane(radiograph.pixels), False
         if isinstance(landmarks, Analyser):
             location = landmarks.locate(radiograph)
-            placement = location.hands[location.chosen or 0]
+            if location.chosen is None:
+                return None
+            placement = location.hands[location.chosen]
             hand, inverted = placement.hand, placement.is_inverted
         elif label.id in landmarks:
             hand = Hand.of(landmarks[label.id] * plane.size - 0.5, radiograph.pixel_aspect)
@@ -55,7 +57,7 @@ def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> 
 def load_hands(files: Sequence[tuple[Label, Path]], landmarks: dict[str, Points] | Analyser) -> list[LabelledHand]:
     """The centres come from a table or from a model's locator. Images without them are left out."""
     with ThreadPoolExecutor(4) as pool:
-        loaded = pool.map(lambda file: _load(*file, landmarks), files)
+        loaded = pool.map(lambda file: _load(file[0], file[1], landmarks), files)
         hands = [hand for hand in tqdm(loaded, "Loading", len(files), disable=None) if hand]
     print(f"{len(hands)} of {len(files)} images are usable.")
     return hands

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -35,7 +36,7 @@ def _warped(item: LabelledHand, target: Points) -> Pixels:
     source = cv2.resize(spline(coarse.reshape(-1, 2)).reshape(coarse.shape).astype(np.float32), (SIDE, SIDE))
     pixels = cv2.remap(
         item.plane.pixels.astype(np.float32), source, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-    )  # type: ignore[call-overload]
+    )
     low, high = np.quantile(pixels[SIDE // 6 : -SIDE // 6, SIDE // 4 : -SIDE // 4], [0.08, 0.995])
     return np.clip((pixels - low) / (high - low), 0, 1).astype(np.float32)
 
@@ -45,7 +46,7 @@ def _aligned_to(pixels: Pixels, mean: Pixels) -> Pixels:
     images = ((255 * image).astype(np.uint8) for image in (mean, pixels))
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(*images, None)  # type: ignore[call-overload]
     source = cv2.GaussianBlur(flow, (0, 0), 5) + np.stack(np.meshgrid(*[np.arange(SIDE, dtype=np.float32)] * 2), axis=2)
-    return cv2.remap(pixels, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(pixels, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
 
 
 def average_hand(hands: Sequence[LabelledHand]) -> Pixels:
@@ -69,33 +70,32 @@ def is_sample_boy(label: Label) -> bool:
 
 
 def write_sample(boys: Sequence[LabelledHand], path: Path) -> None:
+    header: dict[str, Any] = {
+        "SOPClassUID": ComputedRadiographyImageStorage,
+        "ImageType": ["DERIVED", "SECONDARY"],
+        "DerivationDescription": f"Synthetic: the average of {min(len(boys), MOST_HANDS)} aligned hands of boys of "
+        "11 years from the RSNA Pediatric Bone Age Challenge 2017. No patient's radiograph.",
+        "PatientName": "Sample^Synthetic",
+        "PatientID": "SYNTHETIC",
+        "PatientSex": "M",
+        "PatientBirthDate": "20150310",
+        "StudyDate": "20260314",
+        "StudyTime": "090000",
+        "StudyID": "1",
+        "AccessionNumber": "SAMPLE",
+        "ReferringPhysicianName": "",
+        "StudyDescription": "Synthetic average hand",
+        "Modality": "CR",
+        "Manufacturer": "",
+        "BodyPartExamined": "HAND",
+        "ViewPosition": "PA",
+        "Laterality": "L",
+        "PatientOrientation": ["R", "H"],
+        "SeriesNumber": 1,
+        "InstanceNumber": 1,
+    }
     dataset = Dataset()
-    dataset.update(
-        {
-            "SOPClassUID": ComputedRadiographyImageStorage,
-            "ImageType": ["DERIVED", "SECONDARY"],
-            "DerivationDescription": f"Synthetic: the average of {min(len(boys), MOST_HANDS)} aligned hands of boys of "
-            "11 years from the RSNA Pediatric Bone Age Challenge 2017. No patient's radiograph.",
-            "PatientName": "Sample^Synthetic",
-            "PatientID": "SYNTHETIC",
-            "PatientSex": "M",
-            "PatientBirthDate": "20150310",
-            "StudyDate": "20260314",
-            "StudyTime": "090000",
-            "StudyID": "1",
-            "AccessionNumber": "SAMPLE",
-            "ReferringPhysicianName": "",
-            "StudyDescription": "Synthetic average hand",
-            "Modality": "CR",
-            "Manufacturer": "",
-            "BodyPartExamined": "HAND",
-            "ViewPosition": "PA",
-            "Laterality": "L",
-            "PatientOrientation": ["R", "H"],
-            "SeriesNumber": 1,
-            "InstanceNumber": 1,
-        }
-    )
+    dataset.update(header)
     pixels = (average_hand(boys) * 1023).round().astype(np.uint16)
     dataset.set_pixel_data(pixels, "MONOCHROME2", 10)
     for keyword in ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID"):

@@ -67,6 +67,13 @@ def test_the_same_hand_gives_the_same_age(analyser, sample, plain, change):
     assert changed.placement.is_inverted == (change == "inverted")
 
 
+@pytest.mark.parametrize("place", [np.s_[415:417, 388:390], np.s_[720:722, 378:380], np.s_[40:90, 700:760]])
+def test_stuck_pixels_and_a_blazing_marker_leave_the_age_alone(analyser, sample, plain, place):
+    pixels = sample.pixels / 4
+    pixels[place] = 65535
+    assert read(analyser, pixels).bone_age_months == pytest.approx(plain.bone_age_months, abs=1)
+
+
 def test_oblong_pixels_give_the_same_age_and_centres_in_stored_pixels(analyser, sample, plain):
     oblong = read(analyser, Plane(sample.pixels).shrunk((1, 2)).pixels, aspect=2)
     assert oblong.bone_age_months == pytest.approx(plain.bone_age_months, abs=1)

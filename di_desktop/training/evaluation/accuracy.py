@@ -93,7 +93,7 @@ def outcomes(results: Sequence[Result], unread: dict[str, str], fits: Fits) -> s
 
 def chn_estimate(results: Sequence[Result], fits: Fits) -> str:
     agreement = chn_agreement([result.assessment for result in results], fits)
-    rows = [
+    rows: list[list[object]] = [
         [f"months from the bone age, mean of {agreement.hands} hands up to 16 years", agreement.mean_months],
         ["the same, largest", agreement.largest_months],
         [f"lowest total of {agreement.mature_hands} mature hands", agreement.lowest_mature_total],

@@ -41,7 +41,8 @@ def _months(assessment: Assessment) -> np.ndarray:
 
 def locality(analyser: Analyser, results: Sequence[Result]) -> str:
     random, (least, most) = default_rng(0), DONOR_OLDER_BY_MONTHS
-    own, distant, flagged = [], [], []
+    own: list[float] = []
+    distant, flagged = [], []
     for number, host in enumerate(results):
         donors = [
             r for r in results if r.label.sex == host.label.sex and least <= r.label.months - host.label.months <= most
