@@ -34,7 +34,7 @@ def start(qtbot, themed):
     yield started
     for driver in drivers:
         while dialog := QApplication.activeModalWidget():
-            dialog.close()
+            dialog.done(0)  # one that is saving would refuse to close
         driver.desk.close()
         driver.window.hide()
         driver.window.deleteLater()
