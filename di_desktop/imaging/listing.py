@@ -57,7 +57,7 @@ def list_images(
     scan = _Scan(encoding, frozenset(paths), progress, is_cancelled)
     with suppress(_CancelledError):
         scan.run(paths)
-    images, raw_twins = _without_raw_twins(scan.images)
+    images, raw_twins = without_raw_twins(scan.images)
     refused, passed_over = scan.refused, scan.passed_over + raw_twins
     if not (images or refused or is_cancelled()):
         reasons = {str(omission.source): omission.reason for omission in passed_over}
@@ -180,7 +180,7 @@ class _Scan:
         return hashlib.sha256(source.read_bytes(None, self._open_zip_of(source))).digest()
 
 
-def _without_raw_twins(images: list[Entry]) -> tuple[list[Entry], list[Omission]]:
+def without_raw_twins(images: list[Entry]) -> tuple[list[Entry], list[Omission]]:
     """A FOR PROCESSING image gives way to one that names it as its source, or else to the same view in its study."""
     raw_uids = {entry.header.study.instance_uid for entry in images if entry.header.is_for_processing}
     twins: defaultdict[tuple[str, str], set[object]] = defaultdict(set)

@@ -70,7 +70,7 @@ def is_sample_boy(label: Label) -> bool:
 
 
 def write_sample(boys: Sequence[LabelledHand], path: Path) -> None:
-    header: dict[str, Any] = {
+    header: dict[Any, Any] = {
         "SOPClassUID": ComputedRadiographyImageStorage,
         "ImageType": ["DERIVED", "SECONDARY"],
         "DerivationDescription": f"Synthetic: the average of {min(len(boys), MOST_HANDS)} aligned hands of boys of "

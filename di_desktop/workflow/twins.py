@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.imaging.listing import Entry, _without_raw_twins
+from di_desktop.imaging.listing import Entry, without_raw_twins
 from di_desktop.imaging.reader import read_header, read_radiograph
 from di_desktop.records import worklist
 from di_desktop.records.archive import Archive
@@ -34,7 +34,7 @@ def _is_processed_from(held: Entry, arrival: Entry) -> bool:
     """One that names another source is of another exposure, though it be the same view."""
     sources = held.header.source_uids
     may_be = not sources or arrival.header.study.instance_uid in sources
-    return may_be and _without_raw_twins([held, arrival])[0] == [held]
+    return may_be and without_raw_twins([held, arrival])[0] == [held]
 
 
 def _is_same_image(one: Entry, other: Entry) -> bool:
