@@ -97,7 +97,6 @@ def _has_fast_bfloat16(accelerator: str) -> bool:
 
 def fit(task: Task, schedule: Schedule, folder: Path) -> bool:
     """Train, going on from the folder's checkpoint if it has one. True in the process that should save the result."""
-    torch.set_flush_denormal(True)
     task.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     checkpoint = folder / "checkpoint.ckpt"
     trainer = Trainer(
@@ -118,5 +117,10 @@ def fit(task: Task, schedule: Schedule, folder: Path) -> bool:
             TQDMProgressBar(refresh_rate=10),
         ],
     )
-    trainer.fit(_Fit(task, schedule), ckpt_path=checkpoint if checkpoint.exists() else None)
+    # Denormal numbers slow a CPU down. The flag is the whole thread's, so it is put back.
+    torch.set_flush_denormal(True)
+    try:
+        trainer.fit(_Fit(task, schedule), ckpt_path=checkpoint if checkpoint.exists() else None)
+    finally:
+        torch.set_flush_denormal(False)
     return trainer.is_global_zero
