@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import torch
 
-from di_desktop.analysis.calibration import corrected, interval
+from di_desktop.analysis.calibration import corrected, evened, interval
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.analysis.devices import CPU, choose_device, device_name
 from di_desktop.analysis.field import exposed_field
@@ -59,8 +59,7 @@ class Analyser:
     def score(self, radiograph: Radiograph, placement: Placement, sex: Sex) -> Assessment:
         raw = self._run(lambda: self._raw_scores(radiograph, placement, sex))
         months = corrected(raw.months[0].numpy(), sex, self._calibration)
-        weights = raw.weights[0].double().numpy()
-        weights = weights / weights.sum()
+        weights = evened(raw.weights[0].double().numpy(), self._calibration.evenness)
         off_joint = (raw.on_joint[0] < OFF_JOINT_LOGIT).tolist()
         scores = tuple(map(RoiScore, months.tolist(), weights.tolist(), off_joint))
         return Assessment(placement, sex, scores, interval(months, weights, self._calibration), self.model_version)

@@ -14,6 +14,12 @@ def corrected(raw_months: ArrayLike, sex: Sex, calibration: Calibration) -> Valu
     return np.interp(np.asarray(raw_months, float), calibration.knots, calibration.corrected[sex])
 
 
+def evened(weights: Values, evenness: float) -> Values:
+    """Along the last axis. They sum to 1, and an excluded ROI's stays 0."""
+    own, equal = (part / part.sum(axis=-1, keepdims=True) for part in (weights, weights > 0))
+    return (1 - evenness) * own + evenness * equal
+
+
 def knot_shares(months: Values, knots: tuple[float, ...]) -> Values:
     """What each knot contributes to a linear interpolation at `months`, along a new last axis."""
     return np.stack([np.interp(months, knots, unit) for unit in np.eye(len(knots))], axis=-1)

@@ -36,6 +36,8 @@ class Calibration:
     """The score that replaces a raw score at each knot."""
     interval: tuple[float, ...]
     """Coefficients of the logarithm of the interval's half-width."""
+    evenness: float = 0.0
+    """How far CAB's weights are moved towards equal ones: they favour the ROIs that best fit the training hands."""
 
 
 @dataclass(frozen=True)

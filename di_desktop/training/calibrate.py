@@ -1,4 +1,4 @@
-"""Fitting the scores' correction and the interval on hands that the scorer never saw."""
+"""Fitting the weights' evenness, the scores' correction and the interval on hands that the scorer never saw."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import lsq_linear, minimize
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.analysis.calibration import Values, corrected, interval_terms, knot_shares
+from di_desktop.analysis.calibration import Values, corrected, evened, interval_terms, knot_shares
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import Calibration, read_description, write_description
 from di_desktop.training.labels import DataError, Label
@@ -21,7 +21,8 @@ UNCORRECTED = Calibration(KNOTS, dict.fromkeys(Sex, KNOTS), (0.0,) * 6)
 END_BANDS_MONTHS = {Sex.MALE: (48, 204), Sex.FEMALE: (48, 192)}
 """Labels up to the first are infants', and from the second on near maturity."""
 END_BIAS_WEIGHT = 3.0
-PRIOR_HANDS = 3.0
+EVENNESSES = (0.0, 0.25, 0.5, 0.75)
+PRIOR_HANDS = 15.0
 
 
 def fit_correction(months: Values, weights: Values, labels: Values, sex: Sex) -> tuple[float, ...]:
@@ -57,7 +58,9 @@ def fit_interval(months: Values, weights: Values, labels: Values) -> tuple[float
 
 
 def fit_calibration(months: Values, weights: Values, labels: Sequence[Label]) -> Calibration:
-    ages, calibration, shown = np.array([label.months for label in labels]), UNCORRECTED, months.copy()
+    ages, shown = np.array([label.months for label in labels]), months.copy()
+    evenness = min(EVENNESSES, key=lambda share: np.abs((months * evened(weights, share)).sum(axis=1) - ages).mean())
+    calibration, weights = replace(UNCORRECTED, evenness=evenness), evened(weights, evenness)
     for sex in Sex:
         if (own := np.array([label.sex == sex for label in labels])).any():
             line = fit_correction(months[own], weights[own], ages[own], sex)

@@ -27,6 +27,7 @@ COLLIMATED_WRIST_SHARE = 0.06
 TWINS = 2
 """Hands that a batch holds twice, in two renderings that must get the same scores."""
 TWIN_WEIGHT = 0.3
+PAB_SHIFT_WEIGHT = 0.5
 LOSS_UNIT_MONTHS = 10.0
 
 Example = dict[str, Any]
@@ -137,7 +138,10 @@ class ScorerTask:
         )
         joint_loss = functional.binary_cross_entropy_with_logits(scores.on_joint, included.float())
         figures = {"mad": error.abs().mean(), "roi_mad": own_error.abs().mean()}
-        loss = age_loss + own_loss + joint_loss
+        # Only the scores' weighted sum has a label: left free, PAB would push single scores far from their joints'.
+        shifts = (scores.months - scores.own_months.detach())[included] / LOSS_UNIT_MONTHS
+        figures["pab_shift"] = LOSS_UNIT_MONTHS * shifts.abs().mean()
+        loss = age_loss + own_loss + joint_loss + PAB_SHIFT_WEIGHT * shifts.square().mean()
         if twins := batch.get("twins"):
             figures["twin_gap"] = (error[:twins] - error[-twins:]).abs().mean()
             roi_gaps = (scores.own_months[:twins] - scores.own_months[-twins:])[included[:twins]].abs()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from di_desktop.analysis.calibration import corrected, interval
+from di_desktop.analysis.calibration import corrected, evened, interval
 from di_desktop.training.calibrate import fit_calibration
 from di_desktop.training.labels import Label
 
@@ -25,3 +25,11 @@ def test_calibration_removes_the_pull_and_covers_nine_in_ten_new_hands():
     assert abs(errors[ages < 48].mean()) < 1.5 and abs(errors[ages > 200].mean()) < 1.5
     assert ((low <= ages) & (ages <= high)).mean() == pytest.approx(0.9, abs=0.025)
     assert (high - low)[disagreeing].mean() > 1.5 * (high - low)[~disagreeing].mean()
+
+
+def test_weights_that_lean_on_one_joint_are_evened_and_an_excluded_one_stays_out():
+    months, weights, labels = hands(0, 300)
+    weights[:, 0], weights[:, 1] = 3, 0
+    evenness = fit_calibration(months, weights, labels).evenness
+    assert evenness == 0.75
+    assert (evened(weights[0], evenness).sum(), evened(weights[0], evenness)[1]) == (pytest.approx(1), 0)
