@@ -96,6 +96,7 @@ def chn_estimate(results: Sequence[Result], fits: Fits) -> str:
     rows: list[list[object]] = [
         [f"months from the bone age, mean of {agreement.hands} hands up to 16 years", agreement.mean_months],
         ["the same, largest", agreement.largest_months],
-        [f"lowest total of {agreement.mature_hands} mature hands", agreement.lowest_mature_total],
     ]
+    if agreement.mature_hands:
+        rows.append([f"lowest total of {agreement.mature_hands} mature hands", agreement.lowest_mature_total])
     return table("The estimated CHN age", ["measure", "result"], rows)
