@@ -8,6 +8,7 @@ from time import monotonic
 
 from pynetdicom import AE, build_role, evt
 from pynetdicom.association import Association
+from pynetdicom.pdu import A_ASSOCIATE_RJ
 from pynetdicom.presentation import PresentationContext
 
 from di_desktop.domain.messages import Message, msg
@@ -28,6 +29,7 @@ class Call:
     ) -> None:
         self._settings, self._server, self._intake, self._cancel = settings, server, intake, cancel or Event()
         self._link: Link | None = None
+        self._rejected: A_ASSOCIATE_RJ | None = None
         self._began = monotonic()
         self._has_timed_out = False
 
@@ -48,7 +50,7 @@ class Call:
         entity.connection_timeout = entity.acse_timeout = self._settings.timeout_seconds
         # A last resort. These two count a whole file's transfer, where we count only silence.
         entity.dimse_timeout = entity.network_timeout = 20 * self._settings.timeout_seconds
-        handlers: list[evt.EventHandlerType] = [(evt.EVT_CONN_OPEN, self._connected)]
+        handlers: list[evt.EventHandlerType] = [(evt.EVT_CONN_OPEN, self._connected), (evt.EVT_PDU_RECV, self._heard)]
         if on_store:
             handlers.append((evt.EVT_C_STORE, on_store))
         with watching(self._should_stop, self._cut):
@@ -83,6 +85,11 @@ class Call:
         take = event.assoc.dimse.get_msg
         event.assoc.dimse.get_msg = lambda block=False: take(block) if block else (None, None)  # type: ignore[method-assign]
 
+    def _heard(self, event: evt.Event) -> None:
+        # pynetdicom takes a rejection for a failure to connect, if it arrives before the caller's thread wakes.
+        if isinstance(event.pdu, A_ASSOCIATE_RJ):
+            self._rejected = event.pdu
+
     def _cut(self) -> None:
         if self._link:
             self._link.cut()
@@ -97,8 +104,8 @@ class Call:
         return self._has_timed_out
 
     def _refusal(self) -> Message:
-        if self.association.is_rejected:
-            return self._rejection()
+        if self._rejected:
+            return self._rejection(self._rejected)
         if self._link or self._is_silent():
             return self.failure().message
         server = self._server
@@ -110,9 +117,8 @@ class Call:
             return explain(error, server.host)
         return BROKEN
 
-    def _rejection(self) -> Message:
-        answer = self.association.acceptor.primitive
-        match answer and (answer.result_source, answer.diagnostic):
+    def _rejection(self, answer: A_ASSOCIATE_RJ) -> Message:
+        match answer.source, answer.reason_diagnostic:
             case (1, 7):
                 return msg("The PACS is not called {title}. Correct its AE title.", title=self._server.ae_title)
             case (3, _):

@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace as changed
 from pydicom import uid
 from pydicom.uid import generate_uid
+from pynetdicom.acse import ACSE
 
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.pacs import dicomweb, dimse, queries
@@ -262,3 +263,11 @@ def test_cancel_does_not_wait_for_a_frozen_server(fragile, protocol):
     finally:
         server.process.send_signal(signal.SIGCONT)
     assert time.monotonic() - began < 15
+
+
+def test_a_rejection_that_arrives_before_the_caller_wakes_is_still_explained(orthanc, monkeypatch):
+    send = ACSE.send_request
+    monkeypatch.setattr(ACSE, "send_request", lambda self: (send(self), time.sleep(0.5)))
+    settings = orthanc.settings("get")
+    [problem] = connect(changed(settings, server=changed(settings.server, ae_title="OTHER"))).check()
+    assert "Correct its AE title" in str(problem)
