@@ -6,6 +6,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 
 CPU = torch.device("cpu")
+GPU_IMAGES_AT_ONCE = 16
 
 
 def choose_device(name: str) -> torch.device:
@@ -21,3 +22,8 @@ def device_name(device: torch.device) -> str:
     if device.type == "cuda":
         return f"CUDA ({torch.cuda.get_device_name(device)})"
     return device.type.upper()
+
+
+def images_at_once(device: torch.device) -> int:
+    """One image keeps a CPU busy. A GPU would idle while the next is prepared, and runs a batch as fast as one."""
+    return 1 if device.type == "cpu" else GPU_IMAGES_AT_ONCE

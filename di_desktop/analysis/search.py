@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from di_desktop.analysis.contrast import local_contrast, unit_range
+from di_desktop.analysis.engine import Engine
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Plane
-from di_desktop.networks.finder import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH, Finder
-from di_desktop.networks.inference import as_input
-from di_desktop.networks.locator import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind, Locator
+from di_desktop.networks.finder import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH
+from di_desktop.networks.locator import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind
 
 MOST_GUESSES = 4
 LEAST_PRESENCE = 0.3
@@ -52,8 +52,7 @@ def _overlap(a: Frame, b: Frame) -> bool:
 
 @dataclass(frozen=True)
 class Search:
-    finder: Finder
-    locator: Locator
+    engine: Engine
     plane: Plane
     pixel_aspect: float
 
@@ -77,15 +76,15 @@ class Search:
 
     def _guesses(self, overview: Plane, whole: Frame, side: int) -> list[Guess]:
         image = local_contrast(unit_range(overview.shrunk_for(whole, side)).cut(whole, side))
-        poses = self.finder(as_input(image[None], self.finder))
-        presence = poses.presence[0].sigmoid().flatten().cpu().numpy()
+        poses = self.engine.poses(image[None])
+        presence = poses[0].flatten()
         cells = side // FINDER_STRIDE
         guesses: list[Guess] = []
         for rank, cell in enumerate(np.argsort(-presence)):
             if len(guesses) == MOST_GUESSES or (rank and presence[cell] < LEAST_PRESENCE):
                 break
             row, column = divmod(int(cell), cells)
-            _, offset, up, log_length, mirrored, inverted = (part[0, row, column].cpu().numpy() for part in poses)
+            _, offset, up, log_length, mirrored, inverted = (part[0, row, column] for part in poses)
             centre = whole.to_pixels((np.array([column, row]) + 0.5 + offset) / cells - 0.5)
             length = whole.side * TYPICAL_LENGTH * float(np.exp(log_length[0])) / side
             frame = Frame.upright(centre, up @ whole.axes, length, bool(mirrored[0] > 0), self.pixel_aspect)
@@ -99,9 +98,8 @@ class Search:
         [sighting] = self._examine(near, [guess])
         if sighting.hand_probability < 0.9:
             frames = [guess.frame.adjusted(turn=turn, mirror=mirror) for turn in (0, np.pi) for mirror in (False, True)]
-            others = [Guess(frame, guess.is_inverted) for frame in frames[1:]] + [
-                Guess(guess.frame, not guess.is_inverted)
-            ]
+            others = [Guess(frame, guess.is_inverted) for frame in frames[1:]]
+            others.append(Guess(guess.frame, not guess.is_inverted))
             sighting = max(sighting, *self._examine(near, others), key=lambda seen: seen.hand_probability)
         for _ in range(3):
             frame = sighting.hand.frame
@@ -110,10 +108,8 @@ class Search:
             # Two scales, so that the heat maps' grid falls differently on the hand.
             views = [Guess(frame.adjusted(scale), sighting.is_inverted) for scale in (0.96, 1.04)]
             sighting = _mean(self._examine(near, views))
-            if (
-                np.abs(frame.from_pixels(sighting.hand.frame.corners) - frame.from_pixels(frame.corners)).max()
-                < SETTLED
-            ):
+            moves = frame.from_pixels(sighting.hand.frame.corners) - frame.from_pixels(frame.corners)
+            if np.abs(moves).max() < SETTLED:
                 break
         return sighting
 
@@ -123,9 +119,7 @@ class Search:
             local_contrast(unit_range(near.shrunk_for(frame, 1.15 * LOCATOR_SIDE), inverted).cut(frame, LOCATOR_SIDE))
             for frame, (_, inverted) in zip(frames, guesses, strict=True)
         ]
-        found = self.locator(as_input(images, self.locator))
-        outputs = found.centres, found.kind.softmax(dim=1), found.visible.sigmoid(), found.focus
-        centres, kinds, visible, focus = (output.cpu().numpy() for output in outputs)
+        centres, kinds, visible, focus = self.engine.landmarks(np.stack(images))
         return [
             Sighting(Hand.of(frame.to_pixels(centres[i]), self.pixel_aspect), inverted, kinds[i], visible[i], focus[i])
             for i, (frame, (_, inverted)) in enumerate(zip(frames, guesses, strict=True))

@@ -58,9 +58,8 @@ class Description:
     @property
     def version(self) -> str:
         """Changes with anything that can change a score."""
-        return sha256(msgspec.json.encode((self.scorer, self.weights, self.calibration), order="sorted")).hexdigest()[
-            :12
-        ]
+        content = msgspec.json.encode((self.scorer, self.weights, self.calibration), order="sorted")
+        return sha256(content).hexdigest()[:12]
 
 
 def damaged(path: Path) -> ModelError:

@@ -3,9 +3,8 @@
 from itertools import pairwise
 from typing import TypeVar
 
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -21,7 +20,3 @@ def for_inference(network: Network) -> Network:
                 setattr(parent, norm_name, nn.Identity())
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     return network
-
-
-def as_input(values: object, network: nn.Module) -> Tensor:
-    return torch.from_numpy(np.asarray(values)).to(next(network.parameters()).device)

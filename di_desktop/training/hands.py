@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.analysis.contrast import unit_range
+from di_desktop.analysis.field import exposed_field
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Hand, Points
 from di_desktop.domain.plane import Plane
@@ -36,7 +37,8 @@ def read_image(path: Path) -> Radiograph:
 def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> LabelledHand | None:
     try:
         radiograph = read_image(path)
-        plane, inverted = Plane(radiograph.pixels), False
+        stored = Plane(radiograph.pixels)
+        plane, inverted = exposed_field(stored), False
         if isinstance(landmarks, Analyser):
             location = landmarks.locate(radiograph)
             if location.chosen is None:
@@ -44,7 +46,7 @@ def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> 
             placement = location.hands[location.chosen]
             hand, inverted = placement.hand, placement.is_inverted
         elif label.id in landmarks:
-            hand = Hand.of(landmarks[label.id] * plane.size - 0.5, radiograph.pixel_aspect)
+            hand = Hand.of(landmarks[label.id] * stored.size - 0.5, radiograph.pixel_aspect)
         else:
             return None
     except ProductError:

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TYPE_CHECKING, TypeVar
 
 from di_desktop.domain.errors import NeedsInputError, ProductError, RefusedError
 from di_desktop.domain.messages import Message, msg
@@ -25,6 +25,7 @@ from di_desktop.workflow.summary import Summary, summarise
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
 
+_Result = TypeVar("_Result")
 _DECODED_AHEAD = 2
 
 
@@ -57,16 +58,17 @@ def assess_listing(
     """One outcome for each of its images and refusals. Torch is loaded once there is an image to show it."""
     for omission in listing.refused:
         yield _refusal(omission.source, omission.reason)
-    sources = (entry.source.with_frame(frame) for entry in listing.images)
-    for source, decoded in _ahead(lambda source: _decoded(source, settings.undeclared_encoding), sources):
-        try:
-            loaded, radiograph = decoded.result()
-        except NeedsInputError as error:
-            yield Outcome(source, Standing(Status.NEEDS_INPUT, error.message))
-        except RefusedError as error:
-            yield _refusal(source, error.message)
-        else:
-            yield _assessed(loaded, radiograph, sex, shared_analyser(settings.device))
+    sources = [entry.source.with_frame(frame) for entry in listing.images]
+    decode = partial(_decoded, encoding=settings.undeclared_encoding)
+    outcome = partial(_outcome, sex=sex, device=settings.device)
+    if len(sources) > 1 and (at_once := shared_analyser(settings.device).images_at_once) > 1:
+        # The analyser joins these threads' calls into batches.
+        for _, done in _ahead(lambda source: outcome(source, partial(decode, source)), sources, at_once):
+            yield done.result()
+    else:
+        # The codecs release the interpreter, so the next images are decoded while the networks read this one.
+        for source, decoded in _ahead(decode, sources, _DECODED_AHEAD):
+            yield outcome(source, decoded.result)
 
 
 def _decoded(source: Source, encoding: str) -> tuple[Source, Radiograph]:
@@ -75,17 +77,27 @@ def _decoded(source: Source, encoding: str) -> tuple[Source, Radiograph]:
 
 
 def _ahead(
-    decode: Callable[[Source], tuple[Source, Radiograph]], sources: Iterable[Source]
-) -> Iterator[tuple[Source, Future[tuple[Source, Radiograph]]]]:
-    """The codecs release the interpreter, so the next images are decoded while the networks read this one."""
-    waiting: deque[tuple[Source, Future[tuple[Source, Radiograph]]]] = deque()
-    with ThreadPoolExecutor(_DECODED_AHEAD, "decode") as pool:
+    work: Callable[[Source], _Result], sources: Iterable[Source], threads: int
+) -> Iterator[tuple[Source, Future[_Result]]]:
+    """In order, and never further ahead than there are threads."""
+    waiting: deque[tuple[Source, Future[_Result]]] = deque()
+    with ThreadPoolExecutor(threads, "batch") as pool:
         for source in sources:
-            waiting.append((source, pool.submit(decode, source)))
-            if len(waiting) > _DECODED_AHEAD:
+            waiting.append((source, pool.submit(work, source)))
+            if len(waiting) > threads:
                 yield waiting.popleft()
         while waiting:
             yield waiting.popleft()
+
+
+def _outcome(source: Source, decoded: Callable[[], tuple[Source, Radiograph]], sex: Sex | None, device: str) -> Outcome:
+    try:
+        loaded, radiograph = decoded()
+    except NeedsInputError as error:
+        return Outcome(source, Standing(Status.NEEDS_INPUT, error.message))
+    except RefusedError as error:
+        return _refusal(source, error.message)
+    return _assessed(loaded, radiograph, sex, shared_analyser(device))
 
 
 def _assessed(source: Source, radiograph: Radiograph, sex: Sex | None, analyser: "Analyser") -> Outcome:

@@ -14,6 +14,7 @@ from di_desktop.domain.plane import Plane
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
+from di_desktop.networks.description import read_description
 from di_desktop.settings.folders import SAMPLE
 
 
@@ -133,10 +134,15 @@ def test_the_cpu_takes_over_from_a_device_that_fails(sample, plain):
 def test_the_cpu_takes_over_in_the_middle_of_the_work(sample, plain):
     analyser = Analyser("cpu")
     # Torch's meta device accepts the networks, and fails when a result is asked of it.
-    analyser._device = torch.device("meta")
-    analyser._load()
+    analyser.engine.device = torch.device("meta")
+    analyser.engine._load()
     assert read(analyser, sample.pixels) == plain
     assert analyser.notice
+
+
+def test_a_model_without_calibration_names_the_cure():
+    with pytest.raises(ProductError, match="di-train calibrate"):
+        Analyser("cpu", description=replace(read_description(), calibration=None))
 
 
 def test_an_unknown_device_is_an_error():

@@ -11,7 +11,7 @@ import torch
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.settings.preferences import Settings, save_settings
-from tests.benchmarks import peers, reading, window
+from tests.benchmarks import gpu, peers, reading, window
 from tests.benchmarks.figures import FULL, QUICK
 from tests.benchmarks.radiographs import studies
 
@@ -36,5 +36,6 @@ with TemporaryDirectory() as scratch:
     (path,) = studies(Path(scratch, "one"), 1)
     reading.steps(path, effort, bonet)
     reading.calls(path, effort)
+    gpu.rows(Path(scratch, "gpu"), path, effort)
     window.start(effort)
     window.day(effort, deeplasia)

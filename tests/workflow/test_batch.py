@@ -3,11 +3,13 @@ import weakref
 
 import numpy as np
 import pytest
+import torch
 
 import di_desktop
+from di_desktop.analysis.analyser import Analyser
 from di_desktop.imaging.listing import list_images
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.batch import assess_listing
+from di_desktop.workflow.batch import assess_listing, shared_analyser
 from tests.imaging.builders import dicom_bytes, gradient, hand_bytes, write
 
 
@@ -23,6 +25,28 @@ def test_a_batch_lets_go_of_each_image(tmp_path):
     finally:
         gc.enable()
     assert len(seen) == 6
+
+
+NEEDS_A_GPU = pytest.mark.skipif(not (torch.cuda.is_available() or torch.mps.is_available()), reason="needs a GPU")
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("auto", marks=NEEDS_A_GPU)])
+def test_images_read_at_once_get_what_they_get_alone_and_in_order(tmp_path, monkeypatch, device):
+    for number, sex in enumerate(["M", "F", "F", "", "M", "F"]):
+        write(tmp_path / f"hand{number}", hand_bytes(PatientSex=sex, PatientID=f"{number}"))
+    write(tmp_path / "blank", dicom_bytes(np.zeros((64, 64), np.uint16)))
+    write(tmp_path / "cut short", hand_bytes()[:-9000])
+    listing = list_images([tmp_path])
+
+    def read(device):
+        summaries = [outcome.summary("en") for outcome in assess_listing(listing, Settings(device=device))]
+        return [(s["file"], s["status"]) for s in summaries], [s["bone_age_months"] or 0 for s in summaries]
+
+    statuses, ages = read("cpu")
+    monkeypatch.setattr(Analyser, "images_at_once", 5)
+    assert read(device) == (statuses, pytest.approx(ages, abs=0.11))
+    assert {status for _, status in statuses} == {"ok", "needs_input", "refused"}
+    assert shared_analyser(device).notice is None
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 3), (1, 3000), (3000, 2)])
