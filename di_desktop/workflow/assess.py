@@ -59,10 +59,7 @@ def with_result(reading: Reading, start: Reading, result: Reading) -> Reading:
     """`analyse` made `result` of `start`. Takes from it what still applies to `reading`, which may be edited since."""
     if reading.location is None and reading.refusal is None:
         placement = reading.placement or (result.placement if result.location else None)
-        warnings = tuple(dict.fromkeys((*reading.image_warnings, *result.image_warnings)))
-        reading = replace(
-            reading, location=result.location, refusal=result.refusal, placement=placement, image_warnings=warnings
-        )
+        reading = replace(reading, location=result.location, refusal=result.refusal, placement=placement)
     if start.placement and result.placement is None and reading.placement == start.placement:
         return replace(reading, refusal=result.refusal, placement=None, assessment=None, found=None)
     scored = result.assessment
@@ -100,8 +97,6 @@ def _needs_locating(reading: Reading) -> bool:
 
 
 def _located(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> Reading:
-    # A picture's warnings are known only once it is decoded.
-    reading = replace(reading, image_warnings=tuple(dict.fromkeys((*reading.image_warnings, *radiograph.warnings))))
     try:
         location = analyser.locate(radiograph)
     except RefusedError as error:
