@@ -45,7 +45,7 @@ class Desk(QObject):
         self.scoring = Scoring(self.editor, archive, settings.device, make_analyser, self)
         self.worklist = Worklist(self.editor, archive, self)
         self.importing, self.exporting = Importing(archive, self.news, self), Chores(self)
-        self.exchange = Exchange(archive, self.news, self)
+        self.exchange = Exchange(archive, self.news, self._in_use, self)
         self.outputs = Worker(self)
         """The thread that writes the open study's PDF and renders its pages."""
         for stored in (self.saving.stored, self.scoring.stored, self.importing.stored, self.exchange.stored):
@@ -106,6 +106,10 @@ class Desk(QObject):
             part.worker.close()
         self.outputs.close()
         self.archive.close()
+
+    def _in_use(self) -> set[int | None]:
+        """It is called off the GUI thread."""
+        return {self.opening.wanted, self.editor.study, *self.saving.drafts.unsaved}
 
     def _warm_up(self) -> None:
         is_first_image_due = self.opening.is_busy or (self.importing.current and not self.editor.case)

@@ -12,6 +12,7 @@ from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
 from di_desktop.reports.report import Report
 from di_desktop.workflow.case import Case
+from di_desktop.workflow.states import is_withheld
 
 Change = Callable[[Reading], Reading]
 
@@ -34,6 +35,8 @@ class Editor(QObject):
 
     def open(self, radiograph: Radiograph | None, case: Case | None, problem: ProductError | None = None) -> None:
         self.radiograph, self.case, self._is_held = radiograph, case, False
+        self.first_assessment = case.record.reading.current_assessment if case else None
+        """As it was when the study was opened."""
         self.problem = problem
         """Why the study has no radiograph."""
         self.selection: str | None = None
@@ -59,7 +62,7 @@ class Editor(QObject):
 
     @property
     def study(self) -> int | None:
-        return self.case.record.id if self.case else None
+        return case.record.id if (case := self.case) else None
 
     @property
     def reading(self) -> Reading | None:
@@ -70,6 +73,10 @@ class Editor(QObject):
         if self._report is None and self.case is not None:
             self._report = self.case.report(self.is_identity_hidden)
         return self._report
+
+    @property
+    def is_age_withheld(self) -> bool:
+        return self.record is not None and is_withheld(self.record)
 
     @property
     def is_editable(self) -> bool:

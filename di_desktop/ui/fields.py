@@ -44,8 +44,10 @@ def date_field() -> ValueField[date]:
     return ValueField(parse_date, date.isoformat, tr("YYYY-MM-DD"))
 
 
-def number_field(hint: str = "") -> ValueField[float]:
-    return ValueField(_parse_number, lambda number: f"{round(number, 1):g}", hint)
+def number_field(name: str) -> ValueField[float]:
+    made = ValueField(_parse_number, lambda number: f"{round(number, 1):g}")
+    made.setAccessibleName(name)
+    return made
 
 
 def typed_months(years_field: ValueField[float], months_field: ValueField[float]) -> float | None:

@@ -50,8 +50,10 @@ class Importing(Chores):
 
     def _tell(self, imported: "Imported") -> None:
         new = sum(arrival.is_new for arrival in imported.arrivals)
-        counts = msg("Images added: {new}. Already there: {known}.", new=new, known=len(imported.arrivals) - new)
-        self._news.announced.emit(counts)
+        if known := len(imported.arrivals) - new:
+            self._news.announced.emit(msg("Images added: {new}. Already there: {known}.", new=new, known=known))
+        elif new or not imported.refused:
+            self._news.announced.emit(msg("Images added: {new}.", new=new))
         refused = [(str(omission.source), omission.reason) for omission in imported.refused]
         if len(refused) == 1 and not imported.arrivals:
             self._news.alert(msg("The file was not opened. {cause}", cause=refused[0][1]))

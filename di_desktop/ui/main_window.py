@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.ui.actions import Actions
-from di_desktop.ui.bars import Alerts
+from di_desktop.ui.alerts import Alerts
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.launch import Launcher
 from di_desktop.ui.language import tr
@@ -80,12 +80,11 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.remember_layout()
         saving = self.desk.saving
-        for error in saving.drafts.store().values():
+        if error := next(iter(saving.drafts.store().values()), None):
             event.ignore()
             saving.sync()
             text = tr("{cause} If you quit now, your latest edits are lost.", cause=explained(error).message)
             confirm(self, text, tr("Quit"), self._quit_regardless)
-            break
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.commands.label_tools(self.width() >= _ROOMY_WIDTH)

@@ -7,13 +7,15 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.patient import Sex
-from di_desktop.reports.wording import SEX_NAMES
+from di_desktop.reports.wording import SEX_NAMES, age_text
 from di_desktop.ui.actions import Actions
-from di_desktop.ui.bars import Bar, Question, scoring_remedies
+from di_desktop.ui.alerts import scoring_remedies
+from di_desktop.ui.bars import Bar, Question
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.viewer.placing import Placing
 from di_desktop.workflow.assess import Status, choose_hand, standing
+from di_desktop.workflow.states import OFF_JOINTS, why_no_age
 
 
 class Prompt(Bar):
@@ -29,12 +31,11 @@ class Prompt(Bar):
 
     def question(self) -> Question | None:
         needed = self._failure() or self._placing_step() or self._missing_input()
-        return needed or self._doubtful_link() or self._older_model() or self._second_hand()
+        return needed or self._older_model() or self._doubtful_link() or self._newer_model() or self._second_hand()
 
     def _failure(self) -> Question | None:
         if (record := self._editor.record) and record.needs_frame:
-            text = tr("This file holds {count} frames.", count=record.frame_count)
-            return Question(text, {self._actions["frame"].text(): self._actions["frame"].trigger})
+            return Question(say(why_no_age(record)), {self._actions["frame"].text(): self._actions["frame"].trigger})
         if problem := self._editor.problem:
             return Question(say(problem.message), {})
         if error := self._desk.scoring.error:
@@ -51,6 +52,17 @@ class Prompt(Bar):
         if self._editor.is_editable and self._desk.scoring.is_outdated:
             text = tr("An earlier model scored this draft. Changing an ROI or the sex scores all of it with today’s.")
             return Question(text, {tr("Score again"): self._actions["rescore"].trigger})
+        return None
+
+    def _newer_model(self) -> Question | None:
+        """The report's figures from before the edits are today's model's too, and would not explain the change."""
+        first, reading = self._editor.first_assessment, self._editor.reading
+        now = reading.current_assessment if reading and self._editor.is_editable else None
+        if first and now and first.model_version != now.model_version:
+            age = age_text(round(first.bone_age_months, 1))
+            return Question(
+                tr("Today’s model has scored the whole hand anew. The earlier one gave {age}.", age=age), {}
+            )
         return None
 
     def _placing_step(self) -> Question | None:
@@ -78,6 +90,8 @@ class Prompt(Bar):
             return Question(tr("The file does not give the patient’s sex. The bone age depends on it."), answers)
         if reading.location and reading.placement is None:
             return Question(tr("Which is the flat left hand?"), self._hands(len(reading.location.hands)))
+        if self._editor.is_age_withheld:
+            return Question(say(OFF_JOINTS), {tr("Enter an age"): self._ask_for_own_age})
         return None
 
     def _second_hand(self) -> Question | None:

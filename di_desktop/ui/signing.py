@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.signature import Signature
+from di_desktop.records.record import Record
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.signing import AmendDialog, SignDialog, WithdrawDialog, identity_warning
@@ -25,20 +26,27 @@ class Signing(QObject):
         self._desk, self._editor, self._window = desk, desk.editor, window
         editor = desk.editor
         actions.bind("sign", lambda: present(SignDialog(desk, window)), lambda: editor.is_editable)
-        actions.bind("amend", lambda: present(AmendDialog(desk, window)), lambda: self._has("standing_signature"))
-        actions.bind("discard_amendment", self._discard, lambda: self._has("amendment_reason"))
+        actions.bind(
+            "amend",
+            lambda: present(AmendDialog(desk, window)),
+            lambda: self._signed and self._signed.standing_signature,
+        )
+        actions.bind("discard_amendment", self._discard, lambda: self._signed and self._signed.amendment_reason)
         actions.bind("withdraw", lambda: present(WithdrawDialog(desk, window)), lambda: self._in_force)
-        actions.bind("versions", lambda: present(VersionsDialog(desk, outputs, window)), lambda: self._has("signature"))
+        actions.bind("versions", lambda: present(VersionsDialog(desk, outputs, window)), lambda: self._signed)
         actions.bind("send", self._send, lambda: self._in_force and desk.settings.pacs.server)
         actions.bind("rescore", self._rescore, lambda: editor.is_editable and not desk.scoring.is_pending)
 
     @property
     def _in_force(self) -> Signature | None:
-        signature = self._editor.record.signature if self._editor.record else None
+        signature = self._signed.signature if self._signed else None
         return None if signature is None or signature.withdrawal else signature
 
-    def _has(self, field: str) -> bool:
-        return bool(getattr(self._editor.record, field, None))
+    @property
+    def _signed(self) -> Record | None:
+        """The open study, if any version of it is signed."""
+        record = self._editor.record
+        return record if record and record.signature else None
 
     def _confirm(self, text: str, verb: str, go_on: Callable[[], None]) -> None:
         """The answer is about this study, and lapses if another opens."""

@@ -16,7 +16,8 @@ from di_desktop.records.record import Record, State
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.case import case_of
-from di_desktop.workflow.studies import source_of, state_of, why_no_age
+from di_desktop.workflow.states import state_of, why_no_age
+from di_desktop.workflow.studies import source_of
 
 if TYPE_CHECKING:
     from di_desktop.pacs.results import ResultObjects

@@ -1,20 +1,23 @@
 """Several archived studies as PDFs, as DICOM files or as one CSV. Each step exports one; stop iterating to cancel."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message
+from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
+from di_desktop.reports.build import build_report
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import Standing, Status
 from di_desktop.workflow.case import case_of
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.export_files import export_stem, write_new
 from di_desktop.workflow.spreadsheet import set_aside, spreadsheet
-from di_desktop.workflow.studies import state_of, why_no_age
+from di_desktop.workflow.states import state_of, why_no_age
 from di_desktop.workflow.summary import summarise
 
 
@@ -55,13 +58,18 @@ def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Setti
         state, assessment = state_of(record), record.reading.current_assessment
         has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
         standing = Standing(Status.OK) if has_age else Standing(Status(state.value), why_no_age(record))
-        report = case.report(anonymous)
+        report = case.report(anonymous) if has_age else build_report(_without_ages(record.reading), anonymous=anonymous)
         summary = summarise("" if anonymous else record.file_name, standing, report, settings.report_language)
         add_row(summary | {"model_version": assessment and assessment.model_version})
 
     set_aside(path)
     with spreadsheet(path) as add_row:
         yield from _each(ids, export)
+
+
+def _without_ages(reading: Reading) -> Reading:
+    """Scores that await a rescore, or are withheld, stay out of the table."""
+    return replace(reading, assessment=None, found=None)
 
 
 def _each(ids: Sequence[int], export: Callable[[int], None]) -> Steps:

@@ -1,8 +1,7 @@
 """Taking images into the archive. Only their headers are read: decoding and scoring are the queue's work."""
 
 import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -22,7 +21,7 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.workflow.studies import merged, put
-from di_desktop.workflow.twins import archived_twin
+from di_desktop.workflow.twins import archived_twin, drop_raw_twins
 
 _META_LENGTH = re.compile(rb".{128}DICM\x02\0\0\0UL\x04\0(.{4})", re.DOTALL)
 _IDENTIFYING_GROUP = b"\x08\0"
@@ -74,23 +73,21 @@ def import_paths(
     return Imported(tuple(arrivals), tuple(refused), left_out, failure)
 
 
-def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arrival | None:
+def import_received(
+    archive: Archive, content: bytes, encoding: str = "", in_use: Callable[[], Container[int | None]] = tuple
+) -> Arrival | None:
     """A file from the PACS, which is on the disk when this returns. None for our own results and other non-images.
 
-    Raises RefusedError or ArchiveError where it was not stored.
+    It takes the place of its raw twins, but for those `in_use`. Raises RefusedError or ArchiveError if not stored.
     """
     check_file_size(len(content))
     try:
-        return _record(archive, Source.of_bytes(content), encoding)
+        arrival = _record(archive, Source.of_bytes(content), encoding)
     except NothingToScoreError:
         return None
-
-
-def is_raw(content: bytes) -> bool:
-    """Receive such a file after the rest of its study, and it gives way to its FOR PRESENTATION twin."""
-    with suppress(RefusedError):
-        return read_header(Source.of_bytes(content)).is_for_processing
-    return False
+    if arrival.is_new:
+        drop_raw_twins(archive, arrival.study, encoding, in_use)
+    return arrival
 
 
 def _record(archive: Archive, source: Source, encoding: str) -> Arrival:

@@ -14,7 +14,8 @@ from di_desktop.records.errors import DeletedError
 from di_desktop.records.record import Record, State
 from di_desktop.workflow.assess import analyse, with_result
 from di_desktop.workflow.documents import decoded
-from di_desktop.workflow.studies import LockedError, change_draft, load, state_of
+from di_desktop.workflow.states import state_of
+from di_desktop.workflow.studies import LockedError, change_draft, load
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser

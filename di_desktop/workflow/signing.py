@@ -18,7 +18,8 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.documents import Document, decoded
 from di_desktop.workflow.follow_up import follow_up
 from di_desktop.workflow.sending import enqueue
-from di_desktop.workflow.studies import ConflictError, LockedError, load, put, state_of, why_no_age
+from di_desktop.workflow.states import state_of, why_no_age
+from di_desktop.workflow.studies import ConflictError, LockedError, load, put
 
 
 def obstacle(record: Record) -> Message | None:

@@ -5,16 +5,14 @@ from dataclasses import fields, replace
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, TypeVar
 
-from di_desktop.clinical.final_age import final_age
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
-from di_desktop.imaging.errors import SeveralFramesError
 from di_desktop.imaging.source import Source
 from di_desktop.records import studies, worklist
 from di_desktop.records.archive import Archive
-from di_desktop.records.record import Line, Record, State
-from di_desktop.workflow.assess import Status, standing
+from di_desktop.records.record import Line, Record
+from di_desktop.workflow.states import state_of
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -117,24 +115,6 @@ def confirmed_worksheets(archive: Archive) -> Iterator[Reading]:
             yield studies.get(db, study).reading
 
 
-def state_of(record: Record) -> State:
-    if signature := record.standing_signature:
-        return State.WITHDRAWN if signature.withdrawal else State.SIGNED
-    if record.needs_frame:
-        return State.NEEDS_INPUT
-    status = standing(record.reading).status
-    if status is Status.OK or (status is Status.REFUSED and final_age(record.reading)):
-        return State.DRAFT
-    return State(status.value)
-
-
-def why_no_age(record: Record) -> Message:
-    """For a study that is waiting, needs input or was refused."""
-    if record.needs_frame:
-        return SeveralFramesError(record.frame_count).message
-    return standing(record.reading).reason or msg("This study is still being scored. Wait for the result.")
-
-
 def put(db: Connection, record: Record) -> Record:
     studies.put(db, record, state_of(record))
     return record
@@ -147,6 +127,14 @@ def change_draft(archive: Archive, study: int, change: Callable[[Record], Record
             raise LockedError
         changed = change(record)
         return record if changed == record else put(db, changed)
+
+
+def is_untouched(record: Record) -> bool:
+    """It holds only what the file and the networks gave."""
+    reading = record.reading
+    patient, study = reading.header_patient, reading.header_study
+    edited = changed_fields(Reading(patient, study, patient, study), reading) - _BY_NETWORKS
+    return record.signature is None and all(_is_as_located(name, reading) for name in edited)
 
 
 def changed_fields(before: Value, after: Value) -> set[str]:

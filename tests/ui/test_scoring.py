@@ -8,6 +8,7 @@ from di_desktop.clinical.fits import site_fits_path, write_fits
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.messages import msg
 from tests.reports import readings
+from tests.workflow.day import off_joints, signed
 
 
 def test_requests_coalesce_and_the_last_wins(reader, networks):
@@ -170,4 +171,43 @@ def test_a_draft_of_an_earlier_model_says_so_and_is_rescored_only_on_request(rea
     reader.answer("Score again")
     reader.click_button("Score again")
     reader.wait_until(lambda: reader.headline == "10 y 0 m")
-    assert not reader.window.prompt.isVisible()
+    assert reader.window.prompt.text.text().endswith("The earlier one gave 10 y 6 m.")
+
+
+def versions_in(reading):
+    return {part.model_version for part in (reading.assessment, reading.found, reading.fits)}
+
+
+def test_an_edit_moves_all_of_a_draft_to_todays_model_and_undo_moves_all_of_it_back(reader, networks):
+    reader.show(before := readings.reading(126))
+    reader.press("n", "x")
+    reader.settle()
+    assert versions_in(reader.stored().reading) == {networks.model_version}
+    assert reader.window.prompt.text.text().endswith("The earlier one gave 10 y 6 m.")
+    reader.command("undo")
+    reader.settle()
+    assert (reader.stored().reading, reader.headline) == (before, "10 y 6 m")
+
+
+def test_a_signed_report_of_an_earlier_model_is_opened_and_amended_without_the_networks(empty, networks):
+    study = empty.add(before := readings.reading(126))
+    signed(empty.desk.archive, study)
+    empty.go_to(study)
+    assert (empty.reading, empty.window.prompt.isVisible()) == (before, False)
+    empty.command("amend")
+    empty.fill_in(reason="Findings added")
+    empty.editor.edit(findings="Added")
+    empty.sign()
+    assert (empty.stored().signature.version, empty.reading.assessment, networks.scored) == (2, before.assessment, [])
+
+
+def test_rois_off_their_joints_give_no_age_on_any_page(empty):
+    empty.show(off_joints(readings.reading(126), 12))
+    for page in ("joints", "chn", "conclusion"):
+        empty.command(f"page_{page}")
+        assert [part for part in ("10 y 6 m", "Brush table", "total") if part in empty.texts(empty.window)] == []
+    assert (empty.headline, empty.footer) == ("No bone age", "Needs input · Saved")
+    assert not any(empty.window.commands[name].isEnabled() for name in ("copy", "preview", "export_pdf"))
+    empty.answer("Enter an age")
+    empty.press("9")
+    assert (empty.headline, empty.window.commands["copy"].isEnabled()) == ("9 y 0 m", True)

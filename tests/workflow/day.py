@@ -65,3 +65,8 @@ def state(archive, study):
 
 def pdf_text(content):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(BytesIO(content)).pages).split())
+
+
+def off_joints(reading, count):
+    scores = tuple(replace(score, is_off_joint=index < count) for index, score in enumerate(reading.assessment.scores))
+    return replace(reading, assessment=replace(reading.assessment, scores=scores))

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 
 import pytest
 from pydicom import uid
@@ -14,7 +15,8 @@ from di_desktop.workflow.importing import import_paths, import_received
 from di_desktop.workflow.scoring import image_of
 from di_desktop.workflow.studies import load, search
 from tests.imaging.builders import dataset, dicom_bytes, gradient, picture_bytes, to_bytes, write, zip_bytes
-from tests.workflow.day import correct, state
+from tests.reports.readings import placement
+from tests.workflow.day import correct, edit, score_all, signed, state
 
 
 @pytest.fixture
@@ -99,6 +101,7 @@ def test_importing_again_with_the_sites_encoding_mends_the_name_and_keeps_correc
     import_received(archive, content)
     correct(archive, 1, id="corrected")
     import_received(archive, content, "GBK")
+    score_all(archive)
     mended = load(archive, 1).reading
     assert (mended.patient.name, mended.patient.sex, mended.patient.id) == ("测试^手骨", Sex.MALE, "corrected")
     assert mended.image_warnings == ()
@@ -119,10 +122,45 @@ def test_the_same_pixels_under_other_tags_are_another_study(archive, change):
     assert import_received(archive, dicom_bytes(**UIDS, **change)) == (2, True)
 
 
-def test_a_raw_image_gives_way_only_to_its_own_processed_twin(archive):
-    def raw(**tags):
-        return dicom_bytes(gradient()[::-1], StudyInstanceUID="1.2", PresentationIntentType="FOR PROCESSING", **tags)
+def raw(**tags):
+    return dicom_bytes(gradient()[::-1], StudyInstanceUID="1.2", PresentationIntentType="FOR PROCESSING", **tags)
 
+
+def test_a_raw_image_gives_way_only_to_its_own_processed_twin(archive):
     import_received(archive, dicom_bytes(**UIDS))
     others = raw(), raw(ImageLaterality="R"), raw(PatientID="P2")
     assert [import_received(archive, each) for each in others] == [(1, False), (2, True), (3, True)]
+
+
+@pytest.mark.parametrize("is_scored", [False, True])
+def test_a_raw_image_that_came_first_gives_way_too(archive, is_scored):
+    for each in (raw(), raw(ImageLaterality="R"), raw(PatientID="P2")):
+        import_received(archive, each)
+    if is_scored:
+        score_all(archive)
+    import_received(archive, dicom_bytes(**UIDS))
+    assert search(archive, Selection()) == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda archive: edit(archive, 1, findings="typed"),
+        lambda archive: edit(archive, 1, placement=replace(placement(), excluded=frozenset({"dip3"}))),
+        lambda archive: correct(archive, 1, name="Corrected"),
+        lambda archive: signed(archive, 1),
+    ],
+)
+def test_a_raw_image_that_was_worked_on_stays(archive, work):
+    import_received(archive, raw())
+    score_all(archive)
+    work(archive)
+    import_received(archive, dicom_bytes(**UIDS))
+    assert search(archive, Selection()) == [1, 2]
+
+
+@pytest.mark.parametrize(("length", "in_use"), [(None, {1}), (-1000, set())])
+def test_a_raw_image_stays_while_it_is_open_or_its_twin_is_damaged(archive, length, in_use):
+    import_received(archive, raw())
+    import_received(archive, dicom_bytes(**UIDS)[:length], in_use=lambda: in_use)
+    assert search(archive, Selection()) == [1, 2]

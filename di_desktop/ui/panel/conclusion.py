@@ -31,7 +31,6 @@ class ConclusionPage(Page):
         self.years, self.months = number_field(tr("years")), number_field(tr("months"))
         self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, Standard.GREULICH_PYLE)
         for field in (self.years, self.months):
-            field.setAccessibleName(field.placeholderText())
             field.setFixedWidth(62)
             field.textEdited.connect(self._choose_own)
         self.standard.activated.connect(self._choose)
@@ -75,7 +74,7 @@ class ConclusionPage(Page):
             if box.toPlainText() != getattr(reading, name):
                 with QSignalBlocker(box):
                     box.setPlainText(getattr(reading, name))
-        self._results.put(report.results)
+        self._results.put(() if self.editor.is_age_withheld else report.results)
         self._notes.put("\n".join(map(say, (*report.changes, *report.signing, *report.notes))))
 
     def _choose_own(self) -> None:

@@ -4,12 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.records.outbox import ParcelState
+from di_desktop.records.record import State
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
-from di_desktop.ui.language import tr
+from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Text, Tone, button, column, row, tip
-from di_desktop.ui.worklist.wording import dotted
+from di_desktop.ui.worklist.wording import STATE_NAMES, dotted
 from di_desktop.workflow.case import Case
+from di_desktop.workflow.states import state_of
 
 
 class Footer(QWidget):
@@ -51,7 +53,10 @@ class Footer(QWidget):
             when = f"{signature.signed_at:%Y-%m-%d %H:%M}"
             text = tr("Version {number} · {name} · {time}", number=signature.version, name=signature.signer, time=when)
             return f"✓ {text}", "good"
-        what = tr("Draft of version {number}", number=record.signature.version + 1) if record.signature else tr("Draft")
+        state = state_of(record)
+        what = say(STATE_NAMES[State.DRAFT if state is State.WAITING else state])  # or each rescore would flicker
+        if record.signature:
+            what = tr("Draft of version {number}", number=record.signature.version + 1)
         return dotted(what, tr("Saving…") if record.id in saving.drafts.unsaved else tr("Saved")), "muted"
 
     def _delivery(self, case: Case) -> tuple[str, Tone]:

@@ -16,7 +16,7 @@ from di_desktop.ui.fields import Choice, date_field, number_field
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import FieldList, Page
-from di_desktop.ui.widgets import button, column, form, mask, row, scrolling
+from di_desktop.ui.widgets import Text, button, column, form, mask, row, scrolling
 
 
 class GrowthPage(Page):
@@ -24,13 +24,13 @@ class GrowthPage(Page):
         super().__init__(editor)
         self._shown: GrowthInputs | None = None
         """What the fields hold, so that typing is not disturbed by its own echo."""
+        own, mother, father = tr("Height"), tr("Mother’s height"), tr("Father’s height")
         self.heights = {
-            "height_cm": number_field(),
-            "mother_cm": number_field(tr("Mother")),
-            "father_cm": number_field(tr("Father")),
+            "height_cm": number_field(own),
+            "mother_cm": number_field(mother),
+            "father_cm": number_field(father),
         }
         for name, field in self.heights.items():
-            field.setAccessibleName(field.placeholderText() or tr("Height"))
             field.textEdited.connect(partial(self._height_typed, name))
             field.editingFinished.connect(partial(self._height_finished, name))
         self.date = date_field()
@@ -43,8 +43,8 @@ class GrowthPage(Page):
         self._form = QWidget()
         fields = form(
             (tr("Measured on"), row(self.date, self.same_day)),
-            (tr("Height"), row(self.heights["height_cm"], self.unit)),
-            (tr("Parents’ heights"), row(self.heights["mother_cm"], self.heights["father_cm"])),
+            (own, row(self.heights["height_cm"], self.unit)),
+            (mother, row(self.heights["mother_cm"], Text(father, wrap=False), self.heights["father_cm"])),
             (tr("Reference"), self.reference),
         )
         self._form.setLayout(column(fields))
@@ -56,7 +56,7 @@ class GrowthPage(Page):
         editor.opened.connect(self._forget)
 
     def show_report(self, report: Report, reading: Reading) -> None:
-        inputs, section = reading.growth, report.growth
+        inputs, section = reading.growth, None if self.editor.is_age_withheld else report.growth
         if inputs != self._shown:
             self._shown = inputs
             if inputs != GrowthInputs():  # an empty form keeps the last child's unit and reference

@@ -1,9 +1,10 @@
 """The result, above every page: the final age, the verdict and the warnings."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
-from di_desktop.clinical.verdict import Category
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, Report
@@ -13,7 +14,9 @@ from di_desktop.ui.editor import Editor
 from di_desktop.ui.language import say
 from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.widgets import Text, Tone, column, row, scrolling
+from di_desktop.ui.worklist.wording import is_usual
 from di_desktop.workflow.assess import Status, standing
+from di_desktop.workflow.states import OFF_JOINTS
 
 _WARNING_LINES = 4.5
 
@@ -35,6 +38,11 @@ class Summary(Page):
     def show_report(self, report: Report, reading: Reading) -> None:
         self.setEnabled(not report.is_pending)  # figures from before the last edit are dimmed
         is_waiting = self.editor.radiograph and standing(reading).status is Status.WAITING
+        if self.editor.is_age_withheld:
+            report = replace(
+                report, final=None, follow_up=None, headline=msg("No bone age"), basis=OFF_JOINTS, conclusion=None
+            )
+            reading = replace(reading, assessment=None)
         is_awaited = report.final is None and reading.sex is not None and is_waiting
         self.headline.put("…" if is_awaited else say(report.headline))
         self.conclusion.put(say(report.conclusion), _tone(report))
@@ -65,4 +73,4 @@ class Summary(Page):
 def _tone(report: Report) -> Tone:
     if report.verdict is None:
         return "muted"
-    return "good" if report.verdict.category is Category.NORMAL and not report.verdict.is_borderline else "warning"
+    return "good" if is_usual(report.verdict) else "warning"

@@ -122,9 +122,11 @@ class Viewer(Canvas):
         record, report, is_hidden = self.editor.record, self.editor.report, self.editor.is_identity_hidden
         if record is None or report is None:
             painter.setPen(QColor(theme.MUTED))
-            painter.drawText(
-                view, Qt.AlignmentFlag.AlignCenter, tr("Drop a hand radiograph here, or choose File > Open.")
+            hints = (
+                tr("Drop a hand radiograph here, or choose File > Open."),
+                tr("To try it out: File > Open the sample."),
             )
+            painter.drawText(view, Qt.AlignmentFlag.AlignCenter, "\n\n".join(hints))
             return
         reading, legend = record.reading, []
         if self._shows_overlay:

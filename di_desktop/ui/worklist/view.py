@@ -6,13 +6,12 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, Qt, Signa
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from di_desktop.clinical.verdict import Category
 from di_desktop.records.record import State
 from di_desktop.ui import theme
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import tr
 from di_desktop.ui.worklist.model import Index
-from di_desktop.ui.worklist.wording import card_of
+from di_desktop.ui.worklist.wording import card_of, is_usual
 
 _STATE_COLOURS = {
     State.WAITING: theme.MUTED,
@@ -41,13 +40,12 @@ class _Cards(QStyledItemDelegate):
             painter.fillRect(QRect(box.left(), box.top(), 3, box.height()), QColor(theme.ACCENT))
         painter.fillRect(QRect(box.left(), box.bottom(), box.width(), 1), QColor(theme.RAISED))
         card, height = card_of(line, editor.is_identity_hidden), option.fontMetrics.height()
-        is_usual = line.verdict and line.verdict.category is Category.NORMAL and not line.verdict.is_borderline
         is_stuck = line.state is State.WAITING and line.id in self._desk.scoring.passed_over
         state = (tr("Not scored"), theme.DANGER) if is_stuck else (card.state, _STATE_COLOURS[line.state])
         rows = (
             (card.who, theme.TEXT, *state),
             (card.facts, theme.MUTED, "", ""),
-            (card.ages, theme.TEXT, card.verdict, theme.MUTED if is_usual else theme.WARNING),
+            (card.ages, theme.TEXT, card.verdict, theme.MUTED if is_usual(line.verdict) else theme.WARNING),
         )
         painter.save()
         for number, (left, left_colour, right, right_colour) in enumerate(rows):

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from di_desktop.clinical.verdict import Category, Verdict
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Patient
 from di_desktop.domain.standards import Standard
@@ -40,6 +41,10 @@ def dotted(*parts: object) -> str:
 
 def name_and_id(patient: Patient) -> str:
     return dotted(person_name(patient.name), patient.id)
+
+
+def is_usual(verdict: Verdict | None) -> bool:
+    return verdict is not None and verdict.category is Category.NORMAL and not verdict.is_borderline
 
 
 def title_of(line: Line, is_hidden: bool) -> str:
