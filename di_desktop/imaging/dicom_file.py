@@ -18,7 +18,7 @@ from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.imaging.errors import CutShortError, DamagedError, NoLayoutError, refusing_damage
 from di_desktop.imaging.limits import MAXIMUM_FILE_BYTES, MAXIMUM_HEADER_READS, check_file_size
-from di_desktop.imaging.mending import UNDEFINED_LENGTH, mended
+from di_desktop.imaging.mending import UNDEFINED_LENGTH, mended, with_swallowed
 from di_desktop.imaging.tags import Element, Tags
 
 # Its remarks on bent headers quote their values, which may be a patient's.
@@ -145,6 +145,7 @@ def _read_data_set(content: bytes, start: int, encoding: str) -> tuple[Tags, Pix
             elements += data_element_generator(stream, is_implicit, is_little_endian, stop_at_pixels)
     if pixel_data is None and not (elements and _ends_at(elements[-1], len(content))):
         raise CutShortError
+    elements = list(with_swallowed(elements, is_implicit, is_little_endian))
     # A wrong length can also lead to pixel data by chance: past the image's description, or into an icon.
     if pixel_data and sum(element.tag == keyword_dict["Rows"] for element in elements) != 1:
         raise NoLayoutError

@@ -14,7 +14,7 @@ from di_desktop.imaging.tags import Tags
 
 _EXPOSURE_DATES = ("AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate")
 _LONGEST_STUDY = timedelta(days=31)
-_OTHER_MODALITIES = {"CT", "MR", "US", "NM", "PT", "ES", "OP", "OPT", "SM", "ECG", "SEG", "RTDOSE", "IVUS", "DOC"}
+OTHER_MODALITIES = {"CT", "MR", "US", "NM", "PT", "ES", "OP", "OPT", "SM", "ECG", "SEG", "RTDOSE", "IVUS", "DOC"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def dicom_header(file: DicomFile) -> Header:
 
 
 def check_modality(study: Study) -> None:
-    if study.modality in _OTHER_MODALITIES:
+    if study.modality in OTHER_MODALITIES:
         raise RefusedError(
             msg("The modality is {modality}, so this is no radiograph. Open a hand X-ray.", modality=study.modality)
         )

@@ -1,6 +1,5 @@
 """The images among many files, by patient and study, found without decoding any."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from zipfile import ZipFile
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import Message, msg
+from di_desktop.imaging.copies import Copies
 from di_desktop.imaging.disc_index import is_disc_index
 from di_desktop.imaging.errors import NothingToScoreError, UnknownFormatError
 from di_desktop.imaging.header import Header, check_modality
@@ -18,7 +18,6 @@ from di_desktop.imaging.reader import check_encoding, read_header
 from di_desktop.imaging.source import Source, refusing_unreadable
 from di_desktop.imaging.walk import files_under, is_zip, opened_zip, zip_members
 
-_START_BYTES = 1 << 15
 _IMAGE_SUFFIXES = (".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".avif", ".bmp")
 
 
@@ -84,8 +83,7 @@ class _Scan:
         self.passed_over: list[Omission] = []
         self._encoding, self._named, self._progress, self._is_cancelled = encoding, named, progress, is_cancelled
         self._done = self._total = 0
-        self._first_alike: dict[tuple[int, int], Source | None] = {}
-        self._digests: set[bytes] = set()
+        self._copies = Copies(lambda source, count: source.read_bytes(count, self._open_zip_of(source)))
         self._discs: set[PurePath] = set()
         self._zip: tuple[Path, ZipFile] | None = None
 
@@ -144,7 +142,7 @@ class _Scan:
                 )
             with refusing_unreadable():
                 size = source.path.stat().st_size if size is None else size
-            if self._is_copy(source, size):
+            if self._copies.has_seen(source, size):
                 self.passed_over.append(Omission(source, msg("This is an exact copy of another file.")))
             else:
                 self.images.append(Entry(source, header))
@@ -160,24 +158,6 @@ class _Scan:
 
     def _open_zip_of(self, source: Source) -> ZipFile | None:
         return self._zip[1] if self._zip and self._zip[0] == source.path else None
-
-    def _is_copy(self, source: Source, size: int) -> bool:
-        """Only files that agree in size and in their start are read in full."""
-        key = (size, hash(source.read_bytes(_START_BYTES, self._open_zip_of(source))))
-        if key not in self._first_alike:
-            self._first_alike[key] = source
-            return False
-        if first := self._first_alike[key]:
-            self._first_alike[key] = None
-            with suppress(RefusedError):  # It is told of when it is read.
-                self._digests.add(self._digest(first))
-        digest = self._digest(source)
-        is_known = digest in self._digests
-        self._digests.add(digest)
-        return is_known
-
-    def _digest(self, source: Source) -> bytes:
-        return hashlib.sha256(source.read_bytes(None, self._open_zip_of(source))).digest()
 
 
 def without_raw_twins(images: list[Entry]) -> tuple[list[Entry], list[Omission]]:

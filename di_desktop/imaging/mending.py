@@ -1,21 +1,29 @@
-"""Cutting out of a header the one element whose length is wrong.
+"""Reading a header in which one element's length is wrong.
 
 Nothing is guessed: the rest is taken up only where elements in rising order lead exactly to the image's pixel data.
 """
 
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from io import BytesIO
+from itertools import pairwise
+from typing import NamedTuple, cast
 
 from pydicom.datadict import dictionary_has_tag, keyword_dict
+from pydicom.dataelem import RawDataElement
+from pydicom.filereader import data_element_generator
 from pydicom.valuerep import EXPLICIT_VR_LENGTH_32, STANDARD_VR
+
+from di_desktop.imaging.tags import Element
 
 UNDEFINED_LENGTH = 0xFFFFFFFF
 _PIXEL_DATA = keyword_dict["PixelData"]
 _ITEM, _ITEM_END, _SEQUENCE_END = 0xFFFEE000, 0xFFFEE00D, 0xFFFEE0DD
 _HEAD_SIZES = {vr.encode(): 12 if vr in EXPLICIT_VR_LENGTH_32 else 8 for vr in STANDARD_VR}
 _MAXIMUM_STEPS = 300_000
+_SMALLEST_ELEMENT, _LONGEST_SEARCHED = 8, 1024
 _VITAL = (
     *("SamplesPerPixel", "PhotometricInterpretation", "PlanarConfiguration", "NumberOfFrames", "Rows", "Columns"),
     *("BitsAllocated", "BitsStored", "PixelRepresentation", "RescaleSlope", "PresentationLUTShape"),
@@ -42,6 +50,19 @@ def mended(content: bytes, start: int, is_implicit: bool, is_little_endian: bool
         if (run := walker.run(start)) and not walker.is_complete(run):
             return _without_fault(walker, run)
     return None
+
+
+def with_swallowed(elements: list[Element], is_implicit: bool, is_little_endian: bool) -> Iterator[Element]:
+    """`elements`, and those that a wrong length took in whole, which no parser notices."""
+    walker = _Walker(b"", is_implicit, "<" if is_little_endian else ">")  # One, so that its limit holds for all.
+    tags = [*(int(element.tag) for element in elements), _PIXEL_DATA]
+    for element, (tag, next_tag) in zip(elements, pairwise(tags), strict=True):
+        walker.content = value = (isinstance(element, RawDataElement) and element.value) or b""
+        if (end := _start_of_swallowed(walker, tag, next_tag)) is None:
+            yield element
+        else:
+            yield cast(RawDataElement, element)._replace(length=end, value=value[:end])
+            yield from data_element_generator(BytesIO(value[end:]), is_implicit, is_little_endian)
 
 
 @dataclass
@@ -105,4 +126,23 @@ def _without_fault(walker: _Walker, run: list[_Head]) -> bytes | None:
             if any(struct.pack(f"{walker.order}HH", *divmod(tag, 1 << 16)) in lost for tag in vital):
                 return None
             return content[run[0].start : faulty.start] + content[position:]
+    return None
+
+
+def _start_of_swallowed(walker: _Walker, tag: int, next_tag: int) -> int | None:
+    """Where a value goes on as standard elements that fill it exactly, and belong between the two tags."""
+    value, start = walker.content, 0
+    is_amid_private = tag >> 16 & 1 and tag >> 16 == next_tag >> 16
+    # Text has no zero but as padding, and an element's head has.
+    if len(value) < _SMALLEST_ELEMENT or is_amid_private or value.find(0, 0, -1) < 0:
+        return None
+    with suppress(_GaveUpError, RecursionError):
+        while (head := walker.head(start)) and head.tag == _ITEM:
+            start = walker.end(head) or len(value)
+        if len(value) - start > _LONGEST_SEARCHED:
+            return None
+        for position in range(start, len(value) - _SMALLEST_ELEMENT + 1):
+            run = walker.run(position, tag)
+            if run and run[-1].tag < next_tag and walker.end(run[-1]) == len(value) and dictionary_has_tag(run[0].tag):
+                return position
     return None

@@ -1,10 +1,11 @@
 """A wrong length in one element."""
 
 import struct
+from io import BytesIO
 
 import numpy as np
 import pytest
-from pydicom import uid
+from pydicom import dcmread, uid
 from pydicom.tag import Tag
 
 from di_desktop.domain.errors import RefusedError
@@ -78,3 +79,23 @@ def test_a_needed_element_is_never_guessed(syntax, error):
     twice = with_length_off(with_length_off(content, syntax, "IconImageSequence", 5001), syntax, "StationName", error)
     with pytest.raises(RefusedError):
         read(twice)
+
+
+@pytest.mark.parametrize("syntax", SYNTAXES, ids=lambda syntax: syntax.keyword)
+@pytest.mark.parametrize(
+    ("keyword", "last_swallowed"),
+    [
+        ("PatientName", "PatientID"),
+        ("PatientID", "PatientSex"),
+        ("ProcedureCodeSequence", "PatientName"),
+        ("SamplesPerPixel", "PhotometricInterpretation"),
+        ("PhotometricInterpretation", "Rows"),
+    ],
+)
+def test_a_length_that_takes_in_whole_neighbours_loses_none(syntax, keyword, last_swallowed):
+    content = clean_file(syntax)
+    parsed = dcmread(BytesIO(content))
+    first, last = (parsed.get_item(each) for each in (keyword, last_swallowed))
+    broken = with_length_off(content, syntax, keyword, last.value_tell + last.length - first.value_tell - first.length)
+    assert read(broken).patient == read_header(Source.of_bytes(broken)).patient == read(content).patient
+    np.testing.assert_array_equal(read(broken).pixels, gradient())
