@@ -26,7 +26,7 @@ class Maturity:
 @dataclass(frozen=True)
 class Figures:
     final_months: float
-    """Its standard and origin are those of `Reading.final`."""
+    """Its standard and origin are those of the reading's `final_age`."""
     calendar_age_months: float | None = None
     verdict: Literal["delayed", "normal", "advanced"] | None = None
     is_borderline: bool = False

@@ -8,11 +8,13 @@ from pydicom import Dataset
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
+from di_desktop.clinical.final_age import final_age
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.geometry import Points
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
-from di_desktop.domain.reading import Origin, Reading, Standard
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.standards import Origin, Standard
 from di_desktop.pacs import valid
 from di_desktop.pacs.figures import Figures, Maturity, Version, derived_uid
 
@@ -24,14 +26,14 @@ def private(value: str, meaning: str) -> Code:
 
 
 PROCEDURE = Code("24724-7", "LN", "XR Wrist and Hand Bone age Views")
-BONE_AGE = Code("85151-9", "LN", "Bone age")
+BONE_AGE = Code("85151-9", "LN", "XR Bone age")
 METHOD = Code("85150-1", "LN", "Bone age method")
-CHN_TOTAL = Code("93189-9", "LN", "CHN maturity total")
+CHN_TOTAL = Code("93189-9", "LN", "XR Wrist and Hand Total skeletal maturity score")
 EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")
 MONTHS = Code("mo", "UCUM", "month")
 NO_UNITS = Code("1", "UCUM", "no units")
 STANDARDS = {
-    Standard.GREULICH_PYLE: Code("252956001", "SCT", "Greulich and Pyle method"),
+    Standard.GREULICH_PYLE: Code("252956001", "SCT", "Greulich and Pyle bone age assessment"),
     Standard.CHN: private("CHN", "CHN method"),
     Standard.RUS_CHN: private("RUS-CHN", "RUS-CHN method"),
 }
@@ -50,15 +52,15 @@ Values = Sequence[tuple[Code, Code]]
 def measurement_report(reading: Reading, figures: Figures, version: Version, image: Dataset | None) -> Dataset:
     """`image` is an item that references the source, where there is one to reference."""
     groups: list[Group] = [_final_group(reading, figures, version)]
-    if reading.assessment:
-        groups.append(_networks_group(reading.assessment, reading.found, version))
+    if assessment := reading.current_assessment:
+        groups.append(_networks_group(assessment, reading.found, version))
     if figures.chn:
         groups.append(_maturity_group(figures.chn, Standard.CHN, CHN_TOTAL, version))
     if figures.rus_chn:
         total = private("RUS-CHN-TOTAL", "RUS-CHN maturity total")
         groups.append(_maturity_group(figures.rus_chn, Standard.RUS_CHN, total, version))
-    if reading.assessment:
-        groups += _roi_groups(reading.assessment, figures, version, image)
+    if assessment:
+        groups += _roi_groups(assessment, figures, version, image)
     root = sr.MeasurementReport(_observers(version), PROCEDURE, groups)[0]
     if texts := list(_texts(reading, figures, version)):
         container = sr.ContainerContentItem(EVALUATIONS, relationship_type="CONTAINS")
@@ -77,7 +79,9 @@ def _observers(version: Version) -> sr.ObservationContext:
 
 
 def _final_group(reading: Reading, figures: Figures, version: Version) -> Group:
-    final, standard = reading.final, STANDARDS[reading.final.standard]
+    final = final_age(reading)  # Not the reader's choice itself: an incomplete one gives way to the networks' age.
+    assert final is not None
+    standard = STANDARDS[final.standard]
     algorithm = _algorithm(reading.assessment) if reading.assessment and final.origin is Origin.NETWORKS else None
     numbers = [
         sr.Measurement(
@@ -161,9 +165,9 @@ class _Centre(sr.ImageRegion):
 
 def _texts(reading: Reading, figures: Figures, version: Version) -> Iterator[sr.TextContentItem]:
     for name, text in (
-        (Code("18785-6", "LN", "Indications for Procedure"), reading.indication),
+        (codes.LN.IndicationsForProcedure, reading.indication),
         (codes.DCM.Finding, reading.findings),
-        (Code("121073", "DCM", "Impression"), reading.impression),
+        (codes.DCM.Impression, reading.impression),
         (private("AMENDMENT", "Reason for the amendment"), version.signature.reason if version.signature else ""),
         *((codes.DCM.Comment, note) for note in figures.notes),
     ):

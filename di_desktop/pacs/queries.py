@@ -9,7 +9,9 @@ from threading import Event
 from pydicom import Dataset
 
 from di_desktop.domain.messages import msg
-from di_desktop.domain.patient import Patient, Sex, Study
+from di_desktop.domain.patient import Patient, Study
+from di_desktop.imaging.header import OTHER_MODALITIES
+from di_desktop.imaging.spellings import parse_date, parse_sex
 from di_desktop.pacs import valid
 from di_desktop.pacs.interface import MAXIMUM_STUDIES, Answer, FoundStudy, Pacs, PacsError, Query
 
@@ -21,7 +23,7 @@ SERIES_FIELDS = ("SeriesInstanceUID", "Modality", "NumberOfSeriesRelatedInstance
 NOBODY = Query(patient_id="DI-DESKTOP-CONNECTION-TEST")
 
 # Named by exclusion, because X-ray units and digitisers also use modalities of their own making.
-_NO_RADIOGRAPHS = {"CT", "MR", "US", "NM", "PT", "MG", "ES", "SM", "ECG", "SR", "DOC", "PR", "KO", "SEG", "REG"}
+_NO_RADIOGRAPHS = OTHER_MODALITIES | {"MG", "SR", "PR", "KO", "REG"}
 _IDEOGRAPH = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
 _HAND = re.compile(r"hand|wrist|bone.?age|skeletal.?age|手|腕|骨龄", re.IGNORECASE)
 
@@ -99,15 +101,12 @@ def _found_study(match: Dataset) -> FoundStudy:
     def text(keyword: str) -> str:
         return valid.source_value(match, keyword)
 
-    def day(keyword: str) -> date | None:
-        return date.fromisoformat(written) if (written := valid.day(text(keyword))) else None
-
-    sex = {"M": Sex.MALE, "F": Sex.FEMALE}.get(text("PatientSex"))
+    sex, birth_date = parse_sex(text("PatientSex")), parse_date(text("PatientBirthDate"))
     return FoundStudy(
-        Patient(text("PatientName"), text("PatientID"), text("IssuerOfPatientID"), sex, day("PatientBirthDate")),
+        Patient(text("PatientName"), text("PatientID"), text("IssuerOfPatientID"), sex, birth_date),
         Study(
             study_uid=text("StudyInstanceUID"),
-            exposure_date=day("StudyDate"),
+            exposure_date=parse_date(text("StudyDate")),
             accession_number=text("AccessionNumber"),
             description=text("StudyDescription"),
         ),

@@ -12,9 +12,10 @@ from pydicom import config
 from pydicom.uid import MultiFrameGrayscaleWordSecondaryCaptureImageStorage
 from pydicom.valuerep import validate_value
 
+from di_desktop.clinical import chn
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.identity import is_own_export
-from di_desktop.domain.patient import Patient
+from di_desktop.domain.patient import Patient, Sex
 from di_desktop.domain.reading import FinalChoice, Origin, Standard
 from di_desktop.domain.signature import Withdrawal
 from di_desktop.imaging.reader import read_dataset
@@ -111,11 +112,28 @@ def test_the_report_holds_the_figures(export, tmp_path):
 def test_a_final_age_from_a_worksheet_names_its_standard(export, standard, code):
     source = image()
     figures = Figures(119.5, chn=Maturity(700, 119.5), rus_chn=Maturity(400, 119.5))
-    report, *_ = export(source, reading_of(source, final=FinalChoice(Origin.WORKSHEET, standard)), figures)
+    staged = {f"{standard}_stages": dict.fromkeys(chn.bones(standard), 5)}
+    report, *_ = export(source, reading_of(source, final=FinalChoice(Origin.WORKSHEET, standard), **staged), figures)
     final = group(report, "Final bone age")
     assert [values(final, each) for each in ("85151-9", "85150-1", "ORIGIN")] == [[119.5], [code], ["WORKSHEET"]]
     assert values(final, "111001") == values(report, "VERDICT") == []
     assert values(report, "NETWORKS-AGE") == [128.0]
+
+
+@pytest.mark.parametrize("origin", [Origin.WORKSHEET, Origin.READER])
+def test_the_networks_age_never_goes_under_the_name_of_an_incomplete_choice(origin):
+    reading = reading_of(source := image(), final=FinalChoice(origin, Standard.CHN))
+    report, *_ = result_objects(source, reading, FIGURES, Version("key"), PICTURE, PDF)
+    assert [values(group(report, "Final bone age"), each) for each in ("85150-1", "ORIGIN")] == [
+        ["252956001"],
+        ["NETWORKS"],
+    ]
+
+
+def test_scores_by_the_other_sexs_standard_are_left_out():
+    reading = reading_of(source := image(), standard_sex=Sex.FEMALE, final=MANUAL["final"])
+    report, *_ = result_objects(source, reading, Figures(90.0), Version("key"), PICTURE, PDF)
+    assert values(report, "NETWORKS-AGE") == values(report, "ROI-SCORE") == []
 
 
 def test_a_manual_age_has_no_rois_and_no_algorithm(export):
@@ -161,7 +179,7 @@ def test_uids_never_change_between_releases():
 
 
 def test_an_amendment_of_a_png_cites_its_predecessor_in_the_same_study(export):
-    reading = reading_of(image(), patient=Patient("Typed^Name", "T1"))
+    reading = reading_of(image(), patient=Patient("Typed^Name", "T1", sex=Sex.MALE))
     first, second = export(None, reading), export(None, reading, version=AMENDED)
     assert not {each.SOPInstanceUID for each in first} & {each.SOPInstanceUID for each in second}
     for index in (0, 2):
@@ -193,7 +211,7 @@ def test_a_name_in_an_unknown_character_set_is_not_guessed(export, tmp_path, dec
 def test_a_source_without_tags_gives_valid_objects(export):
     source = image()
     source.clear()
-    reading = reading_of(source, header_patient=Patient(), patient=Patient())
+    reading = reading_of(source, header_patient=Patient(), patient=Patient(sex=Sex.MALE))
     report, *_ = export(source, replace(reading, study=replace(reading.study, laterality="")))
     assert (report.PatientName, report.PatientSex, report.StudyDate) == ("", "", "")
 
