@@ -79,7 +79,8 @@ def visits(current: EarlierResult, calendar: CalendarAge | None, others: Iterabl
 def _calendar_months(result: EarlierResult, current: EarlierResult, calendar: CalendarAge | None) -> float | None:
     if calendar is None or not calendar.is_exact:
         return None
-    months = calendar.months - months_between(result.exposure_date, current.exposure_date)
+    # Rounded, or an age that is whole might fall a hair short and be printed as the month before.
+    months = round(calendar.months - months_between(result.exposure_date, current.exposure_date), 6)
     return months if months >= 0 else None
 
 

@@ -70,3 +70,9 @@ class Reading:
             return None
         is_same = (self.assessment.sex, self.assessment.placement.hand) == (self.sex, self.placement.hand)
         return self.assessment if is_same else None
+
+    @property
+    def current_fits(self) -> Fits | None:
+        """`fits`, unless they belong to other weights than those of `current_assessment`."""
+        assessment = self.current_assessment
+        return self.fits if assessment and self.fits and self.fits.model_version == assessment.model_version else None

@@ -64,8 +64,8 @@ def carpus_fields(assessment: Assessment | None) -> Iterator[Field]:
 
 
 def fit_plots(reading: Reading) -> Iterator[FitPlot]:
-    assessment, fits = reading.current_assessment, reading.fits
-    if assessment is None or fits is None or fits.model_version != assessment.model_version:
+    assessment, fits = reading.current_assessment, reading.current_fits
+    if assessment is None or fits is None:
         return
     maturities, by_roi = maturities_on_fits(assessment, fits), fits.for_sex(assessment.sex)
     for roi in CHN_ROIS:

@@ -87,8 +87,7 @@ def notes(reading: Reading, has_verdict: bool) -> Iterator[Message]:
             "The networks' age is the weighted sum of the ROIs' scores. Model: {version}.",
             version=assessment.model_version,
         )
-        fits = reading.fits
-        if fits is None or fits.model_version != assessment.model_version:
+        if (fits := reading.current_fits) is None:
             yield msg("There are no CHN fits for this model, so no CHN scores are estimated.")
         elif fits.is_site:
             yield msg("CHN fits: this site's own ({name}).", name=fits.name)

@@ -15,31 +15,31 @@ def report_text(report: Report, language: Language) -> str:
 
 def summary_lines(report: Report) -> Iterator[Message]:
     """The final age with its standard and origin, and the verdict."""
-    yield from _lines([Field(msg("Bone age"), msg("{label} ({name})", label=report.headline, name=report.basis))])
+    yield from field_lines([Field(msg("Bone age"), msg("{label} ({name})", label=report.headline, name=report.basis))])
     if report.conclusion:
-        yield from _lines([Field(msg("Skeletal maturation"), report.conclusion)])
+        yield from field_lines([Field(msg("Skeletal maturation"), report.conclusion)])
 
 
 def warning_lines(report: Report) -> Iterator[Message]:
-    return _lines(Field(msg("Warning"), warning) for warning in report.warnings)
+    return field_lines(Field(msg("Warning"), warning) for warning in report.warnings)
 
 
 def _blocks(report: Report) -> Iterator[Iterable[Message]]:
     yield [msg("{label} ({name})", label=msg("Bone age report"), name=report.stamp)]
-    yield _lines(report.identity)
-    yield [*summary_lines(report), *_lines(report.results)]
+    yield field_lines(report.identity)
+    yield [*summary_lines(report), *field_lines(report.results)]
     yield [*warning_lines(report), *report.changes]
     if report.growth:
-        yield _lines(report.growth.fields)
+        yield field_lines(report.growth.fields)
     if report.follow_up:
         studies = report.follow_up.studies
-        rows = (listed(_lines(map(Field, studies.headings, row))) for row in studies.rows)
+        rows = (listed(field_lines(map(Field, studies.headings, row))) for row in studies.rows)
         yield [msg("Follow-up"), *rows, *report.follow_up.notes]
     for field in report.free_text:
-        yield _lines([field])
+        yield field_lines([field])
     yield report.signing
     yield report.notes
 
 
-def _lines(fields: Iterable[Field]) -> Iterator[Message]:
+def field_lines(fields: Iterable[Field]) -> Iterator[Message]:
     return (msg("{label}: {value}", label=label, value=value) for label, value in fields)

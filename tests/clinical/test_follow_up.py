@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.calendar_age import CalendarAge, months_between
 from di_desktop.clinical.follow_up import gain, result_of, visits
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.standards import Origin, Standard
@@ -42,3 +42,11 @@ def test_a_reading_as_a_result():
     found = result_of(reading())
     assert (found.exposure_date, found.months, found.roi_months) == (EXPOSURE, 126, (126,) * 17)
     assert result_of(unscored()) is None
+
+
+def test_a_study_on_a_birthday_has_a_whole_age():
+    birth, birthday = date(2015, 3, 1), replace(BEFORE, exposure_date=date(2025, 3, 1))
+    for day in range(1, 32):
+        now = replace(NOW, exposure_date=date(2026, 3, day))
+        earlier, _ = visits(now, CalendarAge(months_between(birth, now.exposure_date)), [birthday])
+        assert earlier.calendar_months == 120

@@ -136,3 +136,10 @@ def test_pdfs_written_from_several_threads_keep_their_own_names():
     with ThreadPoolExecutor(3) as pool:
         printed = pool.map(lambda name: words(pdf(build_report(unscored(name=name)))), names)
     assert [[name for name in names if name in text] for text in printed] == [[name] for name in names]
+
+
+@pytest.mark.parametrize("lines", [1, 12, 24, 36, 48])
+def test_the_small_print_gets_no_page_of_its_own(lines):
+    last = pdf(build_report(replace(FULL, findings="A finding.\n" * lines))).pages[-1].extract_text()
+    assert "CHN worksheet" in last
+    assert "weighted sum" in " ".join(last.split())

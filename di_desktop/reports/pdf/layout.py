@@ -47,6 +47,7 @@ def story(
         best = picture_height, min(side + spare / sections.JOINT_ROWS, LARGEST_PATCH)
     if best:
         return [*one_page(*best), *follow_up, *_together(worksheets)]
+    joints = list(sections.joints(report, patches, 19 if follow_up else LARGEST_PATCH, setter))
     return [
         *letterhead,
         *sections.result(report, picture, 255 if growth else 340, setter),
@@ -54,9 +55,8 @@ def story(
         *sections.free_text(report, setter),
         *_together(signing),
         *follow_up,
-        *_together(list(sections.joints(report, patches, 19 if follow_up else LARGEST_PATCH, setter))),
-        *_together(worksheets),
-        *_together(notes),
+        *_together(joints if worksheets else []),
+        *_together([*(worksheets or joints), *notes]),  # The small print gets no page of its own.
     ]
 
 

@@ -143,7 +143,10 @@ def joints(report: Report, patches: list[bytes], side: float, setter: Typesetter
 def worksheets(report: Report, setter: Typesetter) -> Iterator[Flowable]:
     half = (setter.width - GUTTER) / 2
     sheets = [
-        [*setter.text(title, look.HEADING), ruled(setter.cells(table, figures_from=1), [half - 110, 70, 40])]
+        [
+            *setter.text(title, look.HEADING),
+            ruled(setter.cells(table, figures_from=1), [half - 110, 70, 40], *look.TIGHT),
+        ]
         for title, table in worksheet_tables(report)
     ]
     if sheets:
