@@ -2,21 +2,29 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import Any
 
+from di_desktop.cli.language import worded
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
+from di_desktop.imaging.spellings import parse_sex
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Nothing is stored in the archive. Exits 0 if every image got an age, 1 if not, 2 for a wrong call."
-    add = parser.add_argument
-    add("paths", nargs="+", type=_path, metavar="PATH", help="an image, folder, DICOMDIR or zip file")
-    add("--sex", type=str.lower, choices=[sex.value for sex in Sex], help="for images whose header gives none")
-    add("--json", action="store_true", help="print one JSON object a line for each image")
-    add("--csv", type=_table_path, metavar="FILE", help="write a table with a row for each image")
-    add("--pdf", type=_path, metavar="DIR", help="write a PDF report for each age")
-    add("--dicom", type=_path, metavar="DIR", help="write DICOM result objects for each age")
-    add("--frame", type=_frame_index, metavar="N", help="the frame to read, from 1, in files that hold several")
-    add("--device", metavar="NAME", help="auto, cpu, cuda, cuda:N or mps (default: as in the settings)")
+    def add(name: str, purpose: Message, **options: Any) -> None:
+        parser.add_argument(name, help=worded(purpose), **options)
+
+    parser.epilog = worded(
+        msg("Nothing is stored in the archive. Exits 0 if every image got an age, 1 if not, 2 for a wrong call.")
+    )
+    add("paths", msg("an image, folder, DICOMDIR or zip file"), nargs="+", type=_path, metavar="PATH")
+    add("--sex", msg("for images whose header gives none"), type=_sex, metavar="{male,female}")
+    add("--json", msg("print one JSON object a line for each image"), action="store_true")
+    add("--csv", msg("write a table with a row for each image"), type=_table_path, metavar="FILE")
+    add("--pdf", msg("write a PDF report for each age"), type=_path, metavar="DIR")
+    add("--dicom", msg("write DICOM result objects for each age"), type=_path, metavar="DIR")
+    add("--frame", msg("the frame to read, from 1, in files that hold several"), type=_frame_index, metavar="N")
+    add("--device", msg("auto, cpu, cuda, cuda:N or mps (default: as in the settings)"), metavar="NAME")
 
 
 def run(arguments: Namespace) -> int:
@@ -25,9 +33,15 @@ def run(arguments: Namespace) -> int:
     return run_batch(arguments)
 
 
+def _sex(text: str) -> Sex:
+    if (sex := parse_sex(text)) is None:
+        raise ArgumentTypeError(worded(msg("give male or female")))
+    return sex
+
+
 def _path(text: str) -> Path:
     if not text:  # An unset shell variable would otherwise mean the current folder.
-        raise ArgumentTypeError("the path is empty")
+        raise ArgumentTypeError(worded(msg("the path is empty")))
     return Path(text)
 
 
@@ -39,11 +53,11 @@ def _table_path(text: str) -> Path:
     except OSError as error:
         raise ArgumentTypeError(error.strerror) from error
     if is_other:
-        raise ArgumentTypeError(f"{text} exists and is no CSV file")
+        raise ArgumentTypeError(worded(msg("{path} exists and is no CSV file", path=text)))
     return path
 
 
 def _frame_index(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("frames are numbered from 1")
+        raise ArgumentTypeError(worded(msg("frames are numbered from 1")))
     return int(text) - 1

@@ -4,12 +4,15 @@ from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from pathlib import Path
 
+from di_desktop.cli.language import worded
 from di_desktop.domain.messages import msg
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "The window may stay open. The backup holds patient data and is not encrypted."
-    parser.add_argument("file", type=Path, metavar="FILE", help="a new file, or a folder to put a dated one in")
+    parser.epilog = worded(msg("The window may stay open. The backup holds patient data and is not encrypted."))
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help=worded(msg("a new file, or a folder to put a dated one in"))
+    )
 
 
 def run(arguments: Namespace) -> int:

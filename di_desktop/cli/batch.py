@@ -3,21 +3,20 @@
 import json
 from argparse import ArgumentError, Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from msgspec.structs import replace
 
-from di_desktop.cli.terminal import output, printable, progress_bar, tell
+from di_desktop.cli.language import worded
+from di_desktop.cli.printout import printout
+from di_desktop.cli.terminal import output, progress_bar, tell
 from di_desktop.domain.errors import ProductError, RefusedError
-from di_desktop.domain.messages import Message, msg
-from di_desktop.domain.patient import Sex
+from di_desktop.domain.messages import msg
 from di_desktop.imaging.listing import Listing, list_images
-from di_desktop.reports.text import summary_lines, warning_lines
 from di_desktop.settings.preferences import Settings, load_settings
-from di_desktop.settings.translation import translate
 from di_desktop.workflow.assess import Status
 from di_desktop.workflow.batch import Outcome, assess_listing, shared_analyser
 from di_desktop.workflow.export_files import explaining_failure, export_stem, write_new
@@ -34,21 +33,29 @@ def run_batch(arguments: Namespace) -> int:
                 _prepare(folder)
             add_row = _open_table(arguments.csv, stack)
         except ProductError as error:
-            raise ArgumentError(None, translate(error.message, settings.window_language)) from error
+            raise ArgumentError(None, worded(error.message)) from error
         listing = _listed(arguments.paths, settings)
+        _tell_passed_over(listing, set(arguments.paths))
         bar = stack.enter_context(progress_bar(msg("Reading images"), len(listing.images) + len(listing.refused)))
         stack.callback(_tell_counts, counts, listing)  # Also of a batch that is stopped.
         is_all_exported = True
-        for outcome in assess_listing(listing, settings, arguments.sex and Sex(arguments.sex), arguments.frame):
+        for outcome in assess_listing(listing, settings, arguments.sex, arguments.frame):
             summary = outcome.summary(settings.report_language)
             is_all_exported &= _try_export(outcome, summary, arguments, settings)
             add_row(summary)
-            output(json.dumps(summary) if arguments.json else _text(outcome, summary, settings))
+            output(json.dumps(summary) if arguments.json else printout(outcome, summary, settings.report_language))
             counts[outcome.standing.status] += 1
             bar.update()
         if counts[Status.OK] and (notice := shared_analyser(settings.device).notice):
             tell(notice)
     return 0 if is_all_exported and counts[Status.OK] == counts.total() else 1
+
+
+def _tell_passed_over(listing: Listing, named: set[Path]) -> None:
+    """Whoever names a file expects to hear of it. Those found in folders and zips are only counted."""
+    for omission in listing.passed_over:
+        if omission.source.path in named and not omission.source.member:
+            tell(msg("{path} is passed over. {reason}", path=omission.source, reason=omission.reason))
 
 
 def _tell_counts(counts: Counter[Status], listing: Listing) -> None:
@@ -126,23 +133,3 @@ def _export(outcome: Outcome, summary: Summary, arguments: Namespace, settings: 
 
         objects = dicom_objects(source, radiograph, reading, report, pdf, settings)
         summary["dicom"] = [str(path) for path in write_dicom(arguments.dicom, stem, objects)]
-
-
-def _text(outcome: Outcome, summary: Summary, settings: Settings) -> str:
-    lines = (translate(line, settings.report_language) for line in _lines(outcome, summary))
-    return "\n  ".join(map(printable, (str(outcome.source), *lines)))
-
-
-def _lines(outcome: Outcome, summary: Summary) -> Iterator[Message]:
-    report, standing = outcome.report, outcome.standing
-    if standing.status is Status.REFUSED:
-        yield msg("Refused: {reason}", reason=standing.reason)
-    elif standing.status is Status.NEEDS_INPUT:
-        yield msg("Needs input: {reason}", reason=standing.reason)
-    elif report:
-        yield from summary_lines(report)
-        yield from (msg("{label}: {value}", label=label, value=value) for label, value in report.results)
-    if report:
-        yield from warning_lines(report)
-    for path in filter(None, (summary.get("pdf"), *summary.get("dicom", ()))):
-        yield msg("Written: {path}", path=path)

@@ -7,16 +7,19 @@ from itertools import chain
 from pkgutil import walk_packages
 
 import di_desktop
+from di_desktop.cli.language import worded
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.domain.messages import Message, msg
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "It prints nothing about a patient and uses no network. Exits 0 if all is well, 1 if not."
+    parser.epilog = worded(
+        msg("It prints nothing about a patient and uses no network. Exits 0 if all is well, 1 if not.")
+    )
 
 
 def run(arguments: Namespace) -> int:
-    from di_desktop.cli.terminal import output, worded
+    from di_desktop.cli.terminal import output
     from di_desktop.workflow.doctor import finding, findings
 
     output(f"{PRODUCT_NAME} {product_version()}, Python {platform.python_version()}, {platform.platform()}")

@@ -8,29 +8,35 @@ import os
 import sys
 from argparse import ArgumentError, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from io import TextIOWrapper
+from os.path import lexists
 
+from di_desktop.cli.language import translate_argparse, worded
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 
 COMMANDS = {
-    "assess": "read bone ages without the window",
-    "backup": "copy the archive into one file",
-    "doctor": "check the installation, and say how to mend it",
-    "restore": "bring the archive back from a backup",
+    "assess": msg("read bone ages without the window"),
+    "backup": msg("copy the archive into one file"),
+    "doctor": msg("check the installation, and say how to mend it"),
+    "restore": msg("bring the archive back from a backup"),
 }
 _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    translate_argparse()
     name = words.pop(0) if words and words[0] in COMMANDS else "window"
     command, parser = import_module(f"di_desktop.cli.{name}"), _parser(name)
     command.add_arguments(parser)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console's code page may lack a patient's name.
     try:
+        if name == "window" and words:
+            _check_spelling(words[0])
         return int(command.run(parser.parse_intermixed_args(words)))
     except ArgumentError as error:
         parser.error(str(error))
@@ -47,6 +53,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         _tell_unexpected(error)
         return 1
+
+
+def _check_spelling(word: str) -> None:
+    """A mistyped command would open the window, and import the paths after it into the archive."""
+    close = get_close_matches(word.lower(), [*COMMANDS, "--help"], cutoff=0.75)
+    if close and word.isalpha() and not lexists(word):
+        question = msg("there is no command {word}; did you mean {close}?", word=word, close=close[0])
+        raise ArgumentError(None, worded(question))
 
 
 def _tell_unexpected(error: Exception) -> None:
@@ -70,11 +84,14 @@ def _tell_unexpected(error: Exception) -> None:
 
 def _parser(name: str) -> ArgumentParser:
     if name in COMMANDS:
-        return ArgumentParser(prog=f"di-desktop {name}", description=f"{COMMANDS[name].capitalize()}.")
+        return ArgumentParser(prog=f"di-desktop {name}", description=worded(COMMANDS[name]).capitalize())
+    commands = (f"  {command:<11} {worded(purpose)}" for command, purpose in COMMANDS.items())
     return ArgumentParser(
         prog="di-desktop",
-        usage="di-desktop [PATH ...]\n       di-desktop COMMAND [--help] ...",
-        description="Doctor Imitator reads bone age from hand radiographs. Without a command it opens its window.",
-        epilog="commands:\n" + "\n".join(f"  {command:<11} {purpose}" for command, purpose in COMMANDS.items()),
+        usage="di-desktop [PATH ...] | COMMAND [--help] ...",
+        description=worded(
+            msg("Doctor Imitator reads bone age from hand radiographs.\nWithout a command it opens its window.")
+        ),
+        epilog="\n".join([worded(msg("commands:")), *commands]),
         formatter_class=RawDescriptionHelpFormatter,
     )

@@ -3,12 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from di_desktop.cli.language import worded
 from di_desktop.domain.messages import msg
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Close the window first. The present archive is moved aside, not deleted."
-    parser.add_argument("file", type=Path, metavar="FILE", help="a file that `di-desktop backup` wrote")
+    parser.epilog = worded(msg("Close the window first. The present archive is moved aside, not deleted."))
+    parser.add_argument("file", type=Path, metavar="FILE", help=worded(msg("a file that `di-desktop backup` wrote")))
 
 
 def run(arguments: Namespace) -> int:

@@ -1,15 +1,12 @@
-"""Talking to whoever runs a command, in the window's language. Standard output is kept for results."""
+"""Talking to whoever runs a command. Standard output is kept for results."""
 
 import re
 import sys
-from contextlib import suppress
 
 from tqdm import tqdm
 
-from di_desktop.domain.errors import ProductError
+from di_desktop.cli.language import worded
 from di_desktop.domain.messages import Message
-from di_desktop.settings.preferences import load_settings
-from di_desktop.settings.translation import Language, translate
 
 
 def tell(message: Message) -> None:
@@ -30,10 +27,3 @@ def progress_bar(label: Message, total: int | None = None) -> tqdm:
     """Shown only on a terminal."""
     layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
     return tqdm(desc=worded(label), total=total, bar_format=layout, leave=False, disable=None)
-
-
-def worded(message: Message) -> str:
-    language: Language = "en"
-    with suppress(ProductError):  # The message may be that the settings cannot be read.
-        language = load_settings().window_language
-    return translate(message, language)

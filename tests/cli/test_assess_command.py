@@ -149,3 +149,11 @@ def test_only_an_interrupt_during_an_export_ends_the_batch(assess, tmp_path, mon
     assert (code, len(results)) == expected
     assert len((tmp_path / "ages.csv").read_bytes().splitlines()) == 1 + len(results)
     assert f"Read: {len(results)}." in told
+
+
+def test_the_text_says_whose_hand_it_is_and_which_named_file_is_passed_over(hand, tmp_path, capfd):
+    copy = write(tmp_path / "copy.dcm", hand.read_bytes())
+    assert main(["assess", str(hand), str(copy), "--sex", "男"]) == 0
+    out, told = capfd.readouterr()
+    assert out.splitlines()[1] == "  Patient: 测试手骨, P1, taken on 2025-01-15"
+    assert f"{copy} is passed over. This is an exact copy" in told

@@ -1,9 +1,9 @@
+import ast
 from collections import defaultdict
 from pathlib import Path
 from string import Formatter
 
 import pytest
-from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po
 
 import di_desktop
@@ -14,8 +14,15 @@ from di_desktop.settings.translation import catalogue, translate
 
 @pytest.fixture(scope="module")
 def templates():
-    found = extract_from_dir(Path(di_desktop.__file__).parent, keywords={"msg": None, "tr": None})
-    return {template: file for file, _, template, *_ in found}
+    """From the syntax tree: Babel's extractor misses some calls that lie within another."""
+    return {
+        call.args[0].value: file.name
+        for file in Path(di_desktop.__file__).parent.rglob("*.py")
+        for call in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(call, ast.Call)
+        and getattr(call.func, "id", "") in ("msg", "tr")
+        and isinstance(call.args[0], ast.Constant)
+    }
 
 
 def fields(template):
