@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.text import report_text
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.files import ask_where_to_save
 from di_desktop.ui.language import tr
 from di_desktop.ui.widgets import present
 from di_desktop.workflow.documents import document_of, pdf_of
@@ -65,11 +66,7 @@ class Outputs(QObject):
     def save_pdf(self, paper: Paper, parent: QWidget) -> None:
         """Asks where."""
         title = tr("Export PDF without the identity") if paper.is_anonymous else tr("Export PDF")
-        dialog = QFileDialog(parent, title, str(self._folder), "PDF (*.pdf)", defaultSuffix="pdf")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.selectFile(f"{paper.stem}.pdf")
-        dialog.fileSelected.connect(partial(self._write, paper))
-        present(dialog)
+        ask_where_to_save(parent, title, partial(self._write, paper), self._folder / f"{paper.stem}.pdf")
 
     def _has_result(self) -> bool:
         report = self._editor.report

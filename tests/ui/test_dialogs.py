@@ -1,4 +1,5 @@
 import csv
+import re
 import sys
 from collections import Counter
 
@@ -181,3 +182,14 @@ def test_a_sites_fits_from_a_csv_file(empty, networks, tmp_path):
     empty.wait_until(dialog.adopt.isEnabled)
     dialog.adopt.click()
     assert {fit.n for fit in active_fits(shipped_version()).rois} == {40}
+
+
+@pytest.mark.parametrize("command", ["open", "open_folder"])
+def test_the_open_dialogs_speak_chinese_and_open_what_is_chosen(start, networks, tmp_path, command):
+    reader = start(networks, Settings(window_language="zh_CN"))
+    path = write(tmp_path / "光盘" / "IM1", dicom_bytes(PatientID="42"))
+    reader.command(command)
+    assert not re.search("[a-z]{2}", reader.texts(reader.dialog()))
+    reader.save_as(path if command == "open" else path.parent)
+    reader.settle()
+    assert reader.reading.patient.id == "42"

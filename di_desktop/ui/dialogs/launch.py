@@ -4,13 +4,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.reports.remarks import NOT_A_DEVICE
 from di_desktop.settings.folders import SAMPLE
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.files import ask_for_files, ask_for_folder
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import present, tell
 from di_desktop.workflow.studies import choose_frame
@@ -20,8 +21,8 @@ class Launcher(QObject):
     def __init__(self, desk: Desk, actions: Actions, window: QWidget) -> None:
         super().__init__(window)
         self._desk, self._window, editor = desk, window, desk.editor
-        actions.bind("open", lambda: self._choose(QFileDialog.FileMode.ExistingFiles))
-        actions.bind("open_folder", lambda: self._choose(QFileDialog.FileMode.Directory))
+        actions.bind("open", self._open_files)
+        actions.bind("open_folder", self._open_folder)
         actions.bind("open_sample", lambda: desk.open_paths([SAMPLE]))
         actions.bind("patient", self._patient, lambda: editor.is_editable)
         actions.bind("fit_plots", self._fit_plots, lambda: editor.report and editor.report.fit_plots)
@@ -34,11 +35,14 @@ class Launcher(QObject):
         actions.bind("earlier_hands", partial(self._search_pacs, for_earlier_hands=True), lambda: editor.reading)
         actions.bind("outbox", self._outbox)
 
-    def _choose(self, mode: QFileDialog.FileMode) -> None:
-        # No filter: the files on a disc have no extension.
-        dialog = QFileDialog(self._window, tr("Open a radiograph"), fileMode=mode)
-        dialog.filesSelected.connect(lambda names: self._desk.open_paths([Path(name) for name in names]))
-        present(dialog)
+    def _open_files(self) -> None:
+        ask_for_files(self._window, tr("Open a radiograph"), self._open)
+
+    def _open_folder(self) -> None:
+        ask_for_folder(self._window, tr("Open a radiograph"), lambda name: self._open([name]))
+
+    def _open(self, names: list[str]) -> None:
+        self._desk.open_paths([Path(name) for name in names])
 
     def _has_frames(self) -> bool:
         record = self._desk.editor.record

@@ -7,7 +7,6 @@ from typing import Any
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
-    QFileDialog,
     QHeaderView,
     QLineEdit,
     QPlainTextEdit,
@@ -25,8 +24,9 @@ from di_desktop.networks.description import shipped_version
 from di_desktop.reports.wording import figure
 from di_desktop.ui import theme
 from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.files import ask_for_file
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, button, column, form, present, row, table
+from di_desktop.ui.widgets import Dialog, Text, button, column, form, row, table
 from di_desktop.ui.worker import Task
 from di_desktop.workflow import site_fits
 from di_desktop.workflow.graded_table import columns, read_graded_table
@@ -73,10 +73,7 @@ class SiteFitsDialog(Dialog):
         self._run(begin, self._begun)
 
     def _choose_table(self) -> None:
-        dialog = QFileDialog(self, tr("Graded hands"), filter="CSV (*.csv)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.read_table)
-        present(dialog)
+        ask_for_file(self, tr("Graded hands"), self.read_table, "CSV (*.csv)")
 
     def _read_worksheets(self) -> None:
         self._reset()

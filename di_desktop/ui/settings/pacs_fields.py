@@ -1,12 +1,12 @@
 """Fields that the PACS and the listener share."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from di_desktop.settings.pacs import Tls
+from di_desktop.ui.dialogs.files import ask_for_file
 from di_desktop.ui.language import tr
 from di_desktop.ui.theme import icon
-from di_desktop.ui.widgets import present
 
 
 def whole_number(value: int, most: int) -> QSpinBox:
@@ -25,9 +25,7 @@ class _PemFile(QLineEdit):
         choose.triggered.connect(self._choose)
 
     def _choose(self) -> None:
-        dialog = QFileDialog(self, fileMode=QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.setText)
-        present(dialog)
+        ask_for_file(self, tr("A PEM file"), self.setText)
 
 
 class TlsFields:

@@ -2,17 +2,18 @@
 
 from msgspec.structs import replace
 from PySide6.QtGui import QImageReader
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
 from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.files import ask_for_file
 from di_desktop.ui.fields import Choice
 from di_desktop.ui.language import tr
 from di_desktop.ui.settings.page import SettingsPage
-from di_desktop.ui.widgets import button, column, form, present, row
+from di_desktop.ui.widgets import button, column, form, row
 
 
 class ReportsPage(SettingsPage):
@@ -47,7 +48,4 @@ class ReportsPage(SettingsPage):
         )
 
     def _choose_logo(self) -> None:
-        dialog = QFileDialog(self, tr("Logo"), filter="PNG, JPEG (*.png *.jpg *.jpeg)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.logo.setText)
-        present(dialog)
+        ask_for_file(self, tr("Logo"), self.logo.setText, "PNG, JPEG (*.png *.jpg *.jpeg)")

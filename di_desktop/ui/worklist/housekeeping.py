@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.records.backup import back_up
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.chores import Chore
 from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.files import ask_for_folder, ask_where_to_save
 from di_desktop.ui.fields import Choice
 from di_desktop.ui.language import tr
 from di_desktop.ui.widgets import Dialog, Text, column, confirm, form, ok_and_cancel, present
@@ -69,15 +70,13 @@ class Housekeeping(QObject):
         present(dialog)
 
     def _ask_where(self, ids: list[int], kind: Kind, is_anonymous: bool) -> None:
-        dialog = QFileDialog(self._window, tr("Export studies"), str(self._folder))
+        title, export = tr("Export studies"), partial(self._export, ids, kind, is_anonymous)
         if kind == "csv":
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix("csv")
-            dialog.selectFile(f"bone-ages_{datetime.now():%Y-%m-%d_%H%M}.csv")
+            ask_where_to_save(
+                self._window, title, export, self._folder / f"bone-ages_{datetime.now():%Y-%m-%d_%H%M}.csv"
+            )
         else:
-            dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(partial(self._export, ids, kind, is_anonymous))
-        present(dialog)
+            ask_for_folder(self._window, title, export, self._folder)
 
     def _export(self, ids: list[int], kind: Kind, is_anonymous: bool, name: str) -> None:
         desk, path = self._desk, Path(name)
@@ -102,12 +101,8 @@ class Housekeeping(QObject):
         confirm(self._window, f"{text}\n\n{listed}", tr("Delete"), partial(self._desk.saving.delete, ids))
 
     def _ask_for_backup(self) -> None:
-        dialog = QFileDialog(self._window, tr("Back up the archive"), str(self._folder), defaultSuffix="sqlite")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # a backup overwrites nothing
-        dialog.selectFile(f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite")
-        dialog.fileSelected.connect(self._back_up)
-        present(dialog)
+        proposal = self._folder / f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite"
+        ask_where_to_save(self._window, tr("Back up the archive"), self._back_up, proposal, may_replace=False)
 
     def _back_up(self, name: str) -> None:
         desk, done = self._desk, msg("The archive has been copied to {path} and the copy checked.", path=name)
