@@ -75,3 +75,9 @@ class Assessment:
     def bone_age_months(self) -> float:
         """On the Greulich-Pyle scale."""
         return fsum(score.months * score.weight for score in self.scores)
+
+    @property
+    def is_mostly_off_joint(self) -> bool:
+        """Any patch gets some score, so the sum of such ROIs' is no bone age."""
+        off_joint = [score.is_off_joint for score in self.scores if score.weight]
+        return 2 * sum(off_joint) > len(off_joint)

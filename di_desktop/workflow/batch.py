@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -103,6 +103,9 @@ def _outcome(source: Source, decoded: Callable[[], tuple[Source, Radiograph]], s
 def _assessed(source: Source, radiograph: Radiograph, sex: Sex | None, analyser: "Analyser") -> Outcome:
     try:
         reading = analyse(new_reading(radiograph, sex), radiograph, analyser)
+        if reading.assessment and reading.assessment.is_mostly_off_joint:
+            refusal = msg("Most ROIs were not found on their joints. Open the image in the window, and move them.")
+            reading = replace(reading, refusal=refusal, placement=None, assessment=None, found=None)
         return Outcome(source, standing(reading), radiograph, reading, build_report(reading))
     except ProductError:
         raise

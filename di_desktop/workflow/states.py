@@ -23,12 +23,9 @@ def state_of(record: Record) -> State:
 
 
 def is_withheld(record: Record) -> bool:
-    """The draft would end on the networks' age though most ROIs are off their joints: any patch gets some score."""
+    """The draft would end on the networks' age though most ROIs are off their joints."""
     assessment = record.reading.current_assessment
-    if assessment is None or record.standing_signature:
-        return False
-    off_joint = [score.is_off_joint for score in assessment.scores if score.weight]
-    if 2 * sum(off_joint) <= len(off_joint):
+    if assessment is None or record.standing_signature or not assessment.is_mostly_off_joint:
         return False
     final = final_age(record.reading)
     return final is not None and final.origin is Origin.NETWORKS

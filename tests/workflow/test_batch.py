@@ -1,5 +1,6 @@
 import gc
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import torch
 
 import di_desktop
 from di_desktop.analysis.analyser import Analyser
+from di_desktop.domain.anatomy import ROIS
 from di_desktop.imaging.listing import list_images
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.batch import assess_listing, shared_analyser
@@ -53,6 +55,22 @@ def test_images_read_at_once_get_what_they_get_alone_and_in_order(tmp_path, monk
 def test_an_image_of_an_absurd_shape_is_refused(tmp_path, shape):
     result = di_desktop.assess(write(tmp_path / "a", dicom_bytes(gradient(*shape))))
     assert (result["status"], result["bone_age_months"], result["rois"]) == ("refused", None, [])
+
+
+def test_rois_that_miss_their_joints_give_no_age(tmp_path, monkeypatch):
+    found = Analyser.locate
+
+    def misplaced(analyser, radiograph):
+        location = found(analyser, radiograph)
+        [placement] = location.hands
+        for roi, patch in zip(ROIS, placement.patches, strict=True):
+            placement = placement.with_centre(roi.name, patch.adjusted(shift=(0.5, 0.5)).centre)
+        return replace(location, hands=(placement,))
+
+    monkeypatch.setattr(Analyser, "locate", misplaced)
+    result = di_desktop.assess(write(tmp_path / "a", hand_bytes()))
+    assert (result["status"], result["bone_age_months"], result["final_age_months"]) == ("refused", None, None)
+    assert "not found on their joints" in result["reason"]
 
 
 def test_the_python_call_reads_one_image_or_says_that_there_are_more(tmp_path):
