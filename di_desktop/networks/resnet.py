@@ -3,6 +3,9 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
+SKIPPED_SHARE = 0.1
+"""Of the images that skip a block in training: stochastic depth."""
+
 
 class ResidualBlock(nn.Module):
     def __init__(self, inputs: int, outputs: int, stride: int) -> None:
@@ -17,6 +20,8 @@ class ResidualBlock(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         residual = self.bn2(self.conv2(self.bn1(self.conv1(features)).relu_()))
+        if self.training:
+            residual = residual * functional.dropout(residual.new_ones(len(residual), 1, 1, 1), SKIPPED_SHARE)
         return residual.add_(self.downsample(features)).relu_()
 
 

@@ -12,15 +12,18 @@ from di_desktop.networks.agconv import AGConv
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.dgam import CAB, PAB
 from di_desktop.networks.imssn import STRIDE, FeaturePillars, ImSSN
+from di_desktop.networks.shift import HandShift
 
-MEAN_MONTHS, SPREAD_MONTHS = 126.0, 40.0
+MEAN_MONTHS, SPREAD_MONTHS, SHIFT_UNIT_MONTHS = 126.0, 40.0, 10.0
 
 
 class Scores(NamedTuple):
     months: Tensor
     weights: Tensor
     own_months: Tensor
-    """The scores without PAB, which see nothing but their own tile."""
+    """The scores without PAB and the hand's shift, which see nothing but their own tile."""
+    shift_months: Tensor
+    """The part of `months` that all of a hand's scores share."""
     on_joint: Tensor
     """The logit of a tile being centred on its joint."""
 
@@ -43,6 +46,7 @@ class Scorer(nn.Module):
         features = config.channels + 3
         self.agconv = AGConv(groups, features, 192)
         self.pab = PAB(features, 64) if config.pab else None
+        self.shift = HandShift(config.channels, 64)
         self.cab = CAB(features, 32) if config.cab else None
         self.joint_templates = nn.Parameter(torch.zeros(len(ROIS), config.channels))
         self.joint_bias = nn.Parameter(torch.full((len(ROIS),), 3.0))
@@ -61,10 +65,12 @@ class Scorer(nn.Module):
         pillars = self.pillars(features, male, positions)
         attended = self.pab(pillars, included) if self.pab else pillars
         # One pass, so that batch norm keeps statistics that suit both.
-        months, own_months = (MEAN_MONTHS + SPREAD_MONTHS * self.agconv(torch.cat([attended, pillars]))).chunk(2)
+        scores, own = self.agconv(torch.cat([attended, pillars])).chunk(2)
+        shift = SHIFT_UNIT_MONTHS * self.shift(features, own, male, included)
+        months, own_months = MEAN_MONTHS + SPREAD_MONTHS * scores + shift, MEAN_MONTHS + SPREAD_MONTHS * own
         weights = (self.cab(pillars, male) if self.cab else 1.0) * included
         on_joint = (features * self.joint_templates).sum(dim=2) + self.joint_bias
-        return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, on_joint)
+        return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, shift, on_joint)
 
     def forward(self, tiles: Sequence[Tensor], positions: Tensor, male: Tensor, included: Tensor) -> Scores:
         features = self.encode(tiles, positions)

@@ -30,6 +30,13 @@ def collimated(pixels: Pixels, normal: Points, distance: float, grey: float) -> 
     return np.where(line[None] * normal[0] + line[:, None] * normal[1] > distance, np.float32(grey), pixels)
 
 
+def with_hole(tile: Pixels, random: Generator) -> Pixels:
+    """A standardised tile with a square of its mean grey somewhere."""
+    line, reach = np.arange(len(tile)), len(tile) * random.uniform(0.12, 0.28)
+    rows, columns = (np.abs(line - random.uniform(0, len(tile))) < reach for _ in range(2))
+    return np.where(rows[:, None] & columns, np.float32(0), tile)
+
+
 def direction(angle: float) -> Points:
     return np.array([np.cos(angle), np.sin(angle)])
 

@@ -16,7 +16,7 @@ from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions,
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.scorer import Scorer
-from di_desktop.training.augment import any_grey, collimated, direction, rendered
+from di_desktop.training.augment import any_grey, collimated, direction, rendered, with_hole
 from di_desktop.training.hands import LabelledHand
 from di_desktop.training.labels import Label
 
@@ -24,6 +24,11 @@ SHARP_SHARE = 0.15
 SHARP_LENGTH_PIXELS = (200, 400)
 DISPLACED_SHARE = 0.025
 COLLIMATED_WRIST_SHARE = 0.06
+WRIST_JITTER = 1.4
+WRIST_HOLE_SHARE = 0.4
+"""With two tiles a hand, the wrist's ImSSN would soon know the training hands by heart."""
+CONSENSUS_SHARE = 0.5
+"""A joint's target lies this far from the label towards the hand's age, which is free of the reader's noise."""
 TWINS = 2
 """Hands that a batch holds twice, in two renderings that must get the same scores."""
 TWIN_WEIGHT = 0.3
@@ -57,10 +62,12 @@ def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generat
     included = random.random(len(ROIS)) > (0 if config.whole_image else DISPLACED_SHARE)
     patches = []
     for roi, patch, on_joint in zip(ROIS, hand.patches, included, strict=True):
-        shift = random.normal(0, 0.009 / roi.side, 2)
+        jitter = WRIST_JITTER if roi.group == "D" else 1
+        shift = random.normal(0, jitter**2 * 0.009 / roi.side, 2)
         if not on_joint:
             shift = random.uniform(0.3, 1.2) * direction(random.uniform(0, 2 * np.pi))
-        patches.append(patch.adjusted(scale * np.exp(random.normal(0, 0.05)), random.normal(0, 0.11), shift))
+        zoom, turn = np.exp(random.normal(0, jitter * 0.05)), random.normal(0, jitter * 0.11)
+        patches.append(patch.adjusted(scale * zoom, turn, shift))
     if config.whole_image:
         frame = frame.adjusted(scale, random.normal(0, 0.1))
         positions = roi_positions(frame, patches)
@@ -68,8 +75,11 @@ def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generat
     if random.random() < COLLIMATED_WRIST_SHARE:
         edge = direction(random.normal(np.pi / 2, 0.3)), random.uniform(0.2, 0.5)
         stacks[-1][-1] = collimated(stacks[-1][-1], *edge, any_grey(rendering))
+    tiles = [standardised(stack) for stack in stacks]
+    for wrists in tiles[1:]:
+        wrists[:] = [with_hole(tile, random) if random.random() < WRIST_HOLE_SHARE else tile for tile in wrists]
     return {
-        "tiles": [standardised(stack) for stack in stacks],
+        "tiles": tiles,
         "positions": positions + random.normal(0, 0.008, positions.shape).astype(np.float32),
         "male": labelled.label.male,
         "included": included,
@@ -132,14 +142,15 @@ class ScorerTask:
         scores = self.network(batch["tiles"], batch["positions"], batch["male"], included)
         error = scores.bone_age - months
         own_error = (scores.own_months - months[:, None])[included]
+        joint_target = months + CONSENSUS_SHARE * error.detach()
         age_loss, own_loss = (
             functional.smooth_l1_loss(values, torch.zeros_like(values), beta=4.0) / LOSS_UNIT_MONTHS
-            for values in (error, own_error)
+            for values in (error, (scores.own_months - joint_target[:, None])[included])
         )
         joint_loss = functional.binary_cross_entropy_with_logits(scores.on_joint, included.float())
-        figures = {"mad": error.abs().mean(), "roi_mad": own_error.abs().mean()}
+        figures = {"mad": error.abs().mean(), "squared_error": error.square().mean(), "roi_mad": own_error.abs().mean()}
         # Only the scores' weighted sum has a label: left free, PAB would push single scores far from their joints'.
-        shifts = (scores.months - scores.own_months.detach())[included] / LOSS_UNIT_MONTHS
+        shifts = (scores.months - scores.shift_months - scores.own_months.detach())[included] / LOSS_UNIT_MONTHS
         figures["pab_shift"] = LOSS_UNIT_MONTHS * shifts.abs().mean()
         loss = age_loss + own_loss + joint_loss + PAB_SHIFT_WEIGHT * shifts.square().mean()
         if twins := batch.get("twins"):

@@ -6,9 +6,12 @@ import torch
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.domain.errors import ModelError
 from di_desktop.networks.depthwise import DepthwiseConv
+from di_desktop.networks.description import Description, ScorerConfig
 from di_desktop.networks.finder import Finder
 from di_desktop.networks.inference import for_inference
 from di_desktop.networks.resnet import ResNet18
+from di_desktop.networks.scorer import Scorer
+from di_desktop.networks.weights import load_weights, save_weights
 from di_desktop.settings.folders import MODELS
 
 
@@ -31,6 +34,15 @@ def test_folding_batch_norm_changes_no_output(build, shape):
     expected = tuple(network.eval()(images))
     torch.testing.assert_close(tuple(for_inference(network)(images)), expected, atol=1e-3, rtol=1e-3)
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in network.modules())
+
+
+def test_a_scorer_from_before_the_hand_shift_keeps_its_scores(tmp_path):
+    earlier, scorer = Scorer(ScorerConfig()), Scorer(ScorerConfig()).eval()
+    del earlier.shift
+    load_weights(scorer, "scorer", save_weights(earlier, "scorer", 1, Description("", ""), tmp_path), tmp_path)
+    included = torch.ones(1, 17, dtype=torch.bool)
+    assert not scorer.score(torch.rand(1, 17, 192), torch.rand(1, 17, 2), included[:, 0], included).shift_months.any()
+    assert torch.equal(scorer.cab.layers[0].by_joints.weight, earlier.cab.layers[0].by_joints.weight)
 
 
 def test_the_shipped_models_stay_under_25_mb():

@@ -7,6 +7,7 @@ from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.dgam import CAB, PAB, GConv, normalised_adjacency
 from di_desktop.networks.imssn import FeaturePillars, ImSSN
 from di_desktop.networks.scorer import Scorer
+from di_desktop.networks.shift import HandShift
 
 ALL = torch.ones(2, 17, dtype=torch.bool)
 SEXES = torch.tensor([False, True])
@@ -81,6 +82,18 @@ def test_cab_keeps_a_moving_average_for_each_sex_and_infers_with_it():
     assert torch.allclose(cab.average[1], 0.99 / 17 + 0.01 * weights[0])
     assert torch.allclose(cab.average[0], torch.tensor(1 / 17))
     assert torch.equal(cab.eval()(pillars, SEXES), cab.average)
+
+
+def test_the_hands_shift_ignores_an_excluded_roi_and_fades_with_its_row():
+    shift, features, scores = awakened(HandShift(6, 8)).eval(), torch.randn(2, 17, 6), torch.randn(2, 17)
+    included = ALL.clone()
+    included[:, INDEX["pip3"]] = False
+    before = shift(features, scores, SEXES, included)
+    features[:, INDEX["pip3"]] += 5
+    scores[:, INDEX["pip3"]] += 5
+    assert before.all()
+    assert torch.equal(shift(features, scores, SEXES, included), before)
+    assert not shift(features, scores, SEXES, ALL & torch.tensor([roi.group != "B" for roi in ROIS])).any()
 
 
 @pytest.mark.parametrize("option", [{}, {"whole_image": True}, {"random_groups": True}, {"pab": False}, {"cab": False}])
