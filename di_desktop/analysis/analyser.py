@@ -24,8 +24,6 @@ from di_desktop.domain.radiograph import Radiograph
 from di_desktop.networks.description import Description, read_description
 from di_desktop.settings.folders import MODELS
 
-OFF_JOINT_LOGIT = 0.0
-
 
 class Analyser:
     """Several threads may use it at once."""
@@ -72,7 +70,7 @@ class Analyser:
         )
         months = corrected(raw_months, sex, self._calibration)
         weights = evened(raw_weights.astype(float), self._calibration.evenness)
-        scores = tuple(map(RoiScore, months.tolist(), weights.tolist(), (on_joint < OFF_JOINT_LOGIT).tolist()))
+        scores = tuple(map(RoiScore, months.tolist(), weights.tolist(), (on_joint < 0).tolist()))
         return Assessment(placement, sex, scores, interval(months, weights, self._calibration), self.model_version)
 
     def _field(self, radiograph: Radiograph) -> Plane:

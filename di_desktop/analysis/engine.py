@@ -30,7 +30,7 @@ class Engine:
         self.device = choose_device(device)
         self.notice: Message | None = None
         """Set once the CPU has taken over from a GPU."""
-        self._on_any_device(self._load)
+        self._on_any_device(lambda: self._load(self.device))
 
     def poses(self, images: Pixels) -> Arrays:
         """The parts of `Poses`, with the presence as a probability."""
@@ -63,11 +63,13 @@ class Engine:
 
         return self._on_any_device(work)
 
-    def _load(self) -> None:
-        self._finder, self._locator, self._scorer = Finder(), Locator(), Scorer(self._description.scorer)
-        for name, network in (("finder", self._finder), ("locator", self._locator), ("scorer", self._scorer)):
+    def _load(self, device: torch.device) -> None:
+        finder, locator, scorer = Finder(), Locator(), Scorer(self._description.scorer)
+        for name, network in (("finder", finder), ("locator", locator), ("scorer", scorer)):
             load_weights(network, name, self._description, self._folder)  # type: ignore[arg-type]
-            for_inference(network).to(self.device)
+            for_inference(network).to(device)
+        # Last, so that a failure above never leaves untrained networks in use.
+        self._finder, self._locator, self._scorer, self.device = finder, locator, scorer, device
 
     def _on_any_device(self, work: Callable[[], Result]) -> Result:
         # TF32, CUDA's default for convolutions, would let ages differ from the CPU's.
@@ -77,7 +79,6 @@ class Engine:
             except (RuntimeError, AssertionError):  # a build without CUDA asserts
                 if self.device.type == "cpu":
                     raise
-            self.device = CPU
+            self._load(CPU)
             self.notice = msg("The GPU failed or ran out of memory, so the CPU has taken over.")
-            self._load()
             return work()

@@ -66,10 +66,12 @@ class Scorer(nn.Module):
         attended = self.pab(pillars, included) if self.pab else pillars
         # One pass, so that batch norm keeps statistics that suit both.
         scores, own = self.agconv(torch.cat([attended, pillars])).chunk(2)
-        shift = SHIFT_UNIT_MONTHS * self.shift(features, own, male, included)
+        on_joint = (features * self.joint_templates).sum(dim=2) + self.joint_bias
+        # A tile that misses its joint must not move the other scores. In training such tiles are excluded.
+        trusted = included if self.training else included & (on_joint > 0)
+        shift = SHIFT_UNIT_MONTHS * self.shift(features, own, male, trusted)
         months, own_months = MEAN_MONTHS + SPREAD_MONTHS * scores + shift, MEAN_MONTHS + SPREAD_MONTHS * own
         weights = (self.cab(pillars, male) if self.cab else 1.0) * included
-        on_joint = (features * self.joint_templates).sum(dim=2) + self.joint_bias
         return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, shift, on_joint)
 
     def forward(self, tiles: Sequence[Tensor], positions: Tensor, male: Tensor, included: Tensor) -> Scores:

@@ -27,11 +27,11 @@ class HandShift(nn.Module):
         )
 
     def forward(self, features: Tensor, scores: Tensor, male: Tensor, included: Tensor) -> Tensor:
-        """hands x 1. It fades out as the reader excludes most of a row."""
+        """hands x 1. It fades out where most of a row is not included."""
         seen = included[:, :DIGIT_ROI_COUNT].unflatten(1, (ROWS, -1))[..., None].float()
         counts = seen.sum(dim=2)
         rows = (features[:, :DIGIT_ROI_COUNT].unflatten(1, (ROWS, -1)) * seen).sum(dim=2) / counts.clamp(min=1)
-        age = (scores.detach() * included).sum(dim=1) / included.sum(dim=1)
+        age = (scores.detach() * included).sum(dim=1) / included.sum(dim=1).clamp(min=1)
         context = torch.stack([age, 2 * male.float() - 1], dim=1)
         shift: Tensor = self.layers(torch.cat([FEATURE_GAIN * self.norm(rows.flatten(1)), CONTEXT_GAIN * context], 1))
         return shift * (counts.amin(dim=1) / ENOUGH_IN_A_ROW).clamp(max=1)

@@ -84,6 +84,12 @@ class _Fit(LightningModule):
         groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         return torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=self.schedule.weight_decay, fused=True)
 
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """A run of version 0.1 goes on with its weights, a neutral hand shift and a fresh optimiser."""
+        if checkpoint["state_dict"].keys() < self.state_dict().keys():
+            checkpoint["state_dict"] = self.state_dict() | checkpoint["state_dict"]
+            checkpoint["optimizer_states"] = []
+
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         # Lightning's own clipping refuses a fused optimiser under mixed precision.
         nn.utils.clip_grad_norm_(self.parameters(), 2.0)

@@ -35,7 +35,8 @@ def assess(analyser: Analyser, image: Path | Radiograph, sex: Sex) -> Assessment
         return str(error)
     if location.chosen is None:
         return "The reader is asked which hand to read."
-    return analyser.score(radiograph, location.hands[location.chosen], sex)
+    assessment = analyser.score(radiograph, location.hands[location.chosen], sex)
+    return "Most ROIs were not found on their joints." if assessment.is_mostly_off_joint else assessment
 
 
 def read_all(analyser: Analyser, files: Sequence[tuple[Label, Path]]) -> tuple[list[Result], dict[str, str]]:

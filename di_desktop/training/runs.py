@@ -85,7 +85,7 @@ def train(run: Run, folder: Path) -> Description | None:
     if folder.resolve() == run.models.resolve():
         raise DataError("A run needs a folder of its own: choose another --out.")
     description = read_description(run.models)
-    if not run.from_imagenet and run.scorer != description.scorer:
+    if run.network == "scorer" and not run.from_imagenet and run.scorer != description.scorer:
         raise DataError("These options change the scorer's shape, so they need --from-imagenet.")
     _record_settings(run, folder)
     torch.manual_seed(run.seed)

@@ -25,8 +25,11 @@ from di_desktop.workflow.summary import Summary, summarise
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Image = tuple[Source, Radiograph]
 _DECODED_AHEAD = 2
+_PIXELS_AHEAD = 100e6
 
 
 @dataclass(frozen=True)
@@ -59,45 +62,45 @@ def assess_listing(
     for omission in listing.refused:
         yield _refusal(omission.source, omission.reason)
     sources = [entry.source.with_frame(frame) for entry in listing.images]
+    at_once = shared_analyser(settings.device).images_at_once if len(sources) > 1 else 1
+    # The codecs release the interpreter, so the next images are decoded while the networks read this one.
     decode = partial(_decoded, encoding=settings.undeclared_encoding)
-    outcome = partial(_outcome, sex=sex, device=settings.device)
-    if len(sources) > 1 and (at_once := shared_analyser(settings.device).images_at_once) > 1:
-        # The analyser joins these threads' calls into batches.
-        for _, done in _ahead(lambda source: outcome(source, partial(decode, source)), sources, at_once):
-            yield done.result()
-    else:
-        # The codecs release the interpreter, so the next images are decoded while the networks read this one.
-        for source, decoded in _ahead(decode, sources, _DECODED_AHEAD):
-            yield outcome(source, decoded.result)
+    images = _ahead(decode, sources, max(_DECODED_AHEAD, at_once // 4))
+    assess = partial(_outcome, sex=sex, device=settings.device)
+    # The analyser joins several threads' calls into batches.
+    yield from map(assess, images) if at_once == 1 else _ahead(assess, images, at_once, _pixel_count)
 
 
-def _decoded(source: Source, encoding: str) -> tuple[Source, Radiograph]:
-    loaded = source.loaded()
-    return loaded, read_radiograph(loaded, encoding)
-
-
-def _ahead(
-    work: Callable[[Source], _Result], sources: Iterable[Source], threads: int
-) -> Iterator[tuple[Source, Future[_Result]]]:
-    """In order, and never further ahead than there are threads."""
-    waiting: deque[tuple[Source, Future[_Result]]] = deque()
-    with ThreadPoolExecutor(threads, "batch") as pool:
-        for source in sources:
-            waiting.append((source, pool.submit(work, source)))
-            if len(waiting) > threads:
-                yield waiting.popleft()
-        while waiting:
-            yield waiting.popleft()
-
-
-def _outcome(source: Source, decoded: Callable[[], tuple[Source, Radiograph]], sex: Sex | None, device: str) -> Outcome:
+def _decoded(source: Source, encoding: str) -> _Image | Outcome:
     try:
-        loaded, radiograph = decoded()
+        loaded = source.loaded()
+        return loaded, read_radiograph(loaded, encoding)
     except NeedsInputError as error:
         return Outcome(source, Standing(Status.NEEDS_INPUT, error.message))
     except RefusedError as error:
         return _refusal(source, error.message)
-    return _assessed(loaded, radiograph, sex, shared_analyser(device))
+
+
+def _pixel_count(image: _Image | Outcome) -> int:
+    return 0 if isinstance(image, Outcome) else image[1].pixels.size
+
+
+def _ahead(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int, pixels: Callable[[_Item], int] = lambda _: 0
+) -> Iterator[_Result]:
+    """The results in order. It works no further ahead than there are threads, and less far on large images."""
+    waiting: deque[tuple[Future[_Result], int]] = deque()
+    with ThreadPoolExecutor(threads, "batch") as pool:
+        for item in items:
+            waiting.append((pool.submit(work, item), pixels(item)))
+            while len(waiting) > threads or sum(count for _, count in waiting) > _PIXELS_AHEAD:
+                yield waiting.popleft()[0].result()
+        while waiting:
+            yield waiting.popleft()[0].result()
+
+
+def _outcome(image: _Image | Outcome, sex: Sex | None, device: str) -> Outcome:
+    return image if isinstance(image, Outcome) else _assessed(*image, sex, shared_analyser(device))
 
 
 def _assessed(source: Source, radiograph: Radiograph, sex: Sex | None, analyser: "Analyser") -> Outcome:

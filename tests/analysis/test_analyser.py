@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from di_desktop.domain.radiograph import Radiograph
 from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
 from di_desktop.networks.description import read_description
-from di_desktop.settings.folders import SAMPLE
+from di_desktop.settings.folders import MODELS, SAMPLE
 
 
 @pytest.fixture(scope="module")
@@ -134,10 +135,18 @@ def test_the_cpu_takes_over_from_a_device_that_fails(sample, plain):
 def test_the_cpu_takes_over_in_the_middle_of_the_work(sample, plain):
     analyser = Analyser("cpu")
     # Torch's meta device accepts the networks, and fails when a result is asked of it.
-    analyser.engine.device = torch.device("meta")
-    analyser.engine._load()
+    analyser.engine._load(torch.device("meta"))
     assert read(analyser, sample.pixels) == plain
     assert analyser.notice
+
+
+def test_a_takeover_that_fails_never_scores_with_untrained_networks(sample, plain, tmp_path):
+    analyser = Analyser("cpu", shutil.copytree(MODELS, tmp_path / "models"))
+    analyser.engine._load(torch.device("meta"))
+    (tmp_path / "models/scorer.safetensors").unlink()
+    for _ in range(2):
+        with pytest.raises(ProductError, match="missing or damaged"):
+            analyser.score(sample, plain.placement, Sex.MALE)
 
 
 def test_a_model_without_calibration_names_the_cure():

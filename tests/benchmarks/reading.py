@@ -1,6 +1,7 @@
 """The rows that need no window."""
 
 import shutil
+from dataclasses import replace
 from statistics import median
 
 from pydicom import uid
@@ -75,7 +76,7 @@ def steps(path, effort, bonet):
     row(
         "The scorer alone, with cutting its tiles", against(scoring, "BoNet", bonet), "6 times", bonet[0] >= 6 * scoring
     )
-    row("Finding the hand and its ROIs", ms(typical(lambda: analyser.locate(radiograph), effort.repeats)))
+    row("Finding the hand and its ROIs", ms(typical(lambda: analyser.locate(replace(radiograph)), effort.repeats)))
     size = len(report_pdf(outcome.report, radiograph, settings)) / 1e6
     writing = typical(lambda: report_pdf(outcome.report, radiograph, settings), effort.repeats)
     row("One PDF", f"{ms(writing)}, {size:.2f} MB", "500 ms, 2 MB", writing <= 0.5 and size < 2)

@@ -42,7 +42,7 @@ def _months(assessment: Assessment) -> np.ndarray:
 def locality(analyser: Analyser, results: Sequence[Result]) -> str:
     random, (least, most) = default_rng(0), DONOR_OLDER_BY_MONTHS
     own: list[float] = []
-    distant, flagged = [], []
+    distant, flagged, pulls = [], [], []
     for number, host in enumerate(results):
         donors = [
             r for r in results if r.label.sex == host.label.sex and least <= r.label.months - host.label.months <= most
@@ -62,11 +62,13 @@ def locality(analyser: Analyser, results: Sequence[Result]) -> str:
         off_joint = Point.of(patch.to_pixels(DRAG_SHARE_OF_PATCH * direction(random.uniform(0, 2 * np.pi))))
         dragged = analyser.score(radiograph, placement.with_centre(ROIS[index].name, off_joint), sex)
         flagged.append(dragged.scores[index].is_off_joint)
+        pulls.append(np.abs(np.delete(_months(dragged) - before, index)).max())
     undragged = [score.is_off_joint for result in results for score in result.assessment.scores]
     rows = [
         [f"a grafted joint's share of the way to the donor's score (median of {len(own)})", f"{np.median(own):.1%}"],
         ["distant joints' share (median)", f"{np.median(distant):.1%}"],
         ["centres flagged after a drag of half a patch", share(sum(flagged), len(flagged))],
+        ["months that it moves another score (median, worst)", f"{np.median(pulls):.1f}, {max(pulls):.1f}"],
         ["centres flagged where the locator put them", share(sum(undragged), len(undragged))],
     ]
     return table("A score and its own joint", ["measure", "result"], rows)
