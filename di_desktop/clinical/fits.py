@@ -7,7 +7,7 @@ import msgspec
 from di_desktop.domain.anatomy import CHN_ROIS
 from di_desktop.domain.errors import ModelError
 from di_desktop.domain.fits import Fits
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.settings.files import write_atomically
 from di_desktop.settings.folders import MODELS, settings_folder
@@ -27,23 +27,33 @@ def read_fits(path: Path, model_version: str) -> Fits:
     try:
         fits = msgspec.json.decode(path.read_bytes(), type=Fits)
     except (OSError, msgspec.DecodeError) as error:
-        raise ModelError(
-            msg("The CHN fits in {path} cannot be read ({cause}). Restore or refit them.", path=path, cause=error)
-        ) from error
+        cause = msg("The CHN fits in {path} cannot be read ({cause}).", path=path, cause=error)
+        raise _unusable(path, cause) from error
     if fits.model_version != model_version:
-        raise ModelError(
-            msg(
-                "The CHN fits in {path} belong to the weights {theirs}, not to {ours}. Refit them; a site can also "
-                "delete its own to return to the shipped fits.",
-                path=path,
-                theirs=fits.model_version,
-                ours=model_version,
-            )
+        cause = msg(
+            "The CHN fits in {path} belong to the weights {theirs}, not to {ours}.",
+            path=path,
+            theirs=fits.model_version,
+            ours=model_version,
         )
+        raise _unusable(path, cause)
     expected = {(sex, roi.name, bone) for sex in Sex for roi in CHN_ROIS for bone in roi.chn_bones}
     if {(fit.sex, fit.roi, bone) for fit in fits.rois for bone in fit.bones} != expected:
-        raise ModelError(msg("The CHN fits in {path} are incomplete. Restore or refit them.", path=path))
+        raise _unusable(path, msg("The CHN fits in {path} are incomplete.", path=path))
     return fits
+
+
+def _unusable(path: Path, cause: Message) -> ModelError:
+    if path != site_fits_path():
+        return ModelError(msg("{cause} Install the program again, or refit them with di-train fit-chn.", cause=cause))
+    return ModelError(
+        msg(
+            "{cause} In the window, choose File > The site's own CHN fits. Refit them there, from your confirmed "
+            "worksheets or a CSV file, or return to the shipped fits. Without the window, rename that file to use the "
+            "shipped fits.",
+            cause=cause,
+        )
+    )
 
 
 def write_fits(path: Path, fits: Fits) -> None:

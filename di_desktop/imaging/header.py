@@ -23,6 +23,8 @@ class Header:
     study: Study = field(default_factory=Study)
     is_dicom: bool = False
     is_for_processing: bool = False
+    is_capture: bool = False
+    """A Secondary Capture, which may be a mere screenshot."""
     view: tuple[str, ...] = ()
     """Body part and projection."""
     source_uids: tuple[str, ...] = ()
@@ -50,6 +52,7 @@ def dicom_header(file: DicomFile) -> Header:
         _study(tags, exposure_date),
         is_dicom=True,
         is_for_processing=is_for_processing,
+        is_capture="Secondary Capture" in file.sop_class.name,
         view=(tags.code("BodyPartExamined"), tags.code("ViewPosition")),
         source_uids=tuple(item.code("ReferencedSOPInstanceUID") for item in tags.items("SourceImageSequence")),
         warnings=_warnings(tags, is_for_processing, exposure_date),

@@ -165,7 +165,7 @@ def without_raw_twins(images: list[Entry]) -> tuple[list[Entry], list[Omission]]
     raw_uids = {entry.header.study.instance_uid for entry in images if entry.header.is_for_processing}
     twins: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
     for header in (entry.header for entry in images):
-        if header.study.study_uid and not header.is_for_processing:
+        if header.study.study_uid and not (header.is_for_processing or header.is_capture):
             named = raw_uids.intersection(header.source_uids)
             twins[header.patient.id, header.study.study_uid].update(named or [_view(header)])
 

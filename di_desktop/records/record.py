@@ -68,3 +68,5 @@ class SignedVersion:
     earlier: tuple[EarlierResult, ...]
     """The child's archived results that the report cites."""
     text: str
+    withholds_off_joint: bool = False
+    """False where it was signed before `clinical.withholding`'s rule, and so gives every figure."""

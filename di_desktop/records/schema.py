@@ -53,7 +53,21 @@ _VERSION_1 = (
     "CREATE INDEX outbox_by_state ON outbox (state)",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+# Drafts that end on the networks' age lose it where most ROIs are off their joints. Signed versions gain a field.
+_VERSION_2 = (
+    """UPDATE records SET line = json_set(line, '$.state', 'needs_input', '$.final', NULL, '$.verdict', NULL)
+    WHERE study IN (SELECT id FROM worklist WHERE state = 'draft')
+    AND CASE WHEN json_valid(line) AND json_valid(record) THEN
+        json_extract(line, '$.final.origin') = 'networks' AND 0.5 < (
+            SELECT avg(json_extract(value, '$.is_off_joint')) FROM json_each(record, '$.reading.assessment.scores')
+            WHERE json_extract(value, '$.weight')
+        )
+    END""",
+    """UPDATE worklist SET state = 'needs_input', bone_months = NULL, z = NULL, verdict = NULL
+    WHERE state = 'draft' AND (SELECT instr(line, '"state":"needs_input"') FROM records WHERE study = id)""",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
 """The statements that lead to each version. A released step is never edited: add one, and store its archive as a test.
 
 The JSON columns hold the domain's values. A new field with a default needs no statement, but it does need a step, so

@@ -103,7 +103,7 @@ def latest_before(db: Connection, studies: set[int], day: date, count: int) -> l
 
 def with_chn_worksheet(db: Connection) -> list[int]:
     """Those on which the reader confirmed every bone."""
-    select = "SELECT id FROM worklist WHERE confirmed_chn_bones = ? AND state IN ('draft', 'signed') ORDER BY id"
+    select = "SELECT id FROM worklist WHERE confirmed_chn_bones = ? AND state != 'withdrawn' ORDER BY id"
     return ids(db, select, sum(len(roi.chn_bones) for roi in CHN_ROIS))
 
 

@@ -9,6 +9,7 @@ from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.follow_up import result_of, visits
 from di_desktop.clinical.growth import growth
 from di_desktop.clinical.verdict import verdict
+from di_desktop.clinical.withholding import reportable
 from di_desktop.clinical.worksheet import worksheet
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
@@ -28,15 +29,18 @@ def build_report(
     earlier: Iterable[EarlierResult] = (),
     signature: Signature | None = None,
     anonymous: bool = False,
+    withholds_off_joint: bool = True,
 ) -> Report:
     """`earlier` are the archive's results for this child; those typed in are in the reading."""
+    scored, is_pending = reading.current_assessment, reading.needs_scoring
+    placement = scored.placement if scored else reading.placement
+    reading = reportable(reading, withholds_off_joint)
     sex, assessment = reading.sex, reading.current_assessment
-    placement = assessment.placement if assessment else reading.placement
     calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
     judged = verdict(final, calendar, sex)
     mature = bool(final and sex and is_mature(sex, final.months))
     chn, rus_chn = worksheet(reading, Standard.CHN), worksheet(reading, Standard.RUS_CHN)
-    rois = tuple(joints.roi_rows(reading, placement, chn)) if placement else ()
+    rois = tuple(joints.roi_rows(reading, placement, chn, scored)) if placement else ()
     heights = growth(reading, calendar, final)
     current = result_of(reading)
     history = visits(current, calendar, (*earlier, *reading.typed_earlier)) if current else ()
@@ -69,14 +73,14 @@ def build_report(
         sex=sex,
         calendar_age=calendar,
         placement=placement,
-        is_pending=reading.needs_scoring,
+        is_pending=is_pending,
         bone_age_months=round(assessment.bone_age_months, 1) if assessment else None,
         interval_months=assessment.interval_months if assessment else None,
         final=final,
         verdict=judged,
         is_mature=mature,
         headline=age_text(final.months) if final else msg("No bone age"),
-        basis=result.basis(reading, final),
+        basis=result.OFF_JOINTS if scored and final is None else result.basis(reading, final),
         conclusion=result.conclusion(final, calendar, sex, judged, mature) if final else None,
         results=tuple(results),
         rois=rois,

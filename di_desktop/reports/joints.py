@@ -20,13 +20,14 @@ from di_desktop.reports.report import Field, FitPlot, RoiRow
 from di_desktop.reports.wording import age_text, months_text, roi_name
 
 
-def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet) -> Iterator[RoiRow]:
+def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: Assessment | None) -> Iterator[RoiRow]:
+    """`scored` marks the ROIs that are off their joints, also where `reading` withholds it."""
     assessment, found, moved = reading.current_assessment, reading.found, placement.moved
     far = disagreeing(assessment) if assessment else frozenset()
     for index, (roi, patch) in enumerate(zip(ROIS, placement.patches, strict=True)):
         is_excluded = roi.name in placement.excluded
         score = assessment.scores[index] if assessment else None
-        is_off_joint = bool(score and score.is_off_joint and not is_excluded)
+        is_off_joint = bool(scored and scored.scores[index].is_off_joint and not is_excluded)
         bone_scores = [row.score for row in sheet.rows if row.roi == roi and row.score is not None]
         flags = (
             (roi.name in moved, msg("moved")),

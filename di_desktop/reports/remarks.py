@@ -44,7 +44,10 @@ def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow
         yield msg("The age that the reader chose is incomplete or out of range, so the networks' age is reported.")
     if round(final.months) < YOUNGEST_MONTHS:
         yield msg("The bone age is under 2 years, where a hand shows few centres and is a poor guide to maturity.")
-    if off_joint := _names(row for row in rois if row.is_off_joint):
+    off_joint = _names(row for row in rois if row.is_off_joint)
+    if off_joint and reading.current_assessment is None:
+        yield msg("Most ROIs are off their joints, so the networks' figures are left out.")
+    elif off_joint:
         yield msg("Off its joint, so its score is unreliable: {rois}. Move or exclude it.", rois=off_joint)
     if disagreeing := _names(row for row in rois if row.is_disagreeing):
         yield msg("Scored far from the other joints: {rois}. Check the image there.", rois=disagreeing)

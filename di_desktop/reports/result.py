@@ -21,6 +21,8 @@ from di_desktop.reports.wording import (
     verdict_text,
 )
 
+OFF_JOINTS = msg("Most ROIs are off their joints, so their scores give no bone age. Move them, or enter an age.")
+
 
 def basis(reading: Reading, final: FinalAge | None) -> Message:
     if final is None:

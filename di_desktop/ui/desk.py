@@ -1,13 +1,12 @@
 """What outlives a window: the settings, the archive, the open study and the threads that work on them."""
 
 import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
-from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.settings.folders import archive_folder, settings_folder
 from di_desktop.settings.preferences import Settings, save_settings
@@ -45,7 +44,7 @@ class Desk(QObject):
         self.scoring = Scoring(self.editor, archive, settings.device, make_analyser, self)
         self.worklist = Worklist(self.editor, archive, self)
         self.importing, self.exporting = Importing(archive, self.news, self), Chores(self)
-        self.exchange = Exchange(archive, self.news, self._in_use, self)
+        self.exchange = Exchange(archive, self.news, self)
         self.outputs = Worker(self)
         """The thread that writes the open study's PDF and renders its pages."""
         for stored in (self.saving.stored, self.scoring.stored, self.importing.stored, self.exchange.stored):
@@ -77,7 +76,7 @@ class Desk(QObject):
     def open_paths(self, paths: Sequence[Path]) -> None:
         self.importing.add(paths, self.settings.undeclared_encoding, self.opening.promise())
 
-    def readings(self) -> Iterable[Reading]:
+    def worksheets(self) -> list[int]:
         """For a site's own fits. It is called off the GUI thread."""
         self.saving.drafts.store()
         return confirmed_worksheets(self.archive)
@@ -106,10 +105,6 @@ class Desk(QObject):
             part.worker.close()
         self.outputs.close()
         self.archive.close()
-
-    def _in_use(self) -> set[int | None]:
-        """It is called off the GUI thread."""
-        return {self.opening.wanted, self.editor.study, *self.saving.drafts.unsaved}
 
     def _warm_up(self) -> None:
         is_first_image_due = self.opening.is_busy or (self.importing.current and not self.editor.case)

@@ -12,7 +12,6 @@ from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
 from di_desktop.reports.report import Report
 from di_desktop.workflow.case import Case
-from di_desktop.workflow.states import is_withheld
 
 Change = Callable[[Reading], Reading]
 
@@ -35,7 +34,7 @@ class Editor(QObject):
 
     def open(self, radiograph: Radiograph | None, case: Case | None, problem: ProductError | None = None) -> None:
         self.radiograph, self.case, self._is_held = radiograph, case, False
-        self.first_assessment = case.record.reading.current_assessment if case else None
+        self.first_assessment = case.reported.current_assessment if case else None
         """As it was when the study was opened."""
         self.problem = problem
         """Why the study has no radiograph."""
@@ -62,7 +61,7 @@ class Editor(QObject):
 
     @property
     def study(self) -> int | None:
-        return case.record.id if (case := self.case) else None
+        return self.case.record.id if self.case else None
 
     @property
     def reading(self) -> Reading | None:
@@ -73,10 +72,6 @@ class Editor(QObject):
         if self._report is None and self.case is not None:
             self._report = self.case.report(self.is_identity_hidden)
         return self._report
-
-    @property
-    def is_age_withheld(self) -> bool:
-        return self.record is not None and is_withheld(self.record)
 
     @property
     def is_editable(self) -> bool:

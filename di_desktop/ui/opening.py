@@ -42,7 +42,7 @@ class Opening(QObject):
     @property
     def wanted(self) -> int | None:
         """The study on screen, or on its way there."""
-        return request[0] if (request := self._request) else self._editor.study
+        return self._request[0] if self._request else self._editor.study
 
     def open(self, study: int) -> None:
         self._pass_turn()

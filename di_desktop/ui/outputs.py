@@ -70,8 +70,7 @@ class Outputs(QObject):
 
     def _has_result(self) -> bool:
         report = self._editor.report
-        has_age = report and report.final and not self._editor.is_age_withheld
-        return bool(self._editor.radiograph and (has_age or self._desk.scoring.is_pending))
+        return bool(self._editor.radiograph and report and (report.final or self._desk.scoring.is_pending))
 
     def _when_settled(self, carry_out: Callable[[], None]) -> None:
         if self._desk.opening.is_busy:  # the report would be of the child who is about to leave the screen
@@ -85,7 +84,7 @@ class Outputs(QObject):
         if not self._waiting or scoring.is_busy:
             return
         waiting, self._waiting = self._waiting, []
-        if report is None or report.final is None or report.is_pending or self._editor.is_age_withheld:
+        if report is None or report.final is None or report.is_pending:
             self._announce(msg("Nothing was copied or exported, because there is no up-to-date result."))
             return
         for carry_out in waiting:

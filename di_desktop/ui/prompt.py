@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.patient import Sex
+from di_desktop.reports.result import OFF_JOINTS
 from di_desktop.reports.wording import SEX_NAMES, age_text
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.alerts import scoring_remedies
@@ -15,7 +16,7 @@ from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.viewer.placing import Placing
 from di_desktop.workflow.assess import Status, choose_hand, standing
-from di_desktop.workflow.states import OFF_JOINTS, why_no_age
+from di_desktop.workflow.states import why_no_age
 
 
 class Prompt(Bar):
@@ -90,7 +91,7 @@ class Prompt(Bar):
             return Question(tr("The file does not give the patient’s sex. The bone age depends on it."), answers)
         if reading.location and reading.placement is None:
             return Question(tr("Which is the flat left hand?"), self._hands(len(reading.location.hands)))
-        if self._editor.is_age_withheld:
+        if report.basis == OFF_JOINTS:
             return Question(say(OFF_JOINTS), {tr("Enter an age"): self._ask_for_own_age})
         return None
 

@@ -63,8 +63,12 @@ class Saving(QObject):
         deed: Callable[[Archive, int], Result],
         done: Callable[[Result], object] = lambda result: None,
         failed: Callable[[ProductError], object] | None = None,
+        worker: Worker | None = None,
     ) -> None:
-        """Does `deed` to the open study once its edits are stored, and shows what it made of it."""
+        """Does `deed` to the open study once its edits are stored, and shows what it made of it.
+
+        A deed that needs the networks is given their `worker`.
+        """
         study = self._editor.study
         assert study is not None
         self._editor.hold(True)
@@ -81,7 +85,7 @@ class Saving(QObject):
             self.stored.emit()
             tell()
 
-        self.worker.run(
+        (worker or self.worker).run(
             job,
             lambda outcome: end(partial(done, outcome[0]), outcome[1]),
             lambda error: end(partial(failed or self.failed.emit, error)),

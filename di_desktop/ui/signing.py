@@ -15,9 +15,9 @@ from di_desktop.ui.dialogs.versions import VersionsDialog
 from di_desktop.ui.language import tr
 from di_desktop.ui.outputs import Outputs
 from di_desktop.ui.widgets import confirm, present
+from di_desktop.workflow.scoring import rescore
 from di_desktop.workflow.sending import send
 from di_desktop.workflow.signing import discard_amendment, history
-from di_desktop.workflow.studies import rescore
 
 
 class Signing(QObject):
@@ -58,7 +58,12 @@ class Signing(QObject):
 
     def _rescore(self) -> None:
         text = tr("Score this study again with today’s model and fits? Its figures may change. Your own edits stay.")
-        self._confirm(text, tr("Score again"), partial(self._desk.saving.act, rescore))
+        act, scoring = self._desk.saving.act, self._desk.scoring
+
+        def go_on() -> None:
+            act(lambda archive, study: rescore(archive, study, scoring.analyser()), worker=scoring.worker)
+
+        self._confirm(text, tr("Score again"), go_on)
 
     def _send(self) -> None:
         desk = self._desk

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.reading import Reading
 from di_desktop.records import outbox, studies, versions
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import Parcel
@@ -20,17 +22,28 @@ class Case:
     """A signed report cites the earlier studies that it was signed with, and a draft those known now."""
     parcels: tuple[Parcel, ...]
     """Each DICOM object of each of its versions, with its outcome."""
+    withholds_off_joint: bool = True
+    """A signed report keeps the rule that it was signed by."""
+
+    @property
+    def reported(self) -> Reading:
+        return reportable(self.record.reading, self.withholds_off_joint)
 
     def report(self, anonymous: bool = False) -> Report:
-        record = self.record
         return build_report(
-            record.reading, earlier=self.cited, signature=record.standing_signature, anonymous=anonymous
+            self.record.reading,
+            earlier=self.cited,
+            signature=self.record.standing_signature,
+            anonymous=anonymous,
+            withholds_off_joint=self.withholds_off_joint,
         )
 
 
 def case_of(archive: Archive, study: int) -> Case:
     with archive.reading() as db:
         record = studies.get(db, study)
-        follow_up, signature = follow_up_of(db, record), record.standing_signature
-        cited = versions.get(db, study, signature.version).earlier if signature else follow_up.results
-        return Case(record, follow_up, cited, tuple(outbox.of_study(db, study)))
+        follow_up, parcels = follow_up_of(db, record), tuple(outbox.of_study(db, study))
+        if record.standing_signature is None:
+            return Case(record, follow_up, follow_up.results, parcels)
+        signed = versions.get(db, study, record.standing_signature.version)
+        return Case(record, follow_up, signed.earlier, parcels, signed.withholds_off_joint)

@@ -73,11 +73,11 @@ def document_of(
             if not (anonymous or signed.signature.withdrawal):
                 signed_pdf = versions.pdf(db, study, version)
         record = Record(study, record.file_name, signed.reading, frame=signed.frame, signature=signed.signature)
-        case = replace(case, record=record, cited=signed.earlier)
+        case = replace(case, record=record, cited=signed.earlier, withholds_off_joint=signed.withholds_off_joint)
     elif state_of(record) is not State.DRAFT:
         raise ProductError(why_no_age(record))
     report = case.report(anonymous)
-    return Document(record.reading, report, *decoded(archive, record), settings, predecessor, signed_pdf)
+    return Document(case.reported, report, *decoded(archive, record), settings, predecessor, signed_pdf)
 
 
 def decoded(archive: Archive, record: Record) -> tuple[Source, Radiograph]:

@@ -68,7 +68,7 @@ def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Setti
 
 
 def _without_ages(reading: Reading) -> Reading:
-    """Scores that await a rescore, or are withheld, stay out of the table."""
+    """Scores that await a rescore stay out of the table."""
     return replace(reading, assessment=None, found=None)
 
 

@@ -5,6 +5,7 @@ from datetime import date
 from sqlite3 import Connection
 
 from di_desktop.clinical.follow_up import result_of
+from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.records import studies, versions, worklist
 from di_desktop.records.archive import Archive
@@ -69,7 +70,7 @@ def _as_signed(db: Connection, line: Line) -> EarlierStudy | None:
     """A signed version stands until its amendment is signed, unless that corrects the patient or the date."""
     if not (history := versions.history(db, line.id)):
         return None
-    reading = history[-1].reading
+    reading = reportable(history[-1].reading, history[-1].withholds_off_joint)
     if history[-1].signature.withdrawal or (reading.patient, reading.study) != (line.patient, line.study):
         return EarlierStudy(line)
     return EarlierStudy(line, result_of(reading), reading.typed_earlier)
@@ -78,5 +79,5 @@ def _as_signed(db: Connection, line: Line) -> EarlierStudy | None:
 def _as_drafted(db: Connection, line: Line, has_signed_twin: bool) -> EarlierStudy:
     if has_signed_twin or line.state is not State.DRAFT:
         return EarlierStudy(line)
-    reading = studies.get(db, line.id).reading
+    reading = reportable(studies.get(db, line.id).reading)
     return EarlierStudy(line, result_of(reading), reading.typed_earlier)

@@ -1,7 +1,8 @@
 """Taking images into the archive. Only their headers are read: decoding and scoring are the queue's work."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -21,7 +22,7 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.workflow.studies import merged, put
-from di_desktop.workflow.twins import archived_twin, drop_raw_twins
+from di_desktop.workflow.twins import archived_twin
 
 _META_LENGTH = re.compile(rb".{128}DICM\x02\0\0\0UL\x04\0(.{4})", re.DOTALL)
 _IDENTIFYING_GROUP = b"\x08\0"
@@ -73,21 +74,23 @@ def import_paths(
     return Imported(tuple(arrivals), tuple(refused), left_out, failure)
 
 
-def import_received(
-    archive: Archive, content: bytes, encoding: str = "", in_use: Callable[[], Container[int | None]] = tuple
-) -> Arrival | None:
+def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arrival | None:
     """A file from the PACS, which is on the disk when this returns. None for our own results and other non-images.
 
-    It takes the place of its raw twins, but for those `in_use`. Raises RefusedError or ArchiveError if not stored.
+    Raises RefusedError or ArchiveError where it was not stored.
     """
     check_file_size(len(content))
     try:
-        arrival = _record(archive, Source.of_bytes(content), encoding)
+        return _record(archive, Source.of_bytes(content), encoding)
     except NothingToScoreError:
         return None
-    if arrival.is_new:
-        drop_raw_twins(archive, arrival.study, encoding, in_use)
-    return arrival
+
+
+def is_raw(content: bytes) -> bool:
+    """Receive such a file after the rest of its study, and it gives way to its FOR PRESENTATION twin."""
+    with suppress(RefusedError):
+        return read_header(Source.of_bytes(content)).is_for_processing
+    return False
 
 
 def _record(archive: Archive, source: Source, encoding: str) -> Arrival:

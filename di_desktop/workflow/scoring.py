@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError, RefusedError
+from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import SeveralFramesError
@@ -12,10 +13,10 @@ from di_desktop.records import worklist
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DeletedError
 from di_desktop.records.record import Record, State
-from di_desktop.workflow.assess import analyse, with_result
+from di_desktop.workflow.assess import analyse, standing, with_result
 from di_desktop.workflow.documents import decoded
 from di_desktop.workflow.states import state_of
-from di_desktop.workflow.studies import LockedError, change_draft, load
+from di_desktop.workflow.studies import ConflictError, LockedError, change_draft, load, unscored
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
@@ -77,6 +78,28 @@ class ScoringQueue:
         if image.problem and state_of(start) is State.WAITING:
             raise image.problem
         return start
+
+
+def rescore(archive: Archive, study: int, analyser: "Analyser") -> Record:
+    """With today's weights and fits. The draft keeps its figures unless there are new ones."""
+    start = load(archive, study)
+    result = analyse(_afresh(start.reading), decoded(archive, start)[1], analyser)
+    if start.reading.current_assessment and (cause := standing(result).reason):
+        raise ProductError(msg("Today's model gives no result, so the draft keeps its figures. {cause}", cause=cause))
+
+    def scored(record: Record) -> Record:
+        if record != start:
+            raise ConflictError
+        return replace(record, reading=result)
+
+    return change_draft(archive, study, scored)
+
+
+def _afresh(reading: Reading) -> Reading:
+    """ROIs that the reader placed or chose stay."""
+    if reading.placement is None or (reading.location and reading.location.hands == (reading.placement,)):
+        return replace(unscored(reading), location=None, placement=None)
+    return replace(unscored(reading), refusal=reading.refusal)
 
 
 def _with_result(archive: Archive, start: Record, result: Reading) -> Record:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
@@ -53,10 +54,11 @@ def sign(
     signature = Signature(_name(signer), _now(), reviewer.strip(), (amends or 0) + 1, amends, record.amendment_reason)
     earlier = follow_up(archive, study).results
     report = build_report(shown, earlier=earlier, signature=signature)
-    signed = SignedVersion(signature, shown, record.frame, earlier, report_text(report, settings.report_language))
+    text = report_text(report, settings.report_language)
+    signed = SignedVersion(signature, shown, record.frame, earlier, text, withholds_off_joint=True)
 
     # All that is slow comes before the transaction, so that other edits do not wait for it.
-    document = Document(shown, report, *decoded(archive, record), settings, predecessor=record.signature)
+    document = Document(reportable(shown), report, *decoded(archive, record), settings, predecessor=record.signature)
     pdf = document.pdf
     objects = document.dicom_objects() if send and can_be_sent(shown, settings) else None
     with archive.writing() as db:

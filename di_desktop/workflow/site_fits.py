@@ -1,24 +1,30 @@
 """A department's own CHN fits: gathering its graded hands, comparing the new lines with the shipped, adopting them."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from di_desktop.clinical.fits import SHIPPED_FITS, read_fits, site_fits_path, write_fits
 from di_desktop.clinical.fitting import GradedHand, fit_lines, mean_error
 from di_desktop.clinical.worksheet import worksheet
 from di_desktop.domain.anatomy import INDEX, ROIS
+from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.fits import Fits, RoiFit
 from di_desktop.domain.messages import Message, msg
-from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import Standard
 from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
+from di_desktop.records.archive import Archive
 from di_desktop.reports.report import Table
 from di_desktop.reports.wording import SEX_NAMES, figure, verbatim
 from di_desktop.workflow.assess import new_reading
+from di_desktop.workflow.documents import decoded
+from di_desktop.workflow.export_files import claim_name
 from di_desktop.workflow.graded_table import GradedFile, at_line
+from di_desktop.workflow.studies import load
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
@@ -56,19 +62,34 @@ def _scored(file: GradedFile, analyser: "Analyser", encoding: str) -> GradedHand
     location = analyser.locate(radiograph)
     if location.chosen is None:
         raise ProductError(msg("It is unclear which hand on the image was graded."))
-    return GradedHand(analyser.score(radiograph, location.hands[location.chosen], sex), file.stages)
+    return _graded(analyser.score(radiograph, location.hands[location.chosen], sex), file.stages)
 
 
-def hands_from_readings(readings: Iterable[Reading], model_version: str) -> list[GradedHand]:
-    """Those with all 14 bones confirmed and with up-to-date scores from these weights."""
-    return [
-        GradedHand(reading.assessment, reading.chn_stages)
-        for reading in readings
-        if reading.assessment
-        and reading.assessment.model_version == model_version
-        and not reading.needs_scoring
-        and worksheet(reading, Standard.CHN).can_be_final
-    ]
+def hands_from_worksheets(
+    archive: Archive, studies: Iterable[int], analyser: "Analyser"
+) -> Iterator[GradedHand | Message]:
+    """As `hands_from_files`, for `studies.confirmed_worksheets`. It needs no fits, and changes no stored reading."""
+    for study in studies:
+        try:
+            yield _from_worksheet(archive, study, analyser)
+        except ProductError as error:
+            yield msg("A worksheet is left out. {cause}", cause=error.message)
+
+
+def _from_worksheet(archive: Archive, study: int, analyser: "Analyser") -> GradedHand:
+    record = load(archive, study)
+    reading, assessment = record.reading, record.reading.assessment
+    if not (reading.placement and reading.sex and worksheet(reading, Standard.CHN).can_be_final):
+        raise ProductError(msg("It lacks the sex or the ROIs, or one of its bones is excluded."))
+    if assessment is None or reading.needs_scoring or assessment.model_version != analyser.model_version:
+        assessment = analyser.score(decoded(archive, record)[1], reading.placement, reading.sex)
+    return _graded(assessment, reading.chn_stages)
+
+
+def _graded(assessment: Assessment, stages: dict[str, int]) -> GradedHand:
+    if assessment.is_mostly_off_joint:
+        raise ProductError(msg("Most ROIs are off their joints."))
+    return GradedHand(assessment, stages)
 
 
 def propose(name: str, hands: Sequence[GradedHand], model_version: str) -> Proposal:
@@ -98,12 +119,15 @@ def _row(fit: RoiFit, whose: Message, error: float | None) -> tuple[Message, ...
     return SEX_NAMES[fit.sex], label, whose, *(figure(*pair) for pair in figures), figure(error)
 
 
-def adopt(fits: Fits | None) -> None:
-    """None returns to the shipped fits. Stored readings keep the fits that they were made with."""
+def adopt(fits: Fits | None) -> Path | None:
+    """None returns to the shipped fits. It gives the file in which the site's former fits are kept, if it had any."""
+    path, former = site_fits_path(), None
     try:
-        if fits is None:
-            site_fits_path().unlink(missing_ok=True)
-        else:
-            write_fits(site_fits_path(), fits)
+        if path.exists():
+            former = claim_name(path.parent, f"{path.stem}_earlier", path.suffix)
+            (shutil.copy if fits else shutil.move)(path, former)  # a failed write must leave them in use
+        if fits:
+            write_fits(path, fits)
     except OSError as error:
         raise ProductError(msg("The fits could not be saved ({cause}).", cause=error.strerror)) from error
+    return former

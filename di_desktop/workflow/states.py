@@ -1,12 +1,11 @@
 """Where an archived study stands, and why it has no age to report."""
 
 from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.messages import Message, msg
-from di_desktop.domain.standards import Origin
 from di_desktop.records.record import Record, State
+from di_desktop.reports.result import OFF_JOINTS
 from di_desktop.workflow.assess import Status, standing
-
-OFF_JOINTS = msg("Most ROIs are off their joints, so their scores give no bone age. Move them, or enter an age.")
 
 
 def state_of(record: Record) -> State:
@@ -15,20 +14,9 @@ def state_of(record: Record) -> State:
     if record.needs_frame:
         return State.NEEDS_INPUT
     status = standing(record.reading).status
-    if status is Status.OK:
-        return State.NEEDS_INPUT if is_withheld(record) else State.DRAFT
-    if status is Status.REFUSED and final_age(record.reading):
+    if status in (Status.OK, Status.REFUSED) and final_age(reportable(record.reading)):
         return State.DRAFT
-    return State(status.value)
-
-
-def is_withheld(record: Record) -> bool:
-    """The draft would end on the networks' age though most ROIs are off their joints."""
-    assessment = record.reading.current_assessment
-    if assessment is None or record.standing_signature or not assessment.is_mostly_off_joint:
-        return False
-    final = final_age(record.reading)
-    return final is not None and final.origin is Origin.NETWORKS
+    return State.NEEDS_INPUT if status is Status.OK else State(status.value)
 
 
 def why_no_age(record: Record) -> Message:

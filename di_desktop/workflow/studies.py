@@ -1,6 +1,6 @@
 """Opening, changing and deleting an archived study. Every change is on the disk when its call returns."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, TypeVar
@@ -78,26 +78,10 @@ def choose_frame(archive: Archive, study: int, frame: int) -> Record:
             raise ValueError("no such frame")
         if frame == record.frame:
             return record
-        reading = replace(_unscored(record.reading), location=None, placement=None, chn_stages={}, rus_chn_stages={})
+        reading = replace(unscored(record.reading), location=None, placement=None, chn_stages={}, rus_chn_stages={})
         return replace(record, frame=frame, reading=reading)
 
     return change_draft(archive, study, chosen)
-
-
-def rescore(archive: Archive, study: int) -> Record:
-    """Has the queue read it again, with today's weights and fits. ROIs that the reader placed or chose stay."""
-
-    def waiting(record: Record) -> Record:
-        reading = _unscored(record.reading)
-        if reading.placement is None:
-            reading = replace(reading, location=None)
-        elif reading.location and reading.location.hands == (reading.placement,):
-            reading = replace(reading, location=None, placement=None)
-        else:
-            reading = replace(reading, refusal=record.reading.refusal)
-        return replace(record, reading=reading)
-
-    return change_draft(archive, study, waiting)
 
 
 def delete(archive: Archive, ids: Iterable[int]) -> None:
@@ -108,11 +92,10 @@ def delete(archive: Archive, ids: Iterable[int]) -> None:
     archive.scrub()
 
 
-def confirmed_worksheets(archive: Archive) -> Iterator[Reading]:
-    """For `site_fits.hands_from_readings`."""
+def confirmed_worksheets(archive: Archive) -> list[int]:
+    """For `site_fits.hands_from_worksheets`."""
     with archive.reading() as db:
-        for study in worklist.with_chn_worksheet(db):
-            yield studies.get(db, study).reading
+        return worklist.with_chn_worksheet(db)
 
 
 def put(db: Connection, record: Record) -> Record:
@@ -127,14 +110,6 @@ def change_draft(archive: Archive, study: int, change: Callable[[Record], Record
             raise LockedError
         changed = change(record)
         return record if changed == record else put(db, changed)
-
-
-def is_untouched(record: Record) -> bool:
-    """It holds only what the file and the networks gave."""
-    reading = record.reading
-    patient, study = reading.header_patient, reading.header_study
-    edited = changed_fields(Reading(patient, study, patient, study), reading) - _BY_NETWORKS
-    return record.signature is None and all(_is_as_located(name, reading) for name in edited)
 
 
 def changed_fields(before: Value, after: Value) -> set[str]:
@@ -152,5 +127,5 @@ def _is_as_located(name: str, stored: Reading) -> bool:
     return name == "location" or (name == "placement" and stored.placement in hands)
 
 
-def _unscored(reading: Reading) -> Reading:
+def unscored(reading: Reading) -> Reading:
     return replace(reading, refusal=None, found=None, assessment=None, fits=None)

@@ -10,8 +10,10 @@ from pypdf import PdfReader
 
 import di_desktop
 from di_desktop.cli.main import main
+from di_desktop.clinical.fits import site_fits_path, write_fits
 from di_desktop.settings.preferences import Settings, save_settings
 from tests.imaging.builders import dicom_bytes, hand_bytes, picture_bytes, read, write, zip_bytes
+from tests.reports.readings import proportional_fits
 
 
 @pytest.fixture
@@ -157,3 +159,12 @@ def test_the_text_says_whose_hand_it_is_and_which_named_file_is_passed_over(hand
     out, told = capfd.readouterr()
     assert out.splitlines()[1] == "  Patient: 测试手骨, P1, taken on 2025-01-15"
     assert f"{copy} is passed over. This is an exact copy" in told
+
+
+def test_a_sites_fits_for_former_weights_are_told_with_a_way_out_that_works(assess, hand):
+    write_fits(path := site_fits_path(), proportional_fits("former"))
+    code, results, error = assess(hand)
+    assert (code != 0, results) == (True, [])
+    assert all(part in error for part in (str(path), "File > The site's own CHN fits", "rename that file"))
+    path.rename(path.with_name("ours.json"))
+    assert assess(hand)[0] == 0

@@ -61,7 +61,7 @@ def test_each_fault_is_told_with_its_remedy(faults):
     found = faults()
     assert list(found) == ["Settings", "Weights", "Archive"]
     assert "Mend or delete" in found["Settings"]
-    assert "refit" in found["Weights"]
+    assert "Refit" in found["Weights"]
     assert "di-desktop restore" in found["Archive"]
 
 

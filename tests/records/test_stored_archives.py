@@ -2,20 +2,25 @@
 
 import lzma
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.records import studies
 from di_desktop.records.archive import FILE_NAME, Archive
+from di_desktop.records.record import State
 from di_desktop.records.schema import MIGRATIONS
-from di_desktop.records.worklist import Selection
+from di_desktop.records.worklist import Order, Selection
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.follow_up import follow_up
 from di_desktop.workflow.sending import unsent
 from di_desktop.workflow.signing import history
 from di_desktop.workflow.studies import lines, load, search
-from tests.workflow.day import pdf_text, score_all
+from tests.reports.readings import reading as scored
+from tests.workflow.day import draft, off_joints, pdf_text, score_all, signed
 
 
 @pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
@@ -51,3 +56,18 @@ def test_migrating_gives_the_tables_of_a_new_archive(stored, archive):
             return db.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
 
     assert tables(stored) == tables(archive)
+
+
+def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive):
+    typed = replace(off_joints(scored(), 17), final=FinalChoice(Origin.READER, months=60.0))
+    ids = [draft(archive, each) for each in (off_joints(scored(), 9), off_joints(scored(), 8), typed, None, None)]
+    signed(archive, ids[3])
+    expected, stray = lines(archive, ids), load(archive, ids[0])
+    with archive.writing() as db:
+        studies.put(db, stray, State.DRAFT)
+        db.execute("UPDATE records SET record = 'damaged' WHERE study = ?", ids[4:])
+        db.execute("PRAGMA user_version = 1")
+    with closing(Archive(archive.folder)) as migrated:
+        assert lines(migrated, ids) == expected
+        assert search(migrated, Selection(states=frozenset({State.NEEDS_INPUT}))) == ids[:1]
+        assert search(migrated, Selection(order=Order.BONE_AGE))[-1] == ids[0]

@@ -77,5 +77,5 @@ def test_only_whole_worksheets_count_as_confirmed(archive):
     bones = [bone for fit in reading().fits.for_sex(Sex.MALE).values() for bone in fit.bones]
     whole = reading(chn_stages=dict.fromkeys(bones, 3))
     add(archive, reading(chn_stages=dict.fromkeys(bones[1:], 3)))
-    add(archive, whole)
-    assert list(confirmed_worksheets(archive)) == [whole]
+    scored, waiting = add(archive, whole), add(archive, replace(whole, assessment=None))
+    assert confirmed_worksheets(archive) == [scored, waiting]

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from di_desktop.clinical.fits import active_fits
+from di_desktop.clinical.fits import active_fits, site_fits_path, write_fits
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.ui.actions import Actions
@@ -123,21 +123,28 @@ def test_the_fits_show_this_hand_but_for_an_excluded_roi(reader):
     assert (len(marked), "dip5" in marked) == (10, False)
 
 
-def test_a_sites_fits_are_compared_before_they_are_adopted(empty):
-    for hand in graded_hands(version=shipped_version()):
+def test_a_sites_fits_are_refitted_for_new_weights_and_compared_before_they_are_adopted(empty, networks):
+    write_fits(site_fits_path(), readings.proportional_fits(readings.VERSION))
+    rescored = (hand.assessment for hand in graded_hands(version=shipped_version()))
+    networks.score = lambda *_: next(rescored)
+    for hand in graded_hands():
         scored = hand.assessment
         found = {"placement": scored.placement, "assessment": scored, "found": scored}
         empty.add(readings.reading(sex=scored.sex, chn_stages=hand.stages, **found))
     empty.command("site_fits")
     dialog = empty.dialog()
     dialog.from_worksheets.click()
-    empty.wait_until(dialog.state.text)
-    assert (dialog.comparison.topLevelItemCount(), active_fits(shipped_version()).is_site) == (44, False)
+    empty.wait_until(dialog.adopt.isEnabled)
+    assert (dialog.comparison.topLevelItemCount(), active_fits(readings.VERSION).model_version) == (
+        44,
+        readings.VERSION,
+    )
     empty.type(dialog.name, "Ward 7")
     dialog.adopt.click()
     assert active_fits(shipped_version()).name == "Ward 7"
     dialog.revert.click()
     assert not active_fits(shipped_version()).is_site
+    assert dialog.state.text().endswith("chn_fits_earlier_2.json.")
 
 
 def test_too_few_graded_hands_are_refused_and_bad_lines_named(empty, tmp_path):

@@ -174,6 +174,16 @@ def test_a_draft_of_an_earlier_model_says_so_and_is_rescored_only_on_request(rea
     assert reader.window.prompt.text.text().endswith("The earlier one gave 10 y 6 m.")
 
 
+def test_a_draft_that_cannot_be_scored_again_keeps_its_figures(empty):
+    empty.show(before := readings.reading(126))
+    empty.settle()
+    write_fits(site_fits_path(), readings.proportional_fits("former"))
+    empty.command("rescore")
+    empty.click_button("Score again")
+    empty.wait_until(lambda: "File > The site's own CHN fits" in empty.alert)
+    assert (empty.stored().reading, empty.headline, empty.editor.is_editable) == (before, "10 y 6 m", True)
+
+
 def versions_in(reading):
     return {part.model_version for part in (reading.assessment, reading.found, reading.fits)}
 
@@ -205,9 +215,10 @@ def test_rois_off_their_joints_give_no_age_on_any_page(empty):
     empty.show(off_joints(readings.reading(126), 12))
     for page in ("joints", "chn", "conclusion"):
         empty.command(f"page_{page}")
-        assert [part for part in ("10 y 6 m", "Brush table", "total") if part in empty.texts(empty.window)] == []
+        assert [part for part in ("10 y 6 m", "126", "Brush table", "total") if part in empty.texts(empty.window)] == []
     assert (empty.headline, empty.footer) == ("No bone age", "Needs input · Saved")
     assert not any(empty.window.commands[name].isEnabled() for name in ("copy", "preview", "export_pdf"))
     empty.answer("Enter an age")
     empty.press("9")
     assert (empty.headline, empty.window.commands["copy"].isEnabled()) == ("9 y 0 m", True)
+    assert [part for part in ("126", "Networks' age", "total") if part in empty.texts(empty.window)] == []

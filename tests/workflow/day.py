@@ -20,7 +20,7 @@ class Networks:
     """`meanwhile` runs in the middle of the next scoring."""
 
     def __init__(self, months=126.0, version=VERSION, meanwhile=lambda: None):
-        self.months, self.version, self.meanwhile = months, version, meanwhile
+        self.months, self.model_version, self.meanwhile = months, version, meanwhile
         write_fits(site_fits_path(), proportional_fits(version))
 
     def locate(self, radiograph):
@@ -29,7 +29,7 @@ class Networks:
     def score(self, radiograph, placed, sex):
         action, self.meanwhile = self.meanwhile, lambda: None
         action()
-        return assessment(self.months, sex, placed, self.version)
+        return assessment(self.months, sex, placed, self.model_version)
 
 
 def score_all(archive, networks=None, queue=None):

@@ -1,7 +1,6 @@
 import os
 import shutil
 import sys
-from dataclasses import replace
 
 import pytest
 from pydicom import uid
@@ -11,12 +10,12 @@ from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
+from di_desktop.workflow.follow_up import follow_up, link
 from di_desktop.workflow.importing import import_paths, import_received
 from di_desktop.workflow.scoring import image_of
 from di_desktop.workflow.studies import load, search
-from tests.imaging.builders import dataset, dicom_bytes, gradient, picture_bytes, to_bytes, write, zip_bytes
-from tests.reports.readings import placement
-from tests.workflow.day import correct, edit, score_all, signed, state
+from tests.imaging.builders import dataset, dicom_bytes, gradient, item, picture_bytes, to_bytes, write, zip_bytes
+from tests.workflow.day import correct, score_all, state
 
 
 @pytest.fixture
@@ -132,35 +131,19 @@ def test_a_raw_image_gives_way_only_to_its_own_processed_twin(archive):
     assert [import_received(archive, each) for each in others] == [(1, False), (2, True), (3, True)]
 
 
-@pytest.mark.parametrize("is_scored", [False, True])
-def test_a_raw_image_that_came_first_gives_way_too(archive, is_scored):
-    for each in (raw(), raw(ImageLaterality="R"), raw(PatientID="P2")):
-        import_received(archive, each)
-    if is_scored:
-        score_all(archive)
-    import_received(archive, dicom_bytes(**UIDS))
-    assert search(archive, Selection()) == [2, 3, 4]
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        lambda archive: edit(archive, 1, findings="typed"),
-        lambda archive: edit(archive, 1, placement=replace(placement(), excluded=frozenset({"dip3"}))),
-        lambda archive: correct(archive, 1, name="Corrected"),
-        lambda archive: signed(archive, 1),
-    ],
-)
-def test_a_raw_image_that_was_worked_on_stays(archive, work):
+def test_no_arrival_removes_an_image_or_the_readers_answers(archive):
+    import_received(archive, dicom_bytes(StudyDate="20240101"))
     import_received(archive, raw())
+    link(archive, 2, 1, False)
+    import_received(archive, dicom_bytes(**UIDS))
     score_all(archive)
-    work(archive)
-    import_received(archive, dicom_bytes(**UIDS))
-    assert search(archive, Selection()) == [1, 2]
+    assert search(archive, Selection()) == [1, 2, 3]
+    assert ([line.id for line in follow_up(archive, 2).denied], follow_up(archive, 3).results) == ([1], ())
+    assert "PROCESSING" in str(load(archive, 2).reading.image_warnings[0])
 
 
-@pytest.mark.parametrize(("length", "in_use"), [(None, {1}), (-1000, set())])
-def test_a_raw_image_stays_while_it_is_open_or_its_twin_is_damaged(archive, length, in_use):
-    import_received(archive, raw())
-    import_received(archive, dicom_bytes(**UIDS)[:length], in_use=lambda: in_use)
-    assert search(archive, Selection()) == [1, 2]
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("sources", [None, [item(ReferencedSOPInstanceUID="1.9")]])
+def test_a_secondary_capture_is_no_twin(archive, order, sources):
+    capture = dicom_bytes(**UIDS, SOPClassUID=uid.SecondaryCaptureImageStorage, SourceImageSequence=sources)
+    assert [import_received(archive, each).study for each in (raw(SOPInstanceUID="1.9"), capture)[::order]] == [1, 2]

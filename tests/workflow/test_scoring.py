@@ -3,14 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from di_desktop.clinical.fits import site_fits_path, write_fits
+from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.geometry import Point
+from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.workflow.importing import import_received
-from di_desktop.workflow.scoring import ScoringQueue, image_of
-from di_desktop.workflow.studies import ConflictError, choose_frame, delete, load, rescore, save
+from di_desktop.workflow.scoring import ScoringQueue, image_of, rescore
+from di_desktop.workflow.studies import ConflictError, choose_frame, delete, load, save
 from tests.imaging.builders import dicom_bytes, gradient
-from tests.reports.readings import placement
+from tests.reports.readings import placement, proportional_fits
 from tests.workflow.day import Networks, correct, edit, score_all, state
 
 MOVED = placement().with_centre("dip3", Point(1.0, 2.0))
@@ -129,8 +132,37 @@ def test_new_weights_change_a_reading_only_on_request(archive, placed):
     score_all(archive)
     newer = Networks(140.0, "newer")
     assert score_all(archive, newer) == []
-    rescore(archive, study)
-    score_all(archive, newer)
+    rescore(archive, study, newer)
     stored = load(archive, study).reading
     assert {stored.assessment.model_version, stored.found.model_version, stored.fits.model_version} == {"newer"}
     assert (stored.placement, stored.findings) == (placed, "typed")
+
+
+def refuse(*_):
+    raise RefusedError(msg("No hand."))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda networks: write_fits(site_fits_path(), proportional_fits("former")), "belong to the weights"),
+        (lambda networks: setattr(networks, "locate", refuse), "keeps its figures. No hand"),
+        (lambda networks: setattr(networks, "score", refuse), "keeps its figures. No hand"),
+    ],
+)
+def test_a_draft_that_cannot_be_scored_again_keeps_its_figures(archive, spoil, cause):
+    study = arrive(archive)
+    score_all(archive)
+    before, newer = load(archive, study), Networks(140.0, "newer")
+    spoil(newer)
+    with pytest.raises(ProductError, match=cause):
+        rescore(archive, study, newer)
+    assert (load(archive, study), state(archive, study)) == (before, State.DRAFT)
+
+
+def test_scoring_again_overwrites_no_edit_made_meanwhile(archive):
+    study = arrive(archive)
+    score_all(archive)
+    with pytest.raises(ConflictError):
+        rescore(archive, study, Networks(140.0, meanwhile=lambda: edit(archive, study, findings="typed")))
+    assert load(archive, study).reading.findings == "typed"

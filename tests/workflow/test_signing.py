@@ -12,10 +12,11 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.case import case_of
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.exporting import export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.scoring import rescore
 from di_desktop.workflow.signing import amend, discard_amendment, history, obstacle, sign, withdraw
-from di_desktop.workflow.studies import ConflictError, LockedError, load, rescore
+from di_desktop.workflow.studies import ConflictError, LockedError, load
 from tests.reports.readings import placement, reading, unscored
-from tests.workflow.day import draft, edit, pdf_text, signed, state
+from tests.workflow.day import Networks, draft, edit, pdf_text, signed, state
 
 REFUSED = unscored(refusal=msg("No hand."))
 SEXLESS = replace(reading().patient, sex=None)
@@ -59,7 +60,7 @@ def test_signing_freezes_the_reading_the_pdf_and_the_follow_up(archive):
     signed(archive, study := draft(archive))
     pdf = document_of(archive, study, Settings()).pdf
     assert "Dr Rao" in pdf_text(pdf)
-    for change in (lambda: edit(archive, study, findings="late"), lambda: rescore(archive, study)):
+    for change in (lambda: edit(archive, study, findings="late"), lambda: rescore(archive, study, Networks())):
         with pytest.raises(LockedError):
             change()
     with pytest.raises(ProductError, match="has been signed"):

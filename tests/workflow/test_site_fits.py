@@ -2,15 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from di_desktop.clinical.fits import active_fits
+from di_desktop.clinical.fits import active_fits, read_fits, site_fits_path, write_fits
 from di_desktop.domain.errors import ProductError
+from di_desktop.domain.geometry import Point
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import SAMPLE
 from di_desktop.workflow.graded_table import columns, read_graded_table
-from di_desktop.workflow.site_fits import adopt, hands_from_files, hands_from_readings, propose
+from di_desktop.workflow.site_fits import adopt, hands_from_files, hands_from_worksheets, propose
+from di_desktop.workflow.studies import confirmed_worksheets, load
 from tests.clinical.graded import graded_hands, stages_at
-from tests.reports.readings import VERSION, placement, reading
+from tests.reports.readings import VERSION, placement, proportional_fits, reading
+from tests.workflow.day import Networks, draft, off_joints, signed
 
 STAGES = stages_at(Sex.MALE, 132)
 HEADER = ",".join(columns())
@@ -73,11 +76,40 @@ def test_files_are_scored_or_left_out_with_the_cause(tmp_path, analyser):
     assert str(missing).startswith("Line 4 of the table: There is no such file")
 
 
-def test_only_complete_and_current_worksheets_count():
+def test_worksheets_of_former_weights_are_scored_in_memory_with_their_own_rois(archive):
+    moved = placement().with_centre("dip3", Point(1.0, 2.0))
+    before = signed(archive, draft(archive, reading(placed=moved, chn_stages=STAGES)))
+    newer = Networks(140.0, "newer")
+    write_fits(site_fits_path(), proportional_fits(VERSION))
+    (hand,) = hands_from_worksheets(archive, confirmed_worksheets(archive), newer)
+    assert (hand.assessment.model_version, hand.assessment.placement, hand.stages) == ("newer", moved, STAGES)
+    assert load(archive, before.id) == before
+
+
+def test_worksheets_that_cannot_count_are_left_out_with_the_cause(archive):
     whole = reading(chn_stages=STAGES)
-    pending = replace(whole, placement=replace(placement(), excluded=frozenset({"dip4"})))
-    assert len(hands_from_readings([whole, pending, reading(chn_stages={"radius": 5})], VERSION)) == 1
-    assert hands_from_readings([whole], "other") == []
+    without_bone = replace(whole, placement=replace(placement(), excluded=frozenset({"dip5"})))
+    studies = [draft(archive, each) for each in (whole, off_joints(whole, 9), without_bone)]
+    hand, off, excluded = hands_from_worksheets(archive, studies, Networks(140.0))
+    assert (hand.assessment, "off their joints" in str(off), "excluded" in str(excluded)) == (
+        whole.assessment,
+        True,
+        True,
+    )
+
+
+def test_a_file_whose_rois_miss_their_joints_is_left_out(tmp_path):
+    networks = Networks()
+    networks.score = lambda *_: off_joints(reading(), 9).assessment
+    (cause,) = hands_from_files(read(tmp_path, f"{HEADER}\n{SAMPLE},,{CELLS}\n"), networks)
+    assert "off their joints" in str(cause)
+
+
+def test_fits_that_are_replaced_or_given_up_are_all_kept():
+    assert adopt(proportional_fits("first")) is None
+    kept = {"first": adopt(proportional_fits("second")), "second": adopt(None)}
+    assert all(read_fits(path, version) == proportional_fits(version) for version, path in kept.items())
+    assert (site_fits_path().exists(), adopt(None)) == (False, None)
 
 
 def test_fits_are_compared_first_then_adopted_and_can_be_given_up():

@@ -1,20 +1,27 @@
 import csv
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from di_desktop.domain.errors import ProductError
+from di_desktop.domain.geometry import Point
 from di_desktop.domain.reading import FinalChoice
 from di_desktop.domain.standards import Origin
+from di_desktop.records import studies
 from di_desktop.records.record import Record, State
+from di_desktop.reports.build import build_report
+from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.case import case_of
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.exporting import export_csv
-from di_desktop.workflow.signing import obstacle
+from di_desktop.workflow.follow_up import follow_up
+from di_desktop.workflow.signing import amend, obstacle
 from di_desktop.workflow.states import state_of
-from di_desktop.workflow.studies import lines
+from di_desktop.workflow.studies import lines, load
 from tests.reports.readings import placement, reading
-from tests.workflow.day import draft, edit, off_joints, signed, state
+from tests.workflow.day import draft, edit, off_joints, pdf_text, signed, state
 
 
 @pytest.mark.parametrize(("count", "expected"), [(0, State.DRAFT), (8, State.DRAFT), (9, State.NEEDS_INPUT)])
@@ -44,3 +51,53 @@ def test_a_withheld_age_is_not_listed_exported_or_signed_but_the_readers_own_is(
 def test_the_window_is_not_told_of_the_command_line():
     for record in (Record(1, "", reading(sex=None)), Record(1, "", reading(), frame_count=2)):
         assert "--" not in str(obstacle(record))
+
+
+TYPED_OVER_STRAY_ROIS = replace(off_joints(reading(126), 12), final=FinalChoice(Origin.READER, months=60.0))
+
+
+def outputs_with_networks_figures(archive, study, later):
+    document = document_of(archive, study, Settings(), anonymous=True)
+    report, structured = case_of(archive, study).report(), document_of(archive, study, Settings()).dicom_objects()[0]
+    (cited,) = follow_up(archive, later).results
+    assert (report.final.months, cited.months, report.is_pending) == (60, 60, False)
+    assert sum(row.is_off_joint for row in report.rois) == 12
+    outputs = {
+        "text": "126" in report_text(report, "en"),
+        "pdf": "126" in pdf_text(document.pdf),
+        "interval": report.interval_months,
+        "chn": report.chn.total,
+        "rois": any(row.months for row in report.rois),
+        "sr": any(code in str(structured) for code in ("NETWORKS-AGE", "ROI-SCORE", "CHN-AGE")),
+        "follow-up": cited.roi_months,
+    }
+    return [name for name, figures in outputs.items() if figures]
+
+
+def test_a_typed_age_comes_without_the_figures_of_stray_rois_unless_it_was_signed_with_them(archive):
+    study, later = draft(archive, TYPED_OVER_STRAY_ROIS), draft(archive, exposure_date=date(2026, 6, 1))
+    assert outputs_with_networks_figures(archive, study, later) == []
+    signed(archive, study)
+    assert outputs_with_networks_figures(archive, study, later) == []
+    text = pdf_text(document_of(archive, study, Settings()).pdf)
+    assert ("figures are left out" in text, "126" in text) == (True, False)
+    with archive.writing() as db:  # as an earlier release stored it
+        db.execute("UPDATE versions SET signed = json_remove(signed, '$.withholds_off_joint')")
+    assert len(outputs_with_networks_figures(archive, study, later)) == 7
+    amend(archive, study, "Checked again")
+    assert case_of(archive, study).report().bone_age_months is None
+
+
+def test_the_age_from_before_stray_rois_were_moved_is_left_out():
+    mended = reading(100, placed=placement().with_centre("dip3", Point(1.0, 2.0)))
+    for count, is_given in ((8, True), (9, False)):
+        report = build_report(replace(mended, found=off_joints(reading(126), count).assessment))
+        assert (report.bone_age_months, "Before the edits" in report_text(report, "en")) == (100, is_given)
+
+
+def test_stray_rois_are_not_cited_whatever_the_worklist_says(archive):
+    study, later = draft(archive, off_joints(reading(), 17)), draft(archive, exposure_date=date(2026, 6, 1))
+    record = load(archive, study)
+    with archive.writing() as db:
+        studies.put(db, record, State.DRAFT)
+    assert [(each.line.id, each.result) for each in follow_up(archive, later).earlier] == [(study, None)]

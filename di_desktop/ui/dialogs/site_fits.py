@@ -77,8 +77,13 @@ class SiteFitsDialog(Dialog):
 
     def _read_worksheets(self) -> None:
         self._reset()
-        readings = self._desk.readings
-        self._run(lambda: site_fits.hands_from_readings(readings(), shipped_version()), self._propose)
+        desk = self._desk
+
+        def begin() -> tuple[int, Iterator[GradedHand | Message]]:
+            studies = desk.worksheets()
+            return len(studies), site_fits.hands_from_worksheets(desk.archive, studies, desk.scoring.analyser())
+
+        self._run(begin, self._begun)
 
     def _run(self, job: Callable[[], object], done: Callable[[Any], None]) -> None:
         self._progress.show()
@@ -136,7 +141,8 @@ class SiteFitsDialog(Dialog):
 
     def _adopt(self, fits: Fits | None) -> None:
         try:
-            site_fits.adopt(fits)
+            if former := site_fits.adopt(fits):
+                self.state.put(tr("The former fits are kept as {path}.", path=former), "plain")
         except ProductError as error:
             self._failed(error)
         self._show_in_use()

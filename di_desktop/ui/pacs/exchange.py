@@ -1,6 +1,6 @@
 """The PACS in the background: the listener, the outbox, and the threads for searches and retrievals."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,10 +18,12 @@ from di_desktop.ui.chores import Chore, Chores
 from di_desktop.ui.news import News
 from di_desktop.ui.worker import Worker, explained
 from di_desktop.workflow.sending import send_due, unsent
-from di_desktop.workflow.studies import lines
 
 if TYPE_CHECKING:
     from di_desktop.pacs.listener import Listener
+
+_MOST_HELD_BACK = 8
+"""A study's FOR PROCESSING images wait in memory for its others."""
 
 
 class Fetched(NamedTuple):
@@ -40,12 +42,8 @@ class Exchange(QObject):
     """Objects have been tried."""
     _not_received = Signal(ProductError)
 
-    def __init__(
-        self, archive: Archive, news: News, in_use: Callable[[], Container[int | None]], parent: QObject
-    ) -> None:
-        """No arrival replaces the studies that are `in_use`."""
+    def __init__(self, archive: Archive, news: News, parent: QObject) -> None:
         super().__init__(parent)
-        self._in_use = in_use
         self.settings = Settings()
         self.unsent: list[Parcel] = []
         self.is_sending = False
@@ -104,7 +102,7 @@ class Exchange(QObject):
     def _keep(self, content: bytes) -> int | None:
         from di_desktop.workflow.importing import import_received
 
-        arrival = import_received(self._archive, content, self.settings.undeclared_encoding, self._in_use)
+        arrival = import_received(self._archive, content, self.settings.undeclared_encoding)
         if arrival and arrival.is_new:
             self.stored.emit()
         return arrival.study if arrival else None
@@ -120,7 +118,13 @@ class Exchange(QObject):
         self._news.alert(msg("An image that was pushed to us was turned away. {cause}", cause=error.message))
 
     def _fetch(self, found: Sequence[FoundStudy], chore: Chore) -> Fetched:
+        from di_desktop.workflow.importing import is_raw
+
         fetched, pacs = Fetched([], []), self.pacs()
+        raw: list[bytes] = []
+
+        def receive(content: bytes) -> None:
+            (raw.append if len(raw) < _MOST_HELD_BACK and is_raw(content) else keep)(content)
 
         def keep(content: bytes) -> None:
             try:
@@ -132,12 +136,13 @@ class Exchange(QObject):
             for each in found:
                 if chore.stop.is_set():
                     break
-                if failed := pacs.retrieve(each.study.study_uid, keep, chore.advance, chore.stop).failed:
+                if failed := pacs.retrieve(each.study.study_uid, receive, chore.advance, chore.stop).failed:
                     fetched.problems.append(msg("Files that the PACS could not send: {count}.", count=failed))
+                while raw and not chore.stop.is_set():
+                    keep(raw.pop(0))
         except ProductError as error:
             fetched.problems.append(error.message)
-        kept = [line.id for line in lines(self._archive, fetched.studies)]  # a raw image may have given way since
-        return Fetched(kept, fetched.problems, chore.stop.is_set())
+        return fetched._replace(was_stopped=chore.stop.is_set())
 
     def _send(self) -> tuple[int, list[Parcel]]:
         is_due = self.settings.pacs.server and unsent(self._archive)

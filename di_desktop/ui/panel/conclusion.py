@@ -74,7 +74,7 @@ class ConclusionPage(Page):
             if box.toPlainText() != getattr(reading, name):
                 with QSignalBlocker(box):
                     box.setPlainText(getattr(reading, name))
-        self._results.put(() if self.editor.is_age_withheld else report.results)
+        self._results.put(report.results)
         self._notes.put("\n".join(map(say, (*report.changes, *report.signing, *report.notes))))
 
     def _choose_own(self) -> None:

@@ -38,7 +38,7 @@ class FollowUpPage(Page):
         desk.exchange.changed.connect(self.refresh)
 
     def show_report(self, report: Report, reading: Reading) -> None:
-        editor, section = self.editor, None if self.editor.is_age_withheld else report.follow_up
+        editor, section = self.editor, report.follow_up
         assert editor.case is not None
         self.add.setEnabled(editor.is_editable)
         self.look.setVisible(self._desk.settings.pacs.server is not None)

@@ -56,7 +56,7 @@ class GrowthPage(Page):
         editor.opened.connect(self._forget)
 
     def show_report(self, report: Report, reading: Reading) -> None:
-        inputs, section = reading.growth, None if self.editor.is_age_withheld else report.growth
+        inputs, section = reading.growth, report.growth
         if inputs != self._shown:
             self._shown = inputs
             if inputs != GrowthInputs():  # an empty form keeps the last child's unit and reference

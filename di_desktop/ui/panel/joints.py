@@ -58,7 +58,7 @@ class JointsPage(Page):
             item.setHidden(not report.rois)
         for roi_row in report.rois:
             self._fill(self._items[INDEX[roi_row.roi.name]], roi_row)
-        has_age = report.bone_age_months is not None and not self.editor.is_age_withheld
+        has_age = report.bone_age_months is not None
         self.chn.put([worksheet_field(report.chn, report.calendar_age)] if has_age else [])
         selection = self.editor.selection if report.rois else None
         self._detail.setVisible(selection is not None)

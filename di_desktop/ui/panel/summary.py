@@ -1,7 +1,5 @@
 """The result, above every page: the final age, the verdict and the warnings."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
@@ -16,7 +14,6 @@ from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.widgets import Text, Tone, column, row, scrolling
 from di_desktop.ui.worklist.wording import is_usual
 from di_desktop.workflow.assess import Status, standing
-from di_desktop.workflow.states import OFF_JOINTS
 
 _WARNING_LINES = 4.5
 
@@ -38,11 +35,7 @@ class Summary(Page):
     def show_report(self, report: Report, reading: Reading) -> None:
         self.setEnabled(not report.is_pending)  # figures from before the last edit are dimmed
         is_waiting = self.editor.radiograph and standing(reading).status is Status.WAITING
-        if self.editor.is_age_withheld:
-            report = replace(
-                report, final=None, follow_up=None, headline=msg("No bone age"), basis=OFF_JOINTS, conclusion=None
-            )
-            reading = replace(reading, assessment=None)
+        assert self.editor.case is not None
         is_awaited = report.final is None and reading.sex is not None and is_waiting
         self.headline.put("…" if is_awaited else say(report.headline))
         self.conclusion.put(say(report.conclusion), _tone(report))
@@ -54,7 +47,7 @@ class Summary(Page):
             text = msg("{gain} ± {margin} years", gain=figure(gain.per_year, "z.1f"), margin=figure(gain.margin))
             across = msg("{gain} (across model versions)", gain=text)
             fields.append(Field(msg("Gain per year"), across if gain.across_models else text))
-        networks = list(network_fields(reading))
+        networks = list(network_fields(self.editor.case.reported))
         is_altered = len(networks) > 1 or (report.final and report.final.interval_months is None)
         self.fields.put(fields + networks if is_altered else fields)
         if not (report.is_pending and report.final):  # or the panel would jump at each rescore

@@ -66,8 +66,7 @@ class WorksheetPage(Page):
             self.bones.setCurrentItem(self._items[self._current])
         self._patch.put(report.rois[INDEX[bone.roi.name]].patch if report.rois else None)
         self._fit.put(_fit_text(bone))
-        is_withheld = self.editor.is_age_withheld and not sheet.can_be_final
-        self.total.put([] if is_withheld else [worksheet_field(sheet, report.calendar_age)])
+        self.total.put([worksheet_field(sheet, report.calendar_age)])
         if bone != self._listed:
             self._list_stages(bone)
 
