@@ -1,4 +1,4 @@
-; UNTRIED. Inno Setup 6 makes an installer of the bundle: iscc /DVersion=0.1.0 installer.iss
+; UNTRIED. Inno Setup 6 makes an installer of the bundle: iscc /DVersion=X.Y.Z installer.iss
 ; Uninstalling leaves the settings and the archive in place.
 
 #define Root "..\..\.."
