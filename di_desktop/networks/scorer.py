@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.agconv import AGConv
+from di_desktop.networks.age_classes import AgeClasses
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.dgam import CAB, PAB
 from di_desktop.networks.imssn import STRIDE, FeaturePillars, ImSSN
@@ -26,6 +27,8 @@ class Scores(NamedTuple):
     """The part of `months` that all of a hand's scores share."""
     on_joint: Tensor
     """The logit of a tile being centred on its joint."""
+    age_logits: Tensor | None
+    """In training, each tile's odds of every age."""
 
     @property
     def bone_age(self) -> Tensor:
@@ -48,6 +51,7 @@ class Scorer(nn.Module):
         self.pab = PAB(features, 64) if config.pab else None
         self.shift = HandShift(config.channels, 64)
         self.cab = CAB(features, 32) if config.cab else None
+        self.age_classes = AgeClasses(config.channels)
         self.joint_templates = nn.Parameter(torch.zeros(len(ROIS), config.channels))
         self.joint_bias = nn.Parameter(torch.full((len(ROIS),), 3.0))
 
@@ -72,7 +76,8 @@ class Scorer(nn.Module):
         shift = SHIFT_UNIT_MONTHS * self.shift(features, own, male, trusted)
         months, own_months = MEAN_MONTHS + SPREAD_MONTHS * scores + shift, MEAN_MONTHS + SPREAD_MONTHS * own
         weights = (self.cab(pillars, male) if self.cab else 1.0) * included
-        return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, shift, on_joint)
+        age_logits = self.age_classes(features, male) if self.training else None
+        return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, shift, on_joint, age_logits)
 
     def forward(self, tiles: Sequence[Tensor], positions: Tensor, male: Tensor, included: Tensor) -> Scores:
         features = self.encode(tiles, positions)

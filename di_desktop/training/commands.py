@@ -36,6 +36,7 @@ def _train(options: Namespace) -> None:
         steps=options.steps,
         round_steps=options.round_steps,
         learning_rate=options.learning_rate,
+        weight_decay=options.weight_decay,
         accelerator=options.device,
         devices=options.devices,
         nodes=options.nodes,

@@ -25,6 +25,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     add("--round-steps", type=_positive, default=400, help="steps between checkpoints (default: %(default)s)")
     add("--batch-size", type=_positive, default=16, help="for each process (default: %(default)s)")
     add("--learning-rate", type=float, default=7e-4, help="it falls linearly to 0 (default: %(default)s)")
+    add("--weight-decay", type=float, default=0.05, help="default: %(default)s")
     add("--share", type=float, default=1.0, help="train on this part of the hands")
     add("--seed", type=int, default=0)
     add("--devices", type=_positive, default=1, help="GPUs, or CPU processes, on each machine")

@@ -13,7 +13,9 @@ from torch.utils.data import default_collate
 
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions, standardised
+from di_desktop.clinical.chn import MATURE_MONTHS
 from di_desktop.domain.anatomy import ROIS
+from di_desktop.networks.age_classes import class_shares
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.scorer import Scorer
 from di_desktop.training.augment import any_grey, collimated, direction, rendered, with_hole
@@ -25,10 +27,10 @@ SHARP_LENGTH_PIXELS = (200, 400)
 DISPLACED_SHARE = 0.025
 COLLIMATED_WRIST_SHARE = 0.06
 WRIST_JITTER = 1.4
+WRIST_MIRRORED_SHARE = 0.33
 WRIST_HOLE_SHARE = 0.4
 """With two tiles a hand, the wrist's ImSSN would soon know the training hands by heart."""
-CONSENSUS_SHARE = 0.5
-"""A joint's target lies this far from the label towards the hand's age, which is free of the reader's noise."""
+LABEL_SPREAD_MONTHS = 5.0
 TWINS = 2
 """Hands that a batch holds twice, in two renderings that must get the same scores."""
 TWIN_WEIGHT = 0.3
@@ -77,6 +79,8 @@ def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generat
         stacks[-1][-1] = collimated(stacks[-1][-1], *edge, any_grey(rendering))
     tiles = [standardised(stack) for stack in stacks]
     for wrists in tiles[1:]:
+        mirrored = random.random(len(wrists)) < WRIST_MIRRORED_SHARE
+        wrists[mirrored] = wrists[mirrored, :, ::-1]
         wrists[:] = [with_hole(tile, random) if random.random() < WRIST_HOLE_SHARE else tile for tile in wrists]
     return {
         "tiles": tiles,
@@ -88,8 +92,9 @@ def varied_example(labelled: LabelledHand, config: ScorerConfig, random: Generat
 
 
 def _showings(label: Label) -> int:
-    """Infants are rare: shown as seldom as they occur, they would be read too old."""
-    return 3 if label.months <= 36 else 2 if label.months <= 54 else 1
+    """Infants and mature hands are rare: shown as seldom as they occur, they would be read towards the middle."""
+    to_maturity = MATURE_MONTHS[label.sex] - label.months
+    return 3 if label.months <= 36 or to_maturity <= 0 else 2 if label.months <= 54 or to_maturity <= 12 else 1
 
 
 class ScorerTask:
@@ -142,10 +147,9 @@ class ScorerTask:
         scores = self.network(batch["tiles"], batch["positions"], batch["male"], included)
         error = scores.bone_age - months
         own_error = (scores.own_months - months[:, None])[included]
-        joint_target = months + CONSENSUS_SHARE * error.detach()
         age_loss, own_loss = (
             functional.smooth_l1_loss(values, torch.zeros_like(values), beta=4.0) / LOSS_UNIT_MONTHS
-            for values in (error, (scores.own_months - joint_target[:, None])[included])
+            for values in (error, own_error)
         )
         joint_loss = functional.binary_cross_entropy_with_logits(scores.on_joint, included.float())
         figures = {"mad": error.abs().mean(), "squared_error": error.square().mean(), "roi_mad": own_error.abs().mean()}
@@ -153,6 +157,9 @@ class ScorerTask:
         shifts = (scores.months - scores.shift_months - scores.own_months.detach())[included] / LOSS_UNIT_MONTHS
         figures["pab_shift"] = LOSS_UNIT_MONTHS * shifts.abs().mean()
         loss = age_loss + own_loss + joint_loss + PAB_SHIFT_WEIGHT * shifts.square().mean()
+        if scores.age_logits is not None:
+            shares = class_shares(months, LABEL_SPREAD_MONTHS)[:, None].expand_as(scores.age_logits)
+            loss = loss + functional.cross_entropy(scores.age_logits[included], shares[included])
         if twins := batch.get("twins"):
             figures["twin_gap"] = (error[:twins] - error[-twins:]).abs().mean()
             roi_gaps = (scores.own_months[:twins] - scores.own_months[-twins:])[included[:twins]].abs()

@@ -38,7 +38,7 @@ def test_folding_batch_norm_changes_no_output(build, shape):
 
 def test_a_scorer_from_before_the_hand_shift_keeps_its_scores(tmp_path):
     earlier, scorer = Scorer(ScorerConfig()), Scorer(ScorerConfig()).eval()
-    del earlier.shift
+    del earlier.shift, earlier.age_classes
     load_weights(scorer, "scorer", save_weights(earlier, "scorer", 1, Description("", ""), tmp_path), tmp_path)
     included = torch.ones(1, 17, dtype=torch.bool)
     assert not scorer.score(torch.rand(1, 17, 192), torch.rand(1, 17, 2), included[:, 0], included).shift_months.any()

@@ -3,6 +3,7 @@ import torch
 
 from di_desktop.domain.anatomy import INDEX, JOINT_EDGES, ROIS
 from di_desktop.networks.agconv import AGConv
+from di_desktop.networks.age_classes import STEP_MONTHS, AgeClasses, class_shares
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.dgam import CAB, PAB, GConv, normalised_adjacency
 from di_desktop.networks.imssn import FeaturePillars, ImSSN
@@ -96,12 +97,27 @@ def test_the_hands_shift_ignores_an_excluded_roi_and_fades_with_its_row():
     assert not shift(features, scores, SEXES, ALL & torch.tensor([roi.group != "B" for roi in ROIS])).any()
 
 
+def test_a_tiles_odds_of_each_age_depend_on_that_tile_and_the_sex_alone():
+    classes, features = awakened(AgeClasses(6)), torch.randn(1, 17, 6).repeat(2, 1, 1)
+    other = features.clone()
+    other[:, INDEX["mcp3"]] += 1
+    girl, boy = logits = classes(features, SEXES)
+    assert changed_rois(logits, classes(other, SEXES)) == {"mcp3"}
+    assert not torch.allclose(girl, boy)
+
+
+def test_an_ages_class_shares_have_that_age_as_their_mean():
+    months = torch.tensor([20.0, 100.5, 216.0])
+    shares = class_shares(months, 5.0)
+    assert torch.allclose(shares @ (STEP_MONTHS * torch.arange(shares.shape[1])), months, atol=0.05)
+
+
 @pytest.mark.parametrize("option", [{}, {"whole_image": True}, {"random_groups": True}, {"pab": False}, {"cab": False}])
 def test_every_parameter_learns_and_the_weights_sum_to_one(option):
     scorer = Scorer(ScorerConfig(**option))
     whole = [torch.randn(2, 1, 96, 96)]
     tiles = whole if scorer.config.whole_image else [torch.randn(2, 15, 48, 48), torch.randn(2, 2, 96, 96)]
     scores = scorer(tiles, torch.rand(2, 17, 2) - 0.5, SEXES, ALL)
-    (scores.bone_age.sum() + scores.on_joint.sum()).backward()
+    (scores.bone_age.sum() + scores.on_joint.sum() + scores.age_logits.sum()).backward()
     assert torch.allclose(scores.weights.sum(dim=1), torch.ones(2))
     assert [name for name, parameter in scorer.named_parameters() if parameter.grad is None] == []
