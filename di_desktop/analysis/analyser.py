@@ -7,7 +7,7 @@ import numpy as np
 
 from di_desktop.analysis.calibration import corrected, evened, interval
 from di_desktop.analysis.contrast import unit_range
-from di_desktop.analysis.devices import device_name, images_at_once
+from di_desktop.analysis.devices import device_name
 from di_desktop.analysis.engine import Engine
 from di_desktop.analysis.field import exposed_field
 from di_desktop.analysis.search import Search, Sighting
@@ -50,7 +50,7 @@ class Analyser:
 
     @property
     def images_at_once(self) -> int:
-        return images_at_once(self.engine.device)
+        return self.engine.images_at_once
 
     def locate(self, radiograph: Radiograph) -> Location:
         """Raises RefusedError where there is no readable hand."""

@@ -28,8 +28,8 @@ class _Call:
 class Batcher:
     """Runs one call at a time. Like calls that have arrived meanwhile run as one, so a lone call never waits."""
 
-    def __init__(self, execute: Callable[[Step, Arrays], Arrays]) -> None:
-        self._execute = execute
+    def __init__(self, execute: Callable[[Step, Arrays], Arrays], joins: Callable[[], bool]) -> None:
+        self._execute, self._joins = execute, joins
         self._waiting: list[_Call] = []
         self._device = Lock()
 
@@ -38,7 +38,8 @@ class Batcher:
         self._waiting.append(call)
         with self._device:
             if not call.outputs.done():
-                self._run_together([other for other in self._waiting.copy() if other.kind == call.kind])
+                candidates = self._waiting.copy() if self._joins() else [call]
+                self._run_together([other for other in candidates if other.kind == call.kind])
         return call.outputs.result()
 
     def _run_together(self, calls: list[_Call]) -> None:

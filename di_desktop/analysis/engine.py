@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from di_desktop.analysis.batching import Arrays, Batcher
-from di_desktop.analysis.devices import CPU, choose_device
+from di_desktop.analysis.devices import CPU, choose_device, images_at_once
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.plane import Pixels
 from di_desktop.networks.description import Description
@@ -26,11 +26,17 @@ Flags = NDArray[np.bool_]
 
 class Engine:
     def __init__(self, device: str, folder: Path, description: Description) -> None:
-        self._folder, self._description, self._batcher = folder, description, Batcher(self._through)
+        self._folder, self._description = folder, description
+        # A batch rounds differently. On a CPU that would gain nothing, and make results depend on the threads' timing.
+        self._batcher = Batcher(self._through, joins=lambda: self.images_at_once > 1)
         self.device = choose_device(device)
         self.notice: Message | None = None
         """Set once the CPU has taken over from a GPU."""
         self._on_any_device(lambda: self._load(self.device))
+
+    @property
+    def images_at_once(self) -> int:
+        return images_at_once(self.device)
 
     def poses(self, images: Pixels) -> Arrays:
         """The parts of `Poses`, with the presence as a probability."""

@@ -16,7 +16,7 @@ def failing(values):
     raise ValueError(len(values))
 
 
-def behind_a_busy_device(calls):
+def behind_a_busy_device(calls, joins=True):
     """Each call's future, and the sizes of the batches in which they ran."""
     sizes, busy, free = [], Event(), Event()
 
@@ -26,7 +26,7 @@ def behind_a_busy_device(calls):
         sizes.append(len(inputs[0]))
         return step(*inputs)
 
-    batcher = Batcher(execute)
+    batcher = Batcher(execute, lambda: joins)
     with ThreadPoolExecutor(len(calls) + 1) as pool:
         pool.submit(batcher.run, doubled, [np.zeros(1)])
         busy.wait(30)
@@ -42,6 +42,10 @@ def test_like_calls_run_as_one_batch_and_each_gets_its_own_rows():
     futures, sizes = behind_a_busy_device([(doubled, values) for values in inputs])
     assert sizes == [1, 6]
     assert [future.result()[0].tolist() for future in futures] == [(2 * values).tolist() for values in inputs]
+
+
+def test_calls_run_alone_on_a_device_that_gains_nothing_from_batches():
+    assert behind_a_busy_device([(doubled, np.ones(1))] * 3, joins=False)[1] == [1, 1, 1]
 
 
 def test_a_failure_reaches_the_callers_of_its_batch_and_no_other():

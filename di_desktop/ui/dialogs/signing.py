@@ -8,7 +8,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import Parcel
@@ -115,7 +114,6 @@ class SignDialog(_DeedDialog):
         self.carry_out(deed, self._signed)
 
     def _signed(self, _: object) -> None:
-        self.desk.news.announced.emit(msg("The report is signed."))
         self.desk.exchange.send()
 
     def _refresh(self) -> None:
