@@ -53,7 +53,9 @@ def fit_interval(months: Values, weights: Values, labels: Values) -> tuple[float
     # More disagreement never narrows the interval.
     bounds = [(None, None)] * (terms.shape[1] - 1) + [(0, None)]
     coefficients = minimize(cost, np.ones(terms.shape[1]), bounds=bounds).x
-    coefficients[:-1] += np.log(np.quantile(errors / np.exp(terms @ coefficients), COVERAGE, method="higher"))
+    # One standard error more: these hands may by chance be easy ones, and too narrow an interval is the worse fault.
+    share = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / len(labels))
+    coefficients[:-1] += np.log(np.quantile(errors / np.exp(terms @ coefficients), share, method="higher"))
     return tuple(coefficients.round(4).tolist())
 
 
