@@ -26,7 +26,7 @@ class _Call:
 
 
 class Batcher:
-    """Runs one call at a time. Like calls that have arrived meanwhile run as one, so a lone call never waits."""
+    """Runs one call at a time. While `joins()`, like calls that arrived meanwhile run as one. None waits for more."""
 
     def __init__(self, execute: Callable[[Step, Arrays], Arrays], joins: Callable[[], bool]) -> None:
         self._execute, self._joins = execute, joins

@@ -3,9 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.anatomy import GROUPS, ROIS
 
-GROUPS = sorted({roi.group for roi in ROIS})
 STEP_MONTHS, CLASSES = 6.0, 41
 WEIGHT_GAIN, BIAS_GAIN = 4.0, 10.0
 
