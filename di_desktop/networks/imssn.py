@@ -12,9 +12,9 @@ STRIDE = 16
 class ImSSN(nn.Module):
     """An encoder whose 8x and 16x branches are fused into one 16x map, under an average pool."""
 
-    def __init__(self, channels: int, pool: int) -> None:
+    def __init__(self, channels: int, pool: int, skipped_share: float = 0.0) -> None:
         super().__init__()
-        self.encoder = ResNet18()
+        self.encoder = ResNet18(skipped_share)
         self.fuse = nn.Sequential(
             nn.Conv2d(sum(self.encoder.channels), channels, 1, bias=False), nn.BatchNorm2d(channels), nn.ReLU()
         )

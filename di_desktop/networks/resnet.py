@@ -3,13 +3,11 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-SKIPPED_SHARE = 0.1
-"""Of the images that skip a block in training: stochastic depth."""
-
 
 class ResidualBlock(nn.Module):
-    def __init__(self, inputs: int, outputs: int, stride: int) -> None:
+    def __init__(self, inputs: int, outputs: int, stride: int, skipped_share: float) -> None:
         super().__init__()
+        self.skipped_share = skipped_share
         self.conv1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
         self.bn1 = nn.BatchNorm2d(outputs)
         self.conv2 = nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False)
@@ -20,28 +18,30 @@ class ResidualBlock(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         residual = self.bn2(self.conv2(self.bn1(self.conv1(features)).relu_()))
-        if self.training:
-            residual = residual * functional.dropout(residual.new_ones(len(residual), 1, 1, 1), SKIPPED_SHARE)
+        if self.training and self.skipped_share:
+            residual = residual * functional.dropout(residual.new_ones(len(residual), 1, 1, 1), self.skipped_share)
         return residual.add_(self.downsample(features)).relu_()
 
 
-def _stage(inputs: int, outputs: int, stride: int) -> nn.Sequential:
-    return nn.Sequential(ResidualBlock(inputs, outputs, stride), ResidualBlock(outputs, outputs, 1))
+def _stage(inputs: int, outputs: int, stride: int, skipped_share: float) -> nn.Sequential:
+    return nn.Sequential(
+        ResidualBlock(inputs, outputs, stride, skipped_share), ResidualBlock(outputs, outputs, 1, skipped_share)
+    )
 
 
 class ResNet18(nn.Module):
-    """Grey images to their maps at strides 8 and 16."""
+    """Grey images to their maps at strides 8 and 16. In training, `skipped_share` of them skip each block."""
 
     imagenet_weights = "timm/resnet18.tv_in1k"
     channels = (128, 256)
 
-    def __init__(self) -> None:
+    def __init__(self, skipped_share: float = 0.0) -> None:
         super().__init__()
         self.conv1 = nn.Conv2d(1, 64, 7, 2, 3, bias=False)
         self.bn1 = nn.BatchNorm2d(64)
-        self.layer1 = _stage(64, 64, 1)
-        self.layer2 = _stage(64, 128, 2)
-        self.layer3 = _stage(128, 256, 2)
+        self.layer1 = _stage(64, 64, 1, skipped_share)
+        self.layer2 = _stage(64, 128, 2, skipped_share)
+        self.layer3 = _stage(128, 256, 2, skipped_share)
 
     def forward(self, images: Tensor) -> list[Tensor]:
         stem = functional.max_pool2d(self.bn1(self.conv1(images)), 3, 2, 1).relu()

@@ -16,6 +16,8 @@ from di_desktop.networks.imssn import STRIDE, FeaturePillars, ImSSN
 from di_desktop.networks.shift import HandShift
 
 MEAN_MONTHS, SPREAD_MONTHS, SHIFT_UNIT_MONTHS = 126.0, 40.0, 10.0
+WRIST_SKIPPED_SHARE = 0.1
+"""Stochastic depth, for the one ImSSN that sees few enough tiles to learn them by heart."""
 
 
 class Scores(NamedTuple):
@@ -40,8 +42,9 @@ class Scorer(nn.Module):
         super().__init__()
         self.config = config
         # A tile's pool spans that tile. Digits and wrist have an ImSSN each, as their tiles' statistics differ.
-        pools = [3] if config.whole_image else [config.digit_side // STRIDE, config.wrist_side // STRIDE]
-        self.imssns = nn.ModuleList(ImSSN(config.channels, pool) for pool in pools)
+        self.imssns = nn.ModuleList([ImSSN(config.channels, 3 if config.whole_image else config.digit_side // STRIDE)])
+        if not config.whole_image:
+            self.imssns.append(ImSSN(config.channels, config.wrist_side // STRIDE, WRIST_SKIPPED_SHARE))
         self.pillars = FeaturePillars()
         groups = [roi.group for roi in ROIS]
         if config.random_groups:

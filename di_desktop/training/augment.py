@@ -19,8 +19,8 @@ def rendered(pixels: Pixels, random: Generator) -> Pixels:
         pixels = np.maximum(pixels + np.float32(random.uniform(0, 3)) * detail, 0)
     if random.random() < 0.8:
         pixels = pixels ** np.float32(np.exp(random.normal(0, 0.35)))
-    if random.random() < 0.15:
-        pixels = pixels + random.standard_normal(pixels.shape, np.float32) * (random.uniform(0, 0.04) * pixels.std())
+    if random.random() < 0.2:
+        pixels = pixels + random.standard_normal(pixels.shape, np.float32) * (random.uniform(0, 0.06) * pixels.std())
     return pixels.astype(np.float32, copy=False)
 
 

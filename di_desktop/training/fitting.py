@@ -11,6 +11,8 @@ from lightning.pytorch.loggers import CSVLogger
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
+from di_desktop.training.optimiser import Optimiser
+
 WARM_UP_STEPS = 60
 
 
@@ -79,20 +81,14 @@ class _Fit(LightningModule):
         return figures["loss"]
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        matrices = [parameter for parameter in self.parameters() if parameter.ndim > 1]
-        others = [parameter for parameter in self.parameters() if parameter.ndim <= 1]
-        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
-        return torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=self.schedule.weight_decay, fused=True)
+        precision = torch.bfloat16 if _has_fast_bfloat16(self.schedule.accelerator) else torch.float32
+        return Optimiser(self.network, self.schedule.weight_decay, precision)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         """A run of version 0.1 goes on with its weights, a neutral hand shift and a fresh optimiser."""
         if checkpoint["state_dict"].keys() < self.state_dict().keys():
             checkpoint["state_dict"] = self.state_dict() | checkpoint["state_dict"]
             checkpoint["optimizer_states"] = []
-
-    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        # Lightning's own clipping refuses a fused optimiser under mixed precision.
-        nn.utils.clip_grad_norm_(self.parameters(), 2.0)
 
 
 def _has_fast_bfloat16(accelerator: str) -> bool:

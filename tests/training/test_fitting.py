@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from di_desktop.networks.resnet import ResidualBlock
 from di_desktop.training.fitting import Schedule, fit
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
@@ -24,16 +25,27 @@ class Line:
         return {"loss": (self.network(batch["x"])[:, 0] - batch["x"].sum(dim=1)).square().mean()}
 
 
-def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
+class Picture(Line):
+    def __init__(self, failing_at=None):
+        super().__init__(failing_at)
+        self.network = ResidualBlock(3, 3, stride=1, skipped_share=0)
+
+    def measure(self, batch):
+        return {"loss": self.network(batch["x"][..., None, None]).square().mean()}
+
+
+@pytest.mark.parametrize("task", [Line, Picture])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, task):
     schedule = Schedule(steps=10, round_steps=4, learning_rate=0.5, accelerator="cpu")
-    unbroken, resumed = Line(), Line()
+    unbroken, resumed = task(), task()
     fit(unbroken, schedule, tmp_path / "unbroken")
     with pytest.raises(ConnectionError):
-        fit(Line(failing_at=6), schedule, tmp_path / "broken")
+        fit(task(failing_at=6), schedule, tmp_path / "broken")
     fit(resumed, schedule, tmp_path / "broken")
     assert (unbroken.seen, resumed.seen) == (list(range(10)), list(range(4, 10)))
-    assert torch.equal(resumed.network.weight, unbroken.network.weight)
-    assert not torch.equal(resumed.network.weight, Line().network.weight)
+    ended, expected, started = (next(run.network.parameters()) for run in (resumed, unbroken, task()))
+    assert torch.equal(ended, expected)
+    assert not torch.equal(ended, started)
 
 
 def test_a_run_from_before_the_network_gained_a_part_goes_on(tmp_path):
