@@ -46,11 +46,18 @@ def _train(options: Namespace) -> None:
     if train(Run(network=options.command, scorer=scorer, schedule=schedule, **copied), options.out):
         print(f"The weights are in {options.out}.", flush=True)
         if is_scorer:
-            calibrate(options.out, _files(options, lambda label: label.is_held_out), options.device)
+            _calibrate_folder(options.out, options, all_unseen=False)
+
+
+def _calibrate_folder(folder: Path, options: Namespace, all_unseen: bool) -> None:
+    files = _files(options)
+    unseen = [file for file in files if all_unseen or file[0].is_held_out]
+    seen = [file for file in files if not (all_unseen or file[0].is_held_out)]
+    calibrate(folder, unseen, seen, options.device)
 
 
 def _calibrate(options: Namespace) -> None:
-    calibrate(options.models, _files(options, lambda label: options.all_rows or label.is_held_out), options.device)
+    _calibrate_folder(options.models, options, options.all_rows)
 
 
 def _fit_chn(options: Namespace) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from di_desktop.analysis.calibration import corrected, evened, interval
-from di_desktop.training.calibrate import fit_calibration
+from di_desktop.training.calibrate import SEEN_HANDS_IN_A_BAND, at_the_ends, fit_calibration
 from di_desktop.training.labels import Label
 
 
@@ -16,7 +16,7 @@ def hands(seed, count=2000):
 
 
 def test_calibration_removes_the_pull_and_covers_nine_in_ten_new_hands():
-    calibration = fit_calibration(*hands(0))
+    calibration = fit_calibration(*hands(0), np.ones(2000, bool))
     raw, weights, labels = hands(1)
     ages = np.array([label.months for label in labels])
     months = np.array([corrected(row, label.sex, calibration) for row, label in zip(raw, labels, strict=True)])
@@ -27,9 +27,40 @@ def test_calibration_removes_the_pull_and_covers_nine_in_ten_new_hands():
     assert (high - low)[disagreeing].mean() > 1.5 * (high - low)[~disagreeing].mean()
 
 
+def test_training_hands_show_the_pull_at_an_end_where_no_hand_was_held_out():
+    months, weights, labels = hands(0)
+    ages = np.array([label.months for label in labels])
+    months[ages >= 192] -= 10
+    unseen = ages < 170
+
+    def pull(kept):
+        calibration = fit_calibration(months[kept], weights[kept], np.array(labels)[kept], unseen[kept])
+        shown = np.array([corrected(row, label.sex, calibration) for row, label in zip(months, labels, strict=True)])
+        return abs((shown.mean(axis=1) - ages)[ages >= 204].mean())
+
+    assert pull(unseen | (ages >= 204)) < pull(unseen) / 2
+
+
+def test_training_hands_do_not_narrow_the_interval():
+    months, weights, labels = hands(0)
+    unseen = np.arange(2000) < 1000
+    alone = fit_calibration(months[:1000], weights[:1000], labels[:1000], unseen[:1000])
+    months[1000:] = [[120 + 0.9 * (label.months - 120)] for label in labels[1000:]]
+    joined = fit_calibration(months, weights, labels, unseen)
+    widths = [np.diff(interval(months[0], weights[0], calibration))[0] for calibration in (alone, joined)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.05)
+
+
+def test_only_a_few_training_hands_of_each_end_are_read():
+    files = [(label, None) for label in hands(0, 5000)[2]]
+    ages = np.array([label.months for label, _ in at_the_ends(files)])
+    assert ((ages <= 48).sum(), (ages >= 192).sum(), len(ages)) == tuple(SEEN_HANDS_IN_A_BAND * n for n in (2, 2, 4))
+    assert at_the_ends([]) == []
+
+
 def test_weights_that_lean_on_one_joint_are_evened_and_an_excluded_one_stays_out():
     months, weights, labels = hands(0, 300)
     weights[:, 0], weights[:, 1] = 3, 0
-    evenness = fit_calibration(months, weights, labels).evenness
+    evenness = fit_calibration(months, weights, labels, np.ones(300, bool)).evenness
     assert evenness == 0.75
     assert (evened(weights[0], evenness).sum(), evened(weights[0], evenness)[1]) == (pytest.approx(1), 0)
