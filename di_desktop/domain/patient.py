@@ -42,3 +42,5 @@ class Study:
     referring_physician: str = ""
     modality: str = ""
     laterality: str = ""
+    dates_modified: bool = False
+    """The header says that its dates were changed, as anonymisers do, and the reader has not confirmed them."""

@@ -33,3 +33,5 @@ class Radiograph:
     """The first is the one to show."""
     is_lossy: bool = False
     warnings: tuple[Message, ...] = ()
+    has_burnt_in_text: bool = False
+    """The header says so."""
