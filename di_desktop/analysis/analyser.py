@@ -81,6 +81,6 @@ class Analyser:
     def _scoring_plane(self, radiograph: Radiograph, placement: Placement) -> Plane:
         key, kept = (placement.hand, placement.is_inverted), self._shrunk.get(radiograph)
         if kept is None or kept[0] != key:
-            plane = at_scoring_size(self._field(radiograph), placement.hand)
+            plane = at_scoring_size(self._field(radiograph), placement.hand, self._config)
             kept = self._shrunk[radiograph] = key, unit_range(plane, placement.is_inverted)
         return kept[1]

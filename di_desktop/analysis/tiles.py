@@ -9,13 +9,11 @@ from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Pixels, Plane
 from di_desktop.networks.description import ScorerConfig
 
-HAND_LENGTH_PIXELS = 280
-"""Finer images are shrunk to this: most training images are no finer."""
 WHOLE_HAND_LENGTHS = 1.6
 
 
-def at_scoring_size(plane: Plane, hand: Hand, length_pixels: float = HAND_LENGTH_PIXELS) -> Plane:
-    return plane.shrunk_for(hand.frame, length_pixels)
+def at_scoring_size(plane: Plane, hand: Hand, config: ScorerConfig) -> Plane:
+    return plane.shrunk_for(hand.frame, config.hand_length_pixels)
 
 
 def standardised(tiles: Pixels) -> Pixels:

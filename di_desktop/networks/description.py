@@ -28,6 +28,11 @@ class ScorerConfig:
     pab: bool = True
     cab: bool = True
 
+    @property
+    def hand_length_pixels(self) -> float:
+        """The scoring size: finer images are shrunk to it. It follows the tiles' sides."""
+        return 280 * self.digit_side / ScorerConfig.digit_side
+
 
 @dataclass(frozen=True)
 class Calibration:

@@ -1,11 +1,13 @@
 """The ways in which one hand's picture differs between machines and technicians."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from di_desktop.domain.geometry import Points
-from di_desktop.domain.plane import Pixels
+from di_desktop.domain.geometry import Frame, Points
+from di_desktop.domain.plane import Pixels, Plane
 
 
 def rendered(pixels: Pixels, random: Generator) -> Pixels:
@@ -28,6 +30,14 @@ def collimated(pixels: Pixels, normal: Points, distance: float, grey: float) -> 
     """With one grey beyond a straight edge. `distance` is along `normal`, from the middle, as a share of the side."""
     line = (np.arange(len(pixels)) + 0.5) / len(pixels) - 0.5
     return np.where(line[None] * normal[0] + line[:, None] * normal[1] > distance, np.float32(grey), pixels)
+
+
+def cut_off(plane: Plane, edge: Frame, grey: float) -> Plane:
+    """With one grey below the middle of `edge`, in that frame's own axes."""
+    rows, columns = (np.arange(side) for side in plane.pixels.shape)
+    origin, right, down = edge.from_pixels(plane.corner + plane.step * (0.5 + np.array([(0, 0), (1, 0), (0, 1)])))[:, 1]
+    beyond = np.add.outer(rows * (down - origin) + origin, columns * (right - origin)) > 0
+    return replace(plane, pixels=np.where(beyond, np.float32(grey), plane.pixels))
 
 
 def with_hole(tile: Pixels, random: Generator) -> Pixels:

@@ -23,7 +23,7 @@ FINEST_LENGTH_PIXELS = 600
 KEPT_HAND_LENGTHS = 2.6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LabelledHand:
     label: Label
     plane: Plane

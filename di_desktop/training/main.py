@@ -67,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument("--sharp-images", type=Path, help="some of the same hands at a higher resolution")
     for own in (locator, finder, evaluate):
         own.add_argument("--not-hands", type=Path, help="other body parts, as PART_NUMBER.EXTENSION")
+    for own in (scorer, locator, finder, evaluate):
         own.add_argument(
             "--other-hands", type=Path, help="hands without ages, as pa_, oblique_ or cast_NUMBER.EXTENSION"
         )

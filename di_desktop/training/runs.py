@@ -28,6 +28,7 @@ from di_desktop.training.hands import load_hands
 from di_desktop.training.imagenet import start_from_imagenet
 from di_desktop.training.labels import DataError, read_labels, read_landmarks, with_images
 from di_desktop.training.locator_task import LocatorTask
+from di_desktop.training.maturity import hands_without_ages
 from di_desktop.training.scorer_task import ScorerTask
 
 
@@ -62,7 +63,8 @@ def _task(run: Run) -> Task:
         raise DataError(f"{len(hands)} hands are too few for a batch of {run.batch_size} and a held-out part.")
     if run.network == "scorer":
         sharp = load_hands(with_images(labels, run.sharp_images), landmarks) if run.sharp_images else []
-        return ScorerTask(Scorer(run.scorer), hands, sharp, run.batch_size, run.seed)
+        without_ages = hands_without_ages(run.other_hands, analyser) if run.other_hands and analyser else []
+        return ScorerTask(Scorer(run.scorer), hands, sharp, run.batch_size, run.seed, without_ages)
     foreign = load_foreign(run.not_hands, run.other_hands, analyser)
     if run.network == "finder":
         return FinderTask(Finder(), hands, foreign, run.batch_size, run.seed)

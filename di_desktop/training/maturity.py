@@ -1,0 +1,41 @@
+"""More mature hands than the labels hold: adults without ages, and mature boys' hands shown as girls'."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from di_desktop.analysis.analyser import Analyser
+from di_desktop.clinical.chn import MATURE_MONTHS
+from di_desktop.domain.patient import Sex
+from di_desktop.training.foreign import foreign_files
+from di_desktop.training.hands import LabelledHand, load_hands
+from di_desktop.training.labels import Label
+from di_desktop.training.readings import assess
+
+LAST_PLATE_MONTHS = {Sex.MALE: 228, Sex.FEMALE: 216}
+ADULT_FROM_MONTHS = 204
+"""As a boy's age. Hands without ages that read older have a closed radius, and few lie near this line."""
+
+
+def boys_as_girls(hands: Sequence[LabelledHand]) -> list[LabelledHand]:
+    """A fused hand looks the same in both sexes, and a girl's gets there a year sooner."""
+    lead = MATURE_MONTHS[Sex.MALE] - MATURE_MONTHS[Sex.FEMALE]
+    return [
+        replace(hand, label=replace(hand.label, months=hand.label.months - lead, male=False))
+        for hand in hands
+        if hand.label.male and hand.label.months >= MATURE_MONTHS[Sex.MALE]
+    ]
+
+
+def hands_without_ages(folder: Path, analyser: Analyser) -> list[LabelledHand]:
+    """The flat hands that are not held out, once for each sex, model-labelled by the starting weights.
+
+    An adult gets the atlas's last plate. A child keeps the age that was read, so that the source says nothing of age.
+    """
+    files = []
+    for path in (path for kind, path in foreign_files(folder, held_out=False) if kind == "pa"):
+        read = {sex: found.bone_age_months for sex in Sex if not isinstance(found := assess(analyser, path, sex), str)}
+        if len(read) == len(Sex):
+            ages = LAST_PLATE_MONTHS if read[Sex.MALE] >= ADULT_FROM_MONTHS else read
+            files += [(Label(path.stem, ages[sex], sex is Sex.MALE), path) for sex in Sex]
+    return load_hands(files, analyser)
