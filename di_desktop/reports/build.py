@@ -1,7 +1,6 @@
 """From a `Reading` to its `Report`."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from di_desktop.clinical.calendar_age import calendar_age
 from di_desktop.clinical.chn import is_mature
@@ -20,7 +19,7 @@ from di_desktop.reports import identity, joints, remarks, result
 from di_desktop.reports.follow_up import follow_up_section
 from di_desktop.reports.growth import growth_notes, growth_section
 from di_desktop.reports.report import Field, Report
-from di_desktop.reports.wording import age_text, interval_text, verbatim
+from di_desktop.reports.wording import age_text, interval_text
 
 
 def build_report(
@@ -59,11 +58,6 @@ def build_report(
         *remarks.result_warnings(reading, final, rois),
         *(heights.warnings if heights else ()),
     )
-    texts = (
-        (msg("Indication"), reading.indication),
-        (msg("Findings"), reading.findings),
-        (msg("Impression"), reading.impression),
-    )
     patient, study = reading.patient, reading.study
     report = Report(
         patient=patient,
@@ -89,7 +83,7 @@ def build_report(
         fit_plots=tuple(joints.fit_plots(reading)),
         growth=growth_section(heights, sex, calendar, final, anonymous) if heights and sex else None,
         follow_up=follow_up_section(history, sex, anonymous) if len(history) > 1 else None,
-        free_text=tuple(Field(label, verbatim(text.strip())) for label, text in texts if text.strip()),
+        free_text=identity.free_text(reading),
         warnings=tuple(dict.fromkeys(warnings)),
         changes=tuple(remarks.changes(reading, rois)),
         notes=(*(growth_notes(heights) if heights else ()), *remarks.notes(reading, judged is not None)),
@@ -97,18 +91,4 @@ def build_report(
         stamp=remarks.stamp(signature),
         signing=tuple(remarks.signing(signature)),
     )
-    return _without_identity(report, reading) if anonymous else report
-
-
-def _without_identity(report: Report, reading: Reading) -> Report:
-    redact = identity.redactor(reading)
-    patient, study = identity.without_identity(report.patient, report.study)
-    return replace(
-        report,
-        patient=patient,
-        study=study,
-        basis=identity.redacted(report.basis, redact),
-        free_text=tuple(Field(label, identity.redacted(text, redact)) for label, text in report.free_text),
-        warnings=tuple(identity.redacted(warning, redact) for warning in report.warnings),
-        signing=tuple(identity.redacted(line, redact) for line in report.signing),
-    )
+    return identity.without_identity(report, reading) if anonymous else report

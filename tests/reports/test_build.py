@@ -8,11 +8,12 @@ from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.growth import GrowthInputs, HeightUnit
-from di_desktop.domain.messages import Message
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex, StatedAge
 from di_desktop.domain.reading import FinalChoice, Origin, Reading, Standard
 from di_desktop.domain.signature import Signature, Withdrawal
 from di_desktop.reports.build import build_report
+from di_desktop.reports.identity import with_free_text
 from di_desktop.reports.text import report_text
 from di_desktop.reports.wording import age_text, person_name
 from tests.reports.readings import EXPOSURE, placement, proportional_fits, reading, rescored, unscored
@@ -216,3 +217,44 @@ def test_a_birth_on_the_day_of_the_exposure_is_a_placeholder():
     report = build_report(reading(calendar_months=0))
     assert report.calendar_age is None
     assert "placeholder" in str(report.warnings[0])
+
+
+def test_an_anonymous_report_quotes_nothing_that_was_typed_or_came_with_the_file():
+    told = reading(
+        name="Okafor-Smith^Zoë",
+        indication="Referred by her aunt, Mrs Adeyemi.",
+        findings="Zoe Okafor, compared with 9 January 2025.",
+        impression="As on 2025-01-09.",
+        typed_earlier=(EarlierResult(date(2025, 1, 9), 100),),
+        image_warnings=(msg("{cause} See {date}.", cause=msg("Odd: {name}.", name="ZOE_O"), date=date(2025, 1, 9)),),
+    )
+    same_day = datetime(2026, 3, 14, 12, tzinfo=UTC)
+    signature = Signature("Dr Ito", same_day, "", 2, 1, "Not Zoe's twin", Withdrawal("Dr Roy", same_day, "Is Ada's"))
+    words = text(told, signature=signature, anonymous=True)
+    for secret in ("zoe", "okafor", "adeyemi", "january", "2025", "2026", "twin", "ada"):
+        assert secret not in words.lower()
+    assert "Warning: Odd: […]. See […]." in words
+    assert "Withdrawn by Dr Roy. Do not use this report.\nSigned by Dr Ito. Version 2.\nIt replaces version 1." in words
+    assert "findings and impression are left out" in words
+
+
+def test_an_anonymous_report_keeps_the_figures_and_terms_of_its_warnings():
+    odd = rescored(with_patient(reading(), stated_age=StatedAge(84, True)), placement(), dip5=40)
+    odd = replace(odd, growth=GrowthInputs(201.5, EXPOSURE), image_warnings=(msg("Is {modality}.", modality="CT"),))
+    plain, anonymous = build_report(odd), build_report(odd, anonymous=True)
+    assert len(plain.warnings) == 4
+    assert (anonymous.warnings, anonymous.notes) == (plain.warnings, plain.notes)
+
+
+def test_an_id_that_looks_like_a_figure_is_withheld():
+    of = with_patient(reading(image_warnings=(msg("{id} has {count}.", id="4711", count=2),)), id="4711")
+    assert str(build_report(of, anonymous=True).warnings[0]) == "[…] has 2."
+
+
+def test_free_text_that_is_added_to_an_anonymous_report_stays_as_written():
+    of = reading(name="No^Min", findings="No fracture.")
+    assert "fracture" not in text(of, anonymous=True)
+    words = report_text(with_free_text(build_report(of, anonymous=True), of), "en")
+    assert "Findings: No fracture." in words
+    assert "may identify the patient" in words
+    assert "left out with the identity" not in words

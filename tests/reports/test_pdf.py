@@ -88,7 +88,8 @@ def test_the_identity_can_be_left_out_of_everything():
     for output in (words(document) + str(document.metadata), report_text(report, "en")):
         for secret in ("Neill", "Ming", "王", "4711", "90210", "2016-03", "2026-03", "2025-01", "Riverside"):
             assert secret not in output
-        assert "forming" in output
+        assert "forming" not in output
+        assert "leftoutwiththeidentity" in squeezed(output)
     assert (report.patient.id, report.study.instance_uid) == ("", "")
 
 
