@@ -1,1 +1,1 @@
-"""Result objects, and the PACS over DIMSE and DICOMweb."""
+"""The PACS over DIMSE and DICOMweb: transport alone."""

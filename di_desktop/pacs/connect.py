@@ -19,9 +19,9 @@ def connect(settings: PacsSettings, listener: "Listener | None" = None, secret: 
     if settings.server is None:
         raise PacsError(msg("No PACS is set up. Enter its address in the settings."))
     if isinstance(settings.server, DimseServer):
-        from di_desktop.pacs.dimse import DimsePacs
+        from di_desktop.pacs.dimse.client import DimsePacs
 
         return DimsePacs(settings, settings.server, listener)
-    from di_desktop.pacs.dicomweb import WebPacs
+    from di_desktop.pacs.web.client import WebPacs
 
     return WebPacs(settings.server, settings.timeout_seconds, secret)

@@ -9,8 +9,8 @@ from time import monotonic
 from pydicom import Dataset, dcmread
 
 from di_desktop.domain.identity import is_own_export
+from di_desktop.imaging.attributes import text_of
 from di_desktop.pacs.interface import Progress, Receive, Retrieval
-from di_desktop.pacs.valid import source_value
 
 
 def header_of(content: bytes) -> Dataset | None:
@@ -20,7 +20,7 @@ def header_of(content: bytes) -> Dataset | None:
 
 
 def is_own(header: Dataset | None) -> bool:
-    return is_own_export(source_value(header, "Manufacturer"), source_value(header, "ManufacturerModelName"))
+    return is_own_export(text_of(header, "Manufacturer"), text_of(header, "ManufacturerModelName"))
 
 
 class Intake:

@@ -13,6 +13,8 @@ from di_desktop.domain.patient import Patient, Study
 
 MAXIMUM_STUDIES = 1000
 MAXIMUM_FILE_BYTES = 256 * 2**20
+DUPLICATE = 0x0111
+"""The status of an object that the PACS already holds."""
 
 Receive = Callable[[bytes], object]
 """Takes one DICOM file, and returns once it is safely kept; raises if it is not."""
@@ -47,7 +49,7 @@ class Answer:
     studies: tuple[FoundStudy, ...]
     """Newest first."""
     is_complete: bool
-    """False where the search was cancelled or more studies match, so that the reader should narrow it."""
+    """False where the search was cancelled or more studies may match, so that the reader should narrow it."""
 
 
 @dataclass(frozen=True)
@@ -72,15 +74,14 @@ class Outcome:
     cause: Message | None = None
 
     @classmethod
-    def of_status(cls, status: int) -> "Outcome":
-        """From a C-STORE status, or a STOW failure reason, which uses the same numbers."""
-        is_warning, is_duplicate = status in (0x0001, 0x0107, 0x0116) or status >> 12 == 0xB, status == 0x0111
-        if status == 0 or is_warning or is_duplicate:
-            return cls(Delivery.STORED)
-        code = f"{status:04X}"
-        if status >> 8 == 0xA7 or status in (0x0110, 0x0124, 0x0213):
-            return cls(Delivery.RETRY, msg("The PACS cannot store at present (status {code}).", code=code))
-        return cls.rejected(code)
+    def of_failure(cls, status: int) -> "Outcome":
+        """An object that was not stored, from a C-STORE status or a STOW failure reason."""
+        is_passing = status >> 8 == 0xA7 or status in (0x0110, 0x0124, 0x0213)
+        return cls.postponed(status) if is_passing else cls.rejected(f"{status:04X}")
+
+    @classmethod
+    def postponed(cls, status: int) -> "Outcome":
+        return cls(Delivery.RETRY, msg("The PACS cannot store at present (status {code}).", code=f"{status:04X}"))
 
     @classmethod
     def rejected(cls, code: object) -> "Outcome":

@@ -16,9 +16,8 @@ from pynetdicom.pdu_primitives import A_ASSOCIATE
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
-from di_desktop.pacs.intake import Intake, header_of, is_own
-from di_desktop.pacs.interface import PacsError, Receive
-from di_desktop.pacs.link import (
+from di_desktop.imaging.attributes import text_of
+from di_desktop.pacs.dimse.link import (
     ECHO,
     IMAGE_CLASSES,
     OTHER_SYNTAXES,
@@ -27,9 +26,10 @@ from di_desktop.pacs.link import (
     PLAIN_SYNTAXES,
     SUCCESS,
 )
+from di_desktop.pacs.dimse.server import AT_ONCE, GuardedServer
+from di_desktop.pacs.intake import Intake, header_of, is_own
+from di_desktop.pacs.interface import PacsError, Receive
 from di_desktop.pacs.network import tls_context
-from di_desktop.pacs.server import AT_ONCE, GuardedServer
-from di_desktop.pacs.valid import source_value
 from di_desktop.settings.pacs import PacsSettings, Sender
 
 _NOT_AUTHORISED = 0x0124
@@ -150,7 +150,7 @@ class Listener:
         content, caller = event.encoded_dataset(), event.assoc.requestor
         header = header_of(content)
         for move in list(self._moves):
-            if move.study_uid == source_value(header, "StudyInstanceUID"):
+            if move.study_uid == text_of(header, "StudyInstanceUID"):
                 return SUCCESS if move.intake.take(content) else OUT_OF_RESOURCES
         pushers = set(self._settings.listener.senders).intersection(self._senders_at(caller.address))
         with self._receiving:

@@ -9,9 +9,9 @@ from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
 from di_desktop.imaging.reader import read_dataset
 from di_desktop.imaging.source import Source
-from di_desktop.pacs.figures import Figures, Maturity, Version
-from di_desktop.pacs.results import ResultObjects, file_bytes, result_objects
 from di_desktop.reports.annotated import annotated_radiograph, with_caption
+from di_desktop.reports.dicom.figures import Figures, Maturity, Version
+from di_desktop.reports.dicom.objects import ResultObjects, file_bytes, result_objects
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import Language, translate
@@ -63,6 +63,7 @@ def _figures(report: Report, language: Language) -> Figures:
         rus_chn=_maturity(report.rus_chn),
         chn_scores={row.roi.name: row.chn_score for row in report.rois if row.chn_score is not None},
         notes=tuple(translate(note, language) for note in (*report.warnings, *report.changes, *report.notes)),
+        language=language,
     )
 
 

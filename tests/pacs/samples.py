@@ -13,8 +13,8 @@ from di_desktop.domain.geometry import Hand
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
-from di_desktop.pacs.figures import Figures, Maturity, Version
-from di_desktop.pacs.results import result_objects
+from di_desktop.reports.dicom.figures import Figures, Maturity, Version
+from di_desktop.reports.dicom.objects import result_objects
 from tests.imaging.builders import dataset, gradient
 
 SIGNATURE = Signature("王医生", datetime(2026, 1, 16, 9, 30, tzinfo=UTC), reviewer="Dr Li")

@@ -24,7 +24,7 @@ import pytest
 import requests
 from keyring.backend import KeyringBackend
 
-from di_desktop.pacs.results import file_bytes
+from di_desktop.reports.dicom.objects import file_bytes
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Tls, WebServer
 
 LOOPBACK = "127.0.0.1"

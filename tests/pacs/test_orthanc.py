@@ -11,11 +11,13 @@ from pydicom.uid import generate_uid
 from pynetdicom.acse import ACSE
 
 from di_desktop.domain.patient import Patient, Sex, Study
-from di_desktop.pacs import dicomweb, dimse, queries
+from di_desktop.pacs import queries
 from di_desktop.pacs.connect import connect
+from di_desktop.pacs.dimse import client as dimse
 from di_desktop.pacs.interface import Answer, Delivery, PacsError, Query, Retrieval
 from di_desktop.pacs.listener import Listener
-from di_desktop.pacs.results import file_bytes
+from di_desktop.pacs.web import qido
+from di_desktop.reports.dicom.objects import file_bytes
 from di_desktop.settings.pacs import Sender
 from tests.pacs.samples import image, parsed, series, signed_objects
 from tests.pacs.servers import LOOPBACK, PROTOCOLS, free_port
@@ -94,8 +96,8 @@ def many(orthanc):
 @each_protocol
 @pytest.mark.parametrize(("limit", "expected"), [(25, (25, True)), (12, (12, False))])
 def test_long_answers_are_paged_and_capped(many, monkeypatch, protocol, limit, expected):
-    monkeypatch.setattr(dicomweb, "_PAGE", 10)
-    for module in (dicomweb, dimse, queries):
+    monkeypatch.setattr(qido, "_PAGE", 10)
+    for module in (qido, dimse, queries):
         monkeypatch.setattr(module, "MAXIMUM_STUDIES", limit)
     answer = connect(many.settings(protocol)).search(Query(patient_id="many"))
     assert (len(answer.studies), answer.is_complete) == expected

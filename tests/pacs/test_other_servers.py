@@ -5,15 +5,12 @@ import time
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from pydicom import Dataset
-from pynetdicom import AE, evt
 from pynetdicom.dimse import DIMSEServiceProvider
-from pynetdicom.sop_class import StudyRootQueryRetrieveInformationModelFind
 
-from di_desktop.pacs import dicomweb
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.interface import MAXIMUM_STUDIES, Delivery, PacsError, Query, Retrieval
-from di_desktop.pacs.results import file_bytes
+from di_desktop.pacs.web import client
+from di_desktop.reports.dicom.objects import file_bytes
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, WebServer
 from tests.pacs.samples import image, parsed, signed_objects
 from tests.pacs.servers import CAPTURES_ONLY, LOOPBACK, dcmtk, free_port, running
@@ -80,21 +77,6 @@ def test_a_pacs_that_breaks_off_while_storing(isolated_network, tmp_path):
     assert [each.delivery for each in outcomes] == [RETRY, RETRY]
 
 
-def test_an_answer_without_a_character_set_is_read_in_the_configured_one():
-    match = Dataset()
-    match.StudyInstanceUID, match.PatientName = "1.2.3", "张三".encode("gb18030")
-    entity = AE()
-    entity.add_supported_context(StudyRootQueryRetrieveInformationModelFind)
-    server = entity.start_server(
-        (LOOPBACK, 0), False, evt_handlers=[(evt.EVT_C_FIND, lambda _: iter([(0xFF00, match)]))]
-    )
-    try:
-        pacs = connect(PacsSettings(DimseServer(*server.server_address, "ANY", character_set="GB18030")))
-        assert pacs.search(Query()).studies[0].patient.name == "张三"
-    finally:
-        server.shutdown()
-
-
 def web_pacs(server):
     return connect(PacsSettings(WebServer(server.url)))
 
@@ -121,36 +103,12 @@ def test_a_server_that_ignores_the_offset(web_server):
     assert (len(found.studies), found.is_complete) == (250, False)
 
 
-def failure(reason):
-    return json.dumps({"00081198": {"vr": "SQ", "Value": [{"00081197": {"vr": "US", "Value": [reason]}}]}}).encode()
-
-
-@pytest.mark.parametrize(
-    ("status", "headers", "body", "delivery"),
-    [
-        (409, JSON, failure(0x0122), REJECTED),
-        (202, JSON, failure(0xC000), REJECTED),
-        (409, JSON, failure(0xA700), RETRY),
-        (409, JSON, failure(0x0111), STORED),
-        (415, {}, b"", REJECTED),
-        (503, {}, b"", RETRY),
-        (200, {}, b"", STORED),
-        (200, {"Content-Type": "text/html"}, b"<html>Log in</html>", RETRY),
-        (200, {}, b"no type", RETRY),
-        (200, JSON, b"[1]", RETRY),
-    ],
-)
-def test_stow_outcomes(web_server, status, headers, body, delivery):
-    (outcome,) = web_pacs(web_server(lambda path: (status, headers, body))).store([file_bytes(image())])
-    assert outcome.delivery is delivery
-
-
 @pytest.mark.parametrize(("fault", "advice"), [("cut", "broke off"), ("large", "more than")])
 def test_a_file_that_is_cut_short_or_too_large_is_not_handed_on(web_server, monkeypatch, fault, advice):
     source, files = image(side=64), []
     body = b"--b\r\nContent-Type: application/dicom\r\n\r\n" + file_bytes(source) + b"\r\n--b--"
     del source.PixelData
-    monkeypatch.setattr(dicomweb, "MAXIMUM_FILE_BYTES", 1000 if fault == "large" else 10**6)
+    monkeypatch.setattr(client, "MAXIMUM_FILE_BYTES", 1000 if fault == "large" else 10**6)
 
     def answer(path):
         if "?" in path:

@@ -4,11 +4,12 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from highdicom._standard_utils import get_module_attribute_map
 from highdicom.sr import srread
 from highdicom.sr.utils import find_content_items
 from hypothesis import given
 from hypothesis import strategies as st
-from pydicom import config
+from pydicom import Dataset, config
 from pydicom.uid import MultiFrameGrayscaleWordSecondaryCaptureImageStorage
 from pydicom.valuerep import validate_value
 
@@ -20,10 +21,10 @@ from di_desktop.domain.reading import FinalChoice, Origin, Standard
 from di_desktop.domain.signature import Withdrawal
 from di_desktop.imaging.reader import read_dataset
 from di_desktop.imaging.source import Source
-from di_desktop.pacs import valid
-from di_desktop.pacs.figures import Figures, Maturity, Version
-from di_desktop.pacs.results import file_bytes, result_objects
-from tests.imaging.builders import dicom_bytes, read, write
+from di_desktop.reports.dicom import valid
+from di_desktop.reports.dicom.figures import Figures, Maturity, Version
+from di_desktop.reports.dicom.objects import file_bytes, result_objects
+from tests.imaging.builders import dicom_bytes, read, set_tags, write
 from tests.pacs.samples import FIGURES, PDF, PICTURE, SIGNATURE, image, parsed, reading_of, signed_objects
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")
@@ -260,3 +261,77 @@ def test_the_points_and_the_overlay_name_the_frame_that_was_read(export, count, 
     report, capture, _ = export(source, version=replace(SIGNED, frame=1))
     references = [each.ReferencedSOPSequence[0] for each in walk(report) if each.ValueType == "IMAGE"]
     assert [each.get("ReferencedFrameNumber") for each in (*references, *capture.SourceImageSequence)] == [named] * 18
+
+
+def order(**tags):
+    set_tags(item := Dataset(), **tags)
+    return item
+
+
+def test_the_report_names_each_order_that_the_source_names(export):
+    code = order(CodeValue="XHAND", CodingSchemeDesignator="99SITE", CodeMeaning="左手正位")
+    orders = [
+        order(RequestedProcedureID="RP1", RequestedProcedureDescription="骨龄", RequestedProcedureCodeSequence=[code]),
+        order(RequestedProcedureID="RP2", AccessionNumber="A2", StudyInstanceUID="1.2.3"),
+    ]
+    source = image(
+        SpecificCharacterSet="GB18030", RequestAttributesSequence=orders, PlacerOrderNumberImagingServiceRequest="PL1"
+    )
+    first, second = export(parsed(file_bytes(source)), reading_of(source))[0].ReferencedRequestSequence
+    assert [(each.StudyInstanceUID, each.AccessionNumber, each.RequestedProcedureID) for each in (first, second)] == [
+        (source.StudyInstanceUID, "A1", "RP1"),
+        ("1.2.3", "A2", "RP2"),
+    ]
+    assert (first.RequestedProcedureDescription, first.RequestedProcedureCodeSequence) == ("骨龄", [code])
+    assert (first.PlacerOrderNumberImagingServiceRequest, second.PlacerOrderNumberImagingServiceRequest) == ("PL1", "")
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ({"AccessionNumber": "A1"}, [("A1", "")]),
+        ({"RequestedProcedureID": "RP1"}, [("", "RP1")]),
+        ({"RequestAttributesSequence": [order(RequestedProcedureID="RP1")] * 2}, [("", "RP1")]),
+        ({"AccessionNumber": "A1", "RequestAttributesSequence": [order(RequestedProcedureID="R" * 17)]}, [("A1", "")]),
+        ({"AccessionNumber": "A1", "RequestedProcedureCodeSequence": [order(CodeValue="X")]}, [("A1", "")]),
+        ({"RequestAttributesSequence": [order()]}, []),
+        ({}, []),
+    ],
+)
+def test_an_order_is_named_once_and_validly_or_not_at_all(export, tags, expected):
+    source = image(**{"AccessionNumber": ""} | tags)
+    requests = export(source, reading_of(source, **MANUAL))[0].get("ReferencedRequestSequence", [])
+    assert [(each.AccessionNumber, each.RequestedProcedureID) for each in requests] == expected
+
+
+@pytest.mark.parametrize(
+    ("declared", "codec", "site", "text", "written"),
+    [
+        ("ISO_IR 100", "latin_1", "", "Zoë", "Zoë"),
+        ("ISO_IR 144", "iso8859_5", "", "Иван", "Иван"),
+        ("ISO_IR 192", "utf8", "", "张𠮷", "张𠮷"),
+        ("GB18030", "gb18030", "", "张乗", "张乗"),
+        ("GBK", "gbk", "", "张乗", "张乗"),
+        (["", "ISO 2022 IR 87"], "iso2022_jp", "", "山田", "山田"),
+        (None, "gbk", "GBK", "张三", "张三"),
+        (None, "gbk", "", "张三", ""),
+        ("ISO_IR 192", "gbk", "", "张三", ""),
+    ],
+)
+def test_text_of_any_character_set_is_carried_whole_or_left_out(export, tmp_path, declared, codec, site, text, written):
+    keywords, encoded = ("PatientName", "PatientID", "AccessionNumber", "StudyID"), text.encode(codec)
+    source, request = image(SpecificCharacterSet=declared), order(RequestedProcedureID="RP1")
+    request.RequestedProcedureDescription = encoded
+    source.update(dict.fromkeys(keywords, encoded) | {"RequestAttributesSequence": [request]})
+    content = file_bytes(source)
+    radiograph = read(content, encoding=site)
+    reading = reading_of(image(), header_patient=radiograph.patient, header_study=radiograph.study, **MANUAL)
+    objects = export(read_dataset(Source(write(tmp_path / "source.dcm", content)), site), reading)
+    assert {str(each.get(keyword)) for each in objects for keyword in keywords} == {written}
+    assert objects[0].ReferencedRequestSequence[0].RequestedProcedureDescription == written
+
+
+def test_building_the_objects_does_not_load_highdicoms_tables_which_would_hold_the_window():
+    get_module_attribute_map.cache_clear()
+    signed_objects(image())
+    assert get_module_attribute_map.cache_info().currsize == 0

@@ -7,8 +7,8 @@ from msgspec.structs import replace as changed
 
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.interface import Delivery, PacsError, Query, Retrieval
-from di_desktop.pacs.results import file_bytes
 from di_desktop.pacs.secrets import forget_secret, load_secret, save_secret
+from di_desktop.reports.dicom.objects import file_bytes
 from di_desktop.settings.pacs import PacsSettings, Tls, WebServer
 from tests.pacs.samples import image
 from tests.pacs.servers import LOOPBACK, PROTOCOLS, https_in_front_of

@@ -6,14 +6,19 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydicom import dcmread
 
 from di_desktop.domain.errors import ProductError
+from di_desktop.imaging.source import Source
 from di_desktop.reports.build import build_report
+from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import Standing, Status, new_reading
+from di_desktop.workflow.export import dicom_objects, write_dicom
 from di_desktop.workflow.export_files import export_stem, write_new
 from di_desktop.workflow.spreadsheet import spreadsheet
 from di_desktop.workflow.summary import summarise
-from tests.imaging.builders import dicom_bytes, read
+from tests.imaging.builders import dicom_bytes, read, write
+from tests.reports import readings
 
 READING = new_reading(read(dicom_bytes()))
 
@@ -32,6 +37,18 @@ def test_names_are_safe_on_every_platform(patient_id, source_name):
 def test_a_name_tells_whose_it_is_unless_the_identity_is_left_out():
     assert export_stem(report(), "手 1.dcm") == "bone-age_P1_2025-01-15_手-1"
     assert export_stem(report(anonymous=True), "Doe.dcm") == "bone-age"
+
+
+@pytest.mark.parametrize(("language", "code"), [("en", "en-US"), ("zh_CN", "zh-CN")])
+def test_the_structured_report_declares_the_reports_language(tmp_path, language, code):
+    source, reading = Source(write(tmp_path / "source.dcm", dicom_bytes())), readings.reading()
+    settings = Settings(report_language=language)
+    objects = dicom_objects(source, readings.radiograph(), reading, build_report(reading), b"%PDF", settings)
+    declared = dcmread(write_dicom(tmp_path, "a", objects)[0]).ContentSequence[0]
+    assert (declared.ConceptNameCodeSequence[0].CodeValue, declared.ConceptCodeSequence[0].CodeValue) == (
+        "121049",
+        code,
+    )
 
 
 def test_no_export_replaces_another(tmp_path):

@@ -105,7 +105,7 @@ class SearchDialog(Dialog):
         self.results.addTopLevelItems([QTreeWidgetItem(self._cells(each)) for each in answer.studies])
         if not answer.is_complete:
             self.state.put(
-                tr("More studies match than these {count}. Narrow the search.", count=len(self._found)), "warning"
+                tr("More studies may match than these {count}. Narrow the search.", count=len(self._found)), "warning"
             )
         else:
             count = len(self._found)

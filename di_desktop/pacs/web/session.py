@@ -1,16 +1,16 @@
 """An HTTP session that talks to the configured address and to no other."""
 
-import ssl
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.client import HTTPConnection
 from threading import Event
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
+from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
+from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs.interface import PacsError
@@ -30,7 +30,7 @@ def open_session(server: WebServer, secret: str | None, cancel: Event) -> Iterat
     session.headers["Accept"] = "application/dicom+json"
     if server.authentication != "none":
         session.headers["Authorization"] = _authorization(server, secret or load_secret(server))
-    adapter = _Adapter(tls_context(server.tls) if server.url.startswith("https:") else None)
+    adapter = _Adapter(server)
     session.mount("http://", adapter)
     session.mount("https://", adapter)
     with session, watching(cancel.is_set, adapter.interrupt):
@@ -65,36 +65,49 @@ def _authorization(server: WebServer, secret: str | None) -> str:
     return f"Bearer {token}"
 
 
+class _Connection(HTTPConnection):
+    """A connection that enters itself in a list, so that another thread can cut it."""
+
+    def __init__(self, *arguments: Any, opened: list[HTTPConnection], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        opened.append(self)
+
+
+class _TlsConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _TlsPool(HTTPSConnectionPool):
+    ConnectionCls = _TlsConnection
+
+
 class _Adapter(HTTPAdapter):
-    def __init__(self, context: ssl.SSLContext | None) -> None:
-        self._context = context
-        self._connections: list[HTTPConnection] = []
+    """Sends every request through one pool of connections to the configured server."""
+
+    def __init__(self, server: WebServer) -> None:
         super().__init__()
+        self._opened: list[HTTPConnection] = []
+        address = urlsplit(server.url)
+        host = address.hostname or ""
+        self._pool: HTTPConnectionPool
+        if address.scheme == "https":
+            self._pool = _TlsPool(host, address.port or 443, ssl_context=tls_context(server.tls), opened=self._opened)
+        else:
+            self._pool = _Pool(host, address.port or 80, opened=self._opened)
 
     def interrupt(self) -> None:
-        for connection in list(self._connections):
+        for connection in list(self._opened):
             cut(connection.sock)
 
-    def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*arguments, **options)
-
-        def tracked(**settings: Any) -> HTTPConnection:
-            self._connections.append(type(pool).ConnectionCls(**settings))
-            return self._connections[-1]
-
-        pool.ConnectionCls = tracked
-        return pool
-
-    def request_url(self, request: requests.PreparedRequest, proxies: Any) -> str:
-        """A plus is a space only in forms, and a server that does not decode the query needs its wildcards plain."""
-        path, mark, query = request.path_url.partition("?")
-        return path + mark + query.replace("+", "%20").replace("%2A", "*")
-
-    def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
-        super().init_poolmanager(*arguments, **options, ssl_context=self._context)
+    def get_connection_with_tls_context(self, *arguments: Any, **options: Any) -> HTTPConnectionPool:
+        return self._pool
 
     def cert_verify(self, *arguments: Any, **options: Any) -> None:
-        """The context verifies. requests would add its own list of public authorities to it."""
+        """Does nothing, because our context verifies. requests would add its own list of public authorities to it."""
 
-    def add_headers(self, request: requests.PreparedRequest, **options: Any) -> None:
-        request.headers.pop("Host", None)  # dicomweb-client writes it without the port
+    def close(self) -> None:
+        self._pool.close()

@@ -6,16 +6,18 @@ from io import BytesIO
 from threading import Event
 
 from pydicom import Dataset, dcmread
-from pydicom.charset import convert_encodings
+from pydicom.charset import convert_encodings, python_encoding
 from pydicom.uid import UID, ComprehensiveSRStorage, EncapsulatedPDFStorage, SecondaryCaptureImageStorage
 from pynetdicom import build_context, evt
 from pynetdicom.presentation import PresentationContext
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs import queries
-from di_desktop.pacs.association import Call
+from di_desktop.pacs.dimse.association import Call
+from di_desktop.pacs.dimse.link import ECHO, IMAGE_CLASSES, OTHER_SYNTAXES, OUT_OF_RESOURCES, PLAIN_SYNTAXES, SUCCESS
 from di_desktop.pacs.intake import Intake
 from di_desktop.pacs.interface import (
+    DUPLICATE,
     MAXIMUM_STUDIES,
     Answer,
     Delivery,
@@ -26,9 +28,9 @@ from di_desktop.pacs.interface import (
     Receive,
     Retrieval,
 )
-from di_desktop.pacs.link import ECHO, IMAGE_CLASSES, OTHER_SYNTAXES, OUT_OF_RESOURCES, PLAIN_SYNTAXES, SUCCESS
 from di_desktop.pacs.listener import Listener
 from di_desktop.pacs.network import BROKEN
+from di_desktop.pacs.queries import Matches
 from di_desktop.settings.pacs import DimseServer, PacsSettings, Sender
 
 _FIND = UID("1.2.840.10008.5.1.4.1.2.2.1")
@@ -36,6 +38,7 @@ _MOVE = UID("1.2.840.10008.5.1.4.1.2.2.2")
 _GET = UID("1.2.840.10008.5.1.4.1.2.2.3")
 _RESULT_CLASSES = (ComprehensiveSRStorage, SecondaryCaptureImageStorage, EncapsulatedPDFStorage)
 _PENDING, _CANCELLED = (0xFF00, 0xFF01), 0xFE00
+_WARNINGS = frozenset((0x0001, 0x0107, 0x0116, *range(0xB000, 0xC000)))
 
 
 class DimsePacs:
@@ -51,7 +54,7 @@ class DimsePacs:
                     raise call.failure()
                 problems = [_not_offered(each) for each in services if not call.offers(each)]
                 if call.offers(_FIND):
-                    self._find_studies(call, queries.NOBODY)
+                    self._find(call, "STUDY", self._study_keys(queries.NOBODY))
             if self._retrieval == _MOVE:
                 with ExitStack() as stack:
                     self._running_listener(stack)
@@ -60,9 +63,10 @@ class DimsePacs:
         return problems
 
     def search(self, query: Query, cancel: Event | None = None) -> Answer:
+        keys = self._study_keys(query)
         try:
             with self._call(_contexts(_FIND), cancel=cancel) as call:
-                return self._find_studies(call, query)
+                return queries.answer_of(*self._find(call, "STUDY", keys))
         except PacsError:
             if cancel and cancel.is_set():
                 return Answer((), is_complete=False)
@@ -76,7 +80,9 @@ class DimsePacs:
             with ExitStack() as stack:
                 call = stack.enter_context(self._call_to_retrieve(stack, study_uid, intake))
                 keys = dict.fromkeys(queries.SERIES_FIELDS, "") | {"StudyInstanceUID": study_uid}
-                series = queries.radiograph_series(self._find(call, "SERIES", keys)[0])
+                listed = self._find(call, "SERIES", keys)
+                series = queries.radiograph_series(listed.found)
+                intake.failed += not listed.is_complete
                 intake.expect(series.values())
                 for series_uid in series:
                     if not intake.is_over:
@@ -128,21 +134,34 @@ class DimsePacs:
             return self._listener
         return stack.enter_context(Listener(self._settings, receive=None))
 
-    def _find_studies(self, call: Call, query: Query) -> Answer:
-        keys = dict.fromkeys(queries.STUDY_FIELDS, "") | queries.matching_keys(query)
-        return queries.answer_of(*self._find(call, "STUDY", keys))
+    def _study_keys(self, query: Query) -> dict[str, str]:
+        """Refuses a term outside the character set: pydicom would write question marks, which match everyone."""
+        keys, character_set = queries.matching_keys(query), self._server.character_set
+        try:
+            "".join(keys.values()).encode(python_encoding[character_set])
+        except UnicodeEncodeError as error:
+            raise PacsError(
+                msg(
+                    "The PACS's character set, {name}, cannot carry this search term. "
+                    "Search by another, or change the character set in the settings.",
+                    name=character_set,
+                )
+            ) from error
+        return dict.fromkeys(queries.STUDY_FIELDS, "") | keys
 
-    def _find(self, call: Call, level: str, keys: dict[str, str]) -> tuple[list[Dataset], bool]:
-        """The matches, and whether they are all."""
+    def _find(self, call: Call, level: str, keys: dict[str, str]) -> Matches:
         _require(call, _FIND)
         matches: list[Dataset] = []
+        are_all_readable = True
         for response, match in call.association.send_c_find(self._identifier(level, keys), _FIND):
             status = response.get("Status")
             if status is None:
                 failure = call.failure()
                 # Some PACS answer anybody's echo, and hang up on a stranger's search.
                 raise PacsError(_hung_up(self._settings)) if failure.message == BROKEN and not matches else failure
-            if status in _PENDING and match is not None:
+            if status in _PENDING and match is None:
+                are_all_readable = False
+            elif status in _PENDING and match is not None:
                 if not match.get("SpecificCharacterSet"):
                     is_implicit, is_little = match.original_encoding
                     match.set_original_encoding(is_implicit, is_little, convert_encodings(self._server.character_set))
@@ -153,7 +172,7 @@ class DimsePacs:
         if status not in (SUCCESS, _CANCELLED) and not matches:
             code = f"{status:04X}"
             raise PacsError(msg("The PACS refused the search (status {code}). Try a narrower one.", code=code))
-        return matches, status == SUCCESS
+        return Matches(matches, status == SUCCESS and are_all_readable)
 
     def _fetch(self, call: Call, keys: dict[str, str], intake: Intake) -> None:
         _require(call, self._retrieval)
@@ -199,7 +218,9 @@ def _store(call: Call, dataset: Dataset) -> Outcome:
     response = call.association.send_c_store(dataset)
     if "Status" not in response:
         raise call.failure()
-    return Outcome.of_status(response.Status)
+    # With a warning, the PACS has stored the object and has a remark on it.
+    is_stored = response.Status in (SUCCESS, DUPLICATE) or response.Status in _WARNINGS
+    return Outcome(Delivery.STORED) if is_stored else Outcome.of_failure(response.Status)
 
 
 def _require(call: Call, service: UID) -> None:

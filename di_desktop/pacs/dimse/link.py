@@ -12,6 +12,7 @@ from pynetdicom.transport import AssociationSocket
 from di_desktop.pacs.interface import MAXIMUM_FILE_BYTES
 from di_desktop.pacs.network import cut
 
+# `_config` is pynetdicom's documented configuration, despite its underscore.
 # It would log patients' names, and decode them before we can say in which character set.
 _config.LOG_REQUEST_IDENTIFIERS = _config.LOG_RESPONSE_IDENTIFIERS = False
 _config.LOG_HANDLER_LEVEL = "none"
@@ -42,7 +43,9 @@ OTHER_SYNTAXES = (
 class Link:
     """The open connection under an association.
 
-    pynetdicom waits for ever on a peer that stops inside a packet, and holds in memory whatever is sent.
+    pynetdicom waits for ever on a peer that stops inside a packet, and holds in memory whatever is sent. Its time-outs
+    and its EVT_DATA_RECV act only between packets, and a packet may claim 4 GB. So we set the time-out on its socket,
+    and replace that socket's `recv`, which is the only place that learns a packet's length before it is read.
     """
 
     def __init__(self, association: Association, timeout_seconds: float) -> None:

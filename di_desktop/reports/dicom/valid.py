@@ -5,18 +5,10 @@ import unicodedata
 from contextlib import suppress
 from datetime import date
 
-from pydicom import Dataset
 from pydicom.uid import RE_VALID_UID
 
 SHORT, LONG = 16, 64
 """Lengths of SH and LO. We count them in bytes, as validators and databases do."""
-
-
-def source_value(source: Dataset | None, keyword: str) -> str:
-    if source is not None:
-        with suppress(Exception):  # pydicom parses on first access, and a damaged value can raise anything
-            return str(source.get(keyword) or "").strip()
-    return ""
 
 
 def paragraph(text: str) -> str:

@@ -15,8 +15,8 @@ from di_desktop.domain.geometry import Points
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import Origin, Standard
-from di_desktop.pacs import valid
-from di_desktop.pacs.figures import Figures, Maturity, Version, derived_uid
+from di_desktop.reports.dicom import valid
+from di_desktop.reports.dicom.figures import Figures, Maturity, Version, derived_uid
 
 PRIVATE_SCHEME = "99DIDESKTOP"
 
@@ -42,6 +42,10 @@ ORIGINS = {
     Origin.WORKSHEET: private("WORKSHEET", "From the stages that the reader confirmed"),
     Origin.READER: private("READER", "Given by the reader"),
 }
+LANGUAGES = {
+    "en": sr.CodedConcept("en-US", "RFC5646", "English (United States)"),
+    "zh_CN": sr.CodedConcept("zh-CN", "RFC5646", "Chinese (China)"),
+}
 ORIGIN = private("ORIGIN", "Origin")
 ESTIMATE = private("ESTIMATE", "Estimated from the ROIs' scores; not a second opinion")
 
@@ -61,7 +65,8 @@ def measurement_report(reading: Reading, figures: Figures, version: Version, ima
         groups.append(_maturity_group(figures.rus_chn, Standard.RUS_CHN, total, version))
     if assessment:
         groups += _roi_groups(assessment, figures, version, image)
-    root = sr.MeasurementReport(_observers(version), PROCEDURE, groups)[0]
+    language = sr.LanguageOfContentItemAndDescendants(LANGUAGES[figures.language])
+    root = sr.MeasurementReport(_observers(version), PROCEDURE, groups, None, language)[0]
     if texts := list(_texts(reading, figures, version)):
         container = sr.ContainerContentItem(EVALUATIONS, relationship_type="CONTAINS")
         container.ContentSequence = sr.ContentSequence(texts)
@@ -148,19 +153,18 @@ def _roi_groups(assessment: Assessment, figures: Figures, version: Version, imag
             )
             yield sr.PlanarROIMeasurementsAndQualitativeEvaluations(
                 _tracking(name, version),
-                _Centre(point, source),
+                _centre(point, source),
                 geometric_purpose=codes.DCM.Center,
                 measurements=numbers,
                 qualitative_evaluations=[sr.QualitativeEvaluation(*pair) for pair in values],
             )
 
 
-class _Centre(sr.ImageRegion):
-    """The base class parses 22 MB of JSON to check an option that we do not use, and holds the window meanwhile."""
-
-    def __init__(self, point: Points, source: sr.SourceImageForRegion) -> None:
-        sr.ScoordContentItem.__init__(self, codes.DCM.ImageRegion, "POINT", point, relationship_type="CONTAINS")
-        self.ContentSequence = [source]
+def _centre(point: Points, source: sr.SourceImageForRegion) -> sr.ImageRegion:
+    """A point on the source image. ImageRegion's own constructor would load the tables that `objects` avoids."""
+    item = sr.ScoordContentItem(codes.DCM.ImageRegion, "POINT", point, relationship_type="CONTAINS")
+    item.ContentSequence = sr.ContentSequence([source])
+    return sr.ImageRegion.from_dataset(item, copy=False)
 
 
 def _texts(reading: Reading, figures: Figures, version: Version) -> Iterator[sr.TextContentItem]:

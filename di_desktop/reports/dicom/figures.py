@@ -9,6 +9,7 @@ from uuid import UUID, uuid5
 from pydicom.uid import UID, generate_uid
 
 from di_desktop.domain.signature import Signature
+from di_desktop.settings.translation import Language
 
 _NAMESPACE = UUID("19447e11-9583-4477-b397-72a64260a903")
 
@@ -38,6 +39,7 @@ class Figures:
     """By the ROI's name."""
     notes: tuple[str, ...] = ()
     """Warnings and caveats, in the report's language."""
+    language: Language = "en"
 
 
 @dataclass(frozen=True)

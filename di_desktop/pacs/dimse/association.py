@@ -12,9 +12,9 @@ from pynetdicom.pdu import A_ASSOCIATE_RJ
 from pynetdicom.presentation import PresentationContext
 
 from di_desktop.domain.messages import Message, msg
+from di_desktop.pacs.dimse.link import IMAGE_CLASSES, PDU_BYTES, Link
 from di_desktop.pacs.intake import Intake
 from di_desktop.pacs.interface import PacsError
-from di_desktop.pacs.link import IMAGE_CLASSES, PDU_BYTES, Link
 from di_desktop.pacs.network import BROKEN, SILENT, TOO_LARGE, explain, tls_context, watching
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 
@@ -82,6 +82,7 @@ class Call:
         self._link = Link(event.assoc, self._settings.timeout_seconds)
         # On a busy computer pynetdicom's own thread can pause late, and take the answer that we are waiting for.
         # Only that thread asks without blocking, and a caller has no requests for it to serve.
+        # No event or setting governs that thread, so its method is replaced, on this association alone.
         take = event.assoc.dimse.get_msg
         event.assoc.dimse.get_msg = lambda block=False: take(block) if block else (None, None)  # type: ignore[method-assign]
 

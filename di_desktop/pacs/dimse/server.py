@@ -12,7 +12,7 @@ from pynetdicom import evt
 from pynetdicom.association import Association
 from pynetdicom.transport import ThreadedAssociationServer
 
-from di_desktop.pacs.link import Link
+from di_desktop.pacs.dimse.link import Link
 
 AT_ONCE = 8
 """Further senders wait their turn: one that is turned away may never try again."""

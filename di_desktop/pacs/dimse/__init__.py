@@ -1,0 +1,1 @@
+"""The PACS over DIMSE, through pynetdicom."""

@@ -1,0 +1,1 @@
+"""The report as DICOM objects: a structured report, an overlay image and an encapsulated PDF."""
