@@ -1,7 +1,7 @@
 """How fast the bone age has advanced from study to study."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import hypot
 
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
@@ -39,19 +39,37 @@ def result_of(reading: Reading) -> EarlierResult | None:
     final, exposure, assessment = final_age(reading), reading.study.exposure_date, reading.current_assessment
     if final is None or exposure is None:
         return None
+    result = EarlierResult(
+        exposure,
+        final.months,
+        final.standard,
+        final.origin,
+        sex=reading.sex,
+        is_by_other_sex=reading.patient.sex not in (None, reading.sex),
+        dates_modified=reading.study.dates_modified,
+    )
     if assessment is None:
-        return EarlierResult(exposure, final.months, final.standard, final.origin)
+        return result
     scores = tuple(
         None if roi.name in assessment.placement.excluded else score.months
         for roi, score in zip(ROIS, assessment.scores, strict=True)
     )
     version = assessment.model_version
-    return EarlierResult(exposure, final.months, final.standard, final.origin, final.interval_months, version, scores)
+    return replace(result, interval_months=final.interval_months, model_version=version, roi_months=scores)
+
+
+def is_by_same_sex(earlier: EarlierResult, later: EarlierResult) -> bool:
+    """Whether both are by the boys' standard, or both by the girls'. A typed-in result is by the patient's own."""
+    if earlier.sex and later.sex:
+        return earlier.sex is later.sex
+    return not any(one.is_typed and other.is_by_other_sex for one, other in ((earlier, later), (later, earlier)))
 
 
 def gain(earlier: EarlierResult, later: EarlierResult) -> Gain | None:
     gap = months_between(earlier.exposure_date, later.exposure_date)
-    if earlier.standard != later.standard or gap < SHORTEST_GAP_MONTHS:
+    if earlier.standard != later.standard or not is_by_same_sex(earlier, later):
+        return None
+    if earlier.dates_modified or later.dates_modified or gap < SHORTEST_GAP_MONTHS:
         return None
     by_networks = earlier.origin == later.origin == Origin.NETWORKS
     return Gain(
@@ -77,7 +95,7 @@ def visits(current: EarlierResult, calendar: CalendarAge | None, others: Iterabl
 
 
 def _calendar_months(result: EarlierResult, current: EarlierResult, calendar: CalendarAge | None) -> float | None:
-    if calendar is None or not calendar.is_exact:
+    if calendar is None or not calendar.is_exact or result.dates_modified or current.dates_modified:
         return None
     # Rounded, or an age that is whole might fall a hair short and be printed as the month before.
     months = round(calendar.months - months_between(result.exposure_date, current.exposure_date), 6)

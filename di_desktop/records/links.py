@@ -36,10 +36,11 @@ def answer(db: Connection, study: int, other: int, is_same_child: bool) -> None:
 
 
 def _agreeing(db: Connection, studies: set[int]) -> set[int]:
-    """In ID, issuer, birth date and sex."""
-    return _select(
-        db, f"SELECT id FROM worklist WHERE child IN (SELECT child FROM worklist WHERE id {_AMONG})", studies
-    )
+    """In ID, issuer, birth date, sex and name. Twins can share all but the last."""
+    own = f"FROM worklist WHERE id {_AMONG}"
+    select = f"""SELECT id FROM worklist WHERE child IN (SELECT child {own})
+        AND (child, coalesce(name, '')) IN (SELECT child, coalesce(name, '') {own})"""
+    return _select(db, select, studies)
 
 
 def _resembling(db: Connection, studies: set[int]) -> set[int]:

@@ -1,5 +1,6 @@
 """Signed objects on their way to the PACS. Times are seconds since the epoch."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from sqlite3 import Connection
@@ -8,6 +9,7 @@ from di_desktop.domain.messages import Message
 from di_desktop.records.values import from_json, to_json
 
 _RECENT = 150
+_TO_REMOVE = "SELECT parcel FROM removals WHERE NOT is_done"
 FIRST_DELAY_SECONDS = 30.0
 LONGEST_DELAY_SECONDS = 3600.0
 CLAIM_SECONDS = 120.0
@@ -18,8 +20,15 @@ class ParcelState(StrEnum):
     QUEUED = "queued"
     SENT = "sent"
     HELD = "held"
-    """Rejected by the PACS, or restored from a backup: it goes again only on request."""
+    """Rejected by the PACS, restored from a backup, or of a patient in doubt: it goes again only on request."""
     CANCELLED = "cancelled"
+    """Its version was withdrawn or superseded first."""
+
+
+class Removal(StrEnum):
+    DUE = "due"
+    DONE = "done"
+    """The reader said so. We cannot delete from a PACS."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,8 @@ class Parcel:
     due: float
     outcome: Message | None
     """Why it has not been sent."""
+    removal: Removal | None = None
+    """Set where it must not stay in the PACS. One that was tried and not confirmed may have arrived all the same."""
 
 
 def add(db: Connection, study: int, version: int, kind: str, uid: str, content: bytes) -> None:
@@ -50,9 +61,14 @@ def unsent(db: Connection) -> list[Parcel]:
     return _parcels(db, "state IN ('queued', 'held')")
 
 
+def to_remove(db: Connection) -> list[Parcel]:
+    return _parcels(db, f"id IN ({_TO_REMOVE})")
+
+
 def recent(db: Connection) -> list[Parcel]:
+    waiting = "SELECT id FROM outbox WHERE state IN ('queued', 'held')"
     latest = "SELECT id FROM outbox ORDER BY id DESC LIMIT ?"
-    return _parcels(db, f"id IN (SELECT id FROM outbox WHERE state IN ('queued', 'held')) OR id IN ({latest})", _RECENT)
+    return _parcels(db, f"id IN ({waiting}) OR id IN ({_TO_REMOVE}) OR id IN ({latest})", _RECENT)
 
 
 def due(db: Connection, now: float) -> list[Parcel]:
@@ -91,17 +107,35 @@ def hold_all(db: Connection, cause: Message) -> None:
     db.execute("UPDATE outbox SET state = 'held', outcome = ? WHERE state = 'queued'", (to_json(cause),))
 
 
+def hold(db: Connection, study: int, cause: Message) -> None:
+    update = "UPDATE outbox SET state = 'held', outcome = ? WHERE study = ? AND state = 'queued'"
+    db.execute(update, (to_json(cause), study))
+
+
+def list_for_removal(db: Connection, study: int, versions: Collection[int]) -> None:
+    """Lists the tried objects of these versions, and no others of the study. Those that were removed stay so."""
+    for parcel in of_study(db, study):
+        is_wrong = parcel.attempts and parcel.version in versions
+        if is_wrong and parcel.removal is None:
+            db.execute("INSERT INTO removals (parcel) VALUES (?)", (parcel.id,))
+        elif not is_wrong and parcel.removal is Removal.DUE:
+            db.execute("DELETE FROM removals WHERE parcel = ?", (parcel.id,))
+
+
+def mark_removed(db: Connection, parcels: Iterable[Parcel]) -> None:
+    db.executemany("UPDATE removals SET is_done = 1 WHERE parcel = ?", [(parcel.id,) for parcel in parcels])
+
+
 def cancel(db: Connection, study: int) -> None:
     db.execute("UPDATE outbox SET state = 'cancelled', content = NULL WHERE study = ? AND state != 'sent'", (study,))
 
 
 def _parcels(db: Connection, where: str, *parameters: object) -> list[Parcel]:
-    select = (
-        f"SELECT id, study, version, kind, uid, state, attempts, due, outcome FROM outbox WHERE {where} ORDER BY id"
-    )
-    return [
-        Parcel(
-            id_, study, version, kind, uid, ParcelState(state), attempts, at, outcome and from_json(outcome, Message)
-        )
-        for id_, study, version, kind, uid, state, attempts, at, outcome in db.execute(select, parameters).fetchall()
-    ]
+    select = f"""SELECT id, study, version, kind, uid, state, attempts, due, outcome, is_done
+        FROM outbox LEFT JOIN removals ON parcel = id WHERE {where} ORDER BY id"""
+    found = []
+    for id_, study, version, kind, uid, state, attempts, at, outcome, done in db.execute(select, parameters).fetchall():
+        cause = outcome and from_json(outcome, Message)
+        removal = None if done is None else Removal.DONE if done else Removal.DUE
+        found.append(Parcel(id_, study, version, kind, uid, ParcelState(state), attempts, at, cause, removal))
+    return found

@@ -58,6 +58,8 @@ class Line:
     calendar_age: CalendarAge | None
     final: FinalAge | None
     verdict: Verdict | None
+    needs_check: bool = False
+    """Never stored as True: the worklist sets it from `workflow.case.needing_check`."""
 
 
 @dataclass(frozen=True)

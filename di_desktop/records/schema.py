@@ -67,7 +67,39 @@ _VERSION_2 = (
     WHERE state = 'draft' AND (SELECT instr(line, '"state":"needs_input"') FROM records WHERE study = id)""",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
+_VERSION_3 = (
+    f"""CREATE TABLE IF NOT EXISTS pixels (
+        study {_STUDY} PRIMARY KEY, digest TEXT, is_misfiled INTEGER NOT NULL DEFAULT 0
+    )""",
+    "CREATE INDEX IF NOT EXISTS pixels_by_digest ON pixels (digest)",
+    "INSERT INTO pixels (study) SELECT id FROM worklist WHERE id NOT IN (SELECT study FROM pixels)",
+    # "Another child's" was said of the patient as then recorded.
+    """CREATE TRIGGER IF NOT EXISTS forget_misfiling AFTER UPDATE ON worklist
+    WHEN (old.name, old.patient_id, old.birth_date, old.sex) IS NOT (new.name, new.patient_id, new.birth_date, new.sex)
+    BEGIN UPDATE pixels SET is_misfiled = 0 WHERE study = new.id; END""",
+    """CREATE TABLE IF NOT EXISTS removals (
+        parcel INTEGER NOT NULL PRIMARY KEY REFERENCES outbox ON DELETE CASCADE, is_done INTEGER NOT NULL DEFAULT 0
+    )""",
+    # Older releases left a superseded version in the queue.
+    """UPDATE outbox SET state = 'cancelled', content = NULL WHERE state IN ('queued', 'held')
+    AND version < (SELECT max(number) FROM versions WHERE versions.study = outbox.study)""",
+    # What they sent of a withdrawn report, or under a patient whom a later version corrected, is listed for removal.
+    """INSERT INTO removals (parcel) SELECT outbox.id FROM outbox
+    JOIN versions AS sent ON sent.study = outbox.study AND sent.number = outbox.version
+    JOIN versions AS latest ON latest.study = outbox.study
+        AND latest.number = (SELECT max(number) FROM versions WHERE versions.study = outbox.study)
+    WHERE attempts > 0 AND outbox.id NOT IN (SELECT parcel FROM removals)
+    AND CASE WHEN json_valid(sent.signed) AND json_valid(latest.signed) THEN
+        json_extract(sent.signed, '$.signature.withdrawal') IS NOT NULL OR EXISTS (
+            SELECT 1 FROM json_each(sent.signed, '$.reading.patient') AS old
+            JOIN json_each(latest.signed, '$.reading.patient') AS new ON old.key = new.key
+            WHERE old.key IN ('name', 'id', 'birth_date', 'sex')
+            AND old.value != '' AND new.value != '' AND lower(old.value) != lower(new.value)
+        )
+    END""",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2, _VERSION_3)
 """The statements that lead to each version. A released step is never edited: add one, and store its archive as a test.
 
 The JSON columns hold the domain's values. A new field with a default needs no statement, but it does need a step, so

@@ -3,7 +3,7 @@
 from hashlib import sha256
 from sqlite3 import Connection
 
-from di_desktop.records import worklist
+from di_desktop.records import pixels, worklist
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.record import Record, State
 from di_desktop.records.values import from_json, to_json
@@ -20,6 +20,7 @@ def add_file(db: Connection, content: bytes, identity: str) -> int:
     study = db.execute(insert, (identity, sha256(content).hexdigest(), content)).lastrowid
     assert study is not None
     db.execute("INSERT INTO worklist (id) VALUES (?)", (study,))
+    pixels.add(db, study)
     return study
 
 

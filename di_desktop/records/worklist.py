@@ -63,7 +63,7 @@ def search(db: Connection, selection: Selection) -> list[int]:
     if re.fullmatch(r"\d+(\.\d+){3,}", text):
         tests.append(("? IN (study_uid, instance_uid)", text))
     else:
-        tests += [("instr(search, ?)", word) for word in list(dict.fromkeys(_folded(text).split()))[:MOST_WORDS]]
+        tests += [("instr(search, ?)", word) for word in list(dict.fromkeys(folded(text).split()))[:MOST_WORDS]]
     tests = [(test, value) for test, value in tests if value is not None]
     # One pass finds the matches and the column's index alone orders them; `+` keeps SQLite from sorting instead.
     matches = "SELECT id FROM worklist NOT INDEXED WHERE " + " AND ".join(test for test, _ in tests)
@@ -117,7 +117,7 @@ def line_of(record: Record, state: State) -> Line:
 
 def index(db: Connection, line: Line, confirmed_chn_bones: int) -> None:
     patient, born, exposed = line.patient, _day(line.patient.birth_date), _day(line.study.exposure_date)
-    name = _folded(patient.name)
+    name = folded(patient.name)
     unspaced = "" if name.isascii() else name.replace(" ", "")  # Chinese names are typed without a space
     words = (name, unspaced, patient.id, line.study.accession_number, born, exposed, line.file_name)
     columns = {
@@ -135,7 +135,7 @@ def index(db: Connection, line: Line, confirmed_chn_bones: int) -> None:
         "child": _child(patient),
         "study_uid": line.study.study_uid,
         "instance_uid": line.study.instance_uid,
-        "search": _folded(" ".join(filter(None, words))),
+        "search": folded(" ".join(filter(None, words))),
     }
     assignments = ", ".join(f"{column} = ?" for column in columns)
     db.execute(f"UPDATE worklist SET {assignments} WHERE id = ?", (*columns.values(), line.id))
@@ -150,13 +150,13 @@ def rewrite(db: Connection) -> None:
 
 
 def _child(patient: Patient) -> str | None:
-    """Equal for two studies only where they may be linked without asking."""
+    """Two studies are linked without asking only where this and the name are equal."""
     if not (patient.id.strip() and patient.birth_date and patient.sex):
         return None
     return json.dumps([patient.id.strip(), patient.issuer.strip(), _day(patient.birth_date), patient.sex])
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     """Without case, accents, full-width forms and the separators of a name."""
     letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     return re.sub(r"[\s^=,\0]+", " ", "".join(letters).casefold()).strip()

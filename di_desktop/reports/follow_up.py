@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from di_desktop.clinical.follow_up import Gain, Visit
+from di_desktop.clinical.follow_up import Gain, Visit, is_by_same_sex
 from di_desktop.clinical.verdict import LIMIT_SD, YOUNGEST_MONTHS, brush_norm
 from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
@@ -36,17 +37,27 @@ def follow_up_section(visits: tuple[Visit, ...], sex: Sex | None, is_anonymous: 
             name,
             NO_VALUE if visit.calendar_months is None else age_text(int(visit.calendar_months)),
             age_text(visit.result.months),
-            listed((STANDARD_NAMES[visit.result.standard], ORIGIN_NAMES[visit.result.origin])),
+            listed(_origin(visit.result, visits[-1].result)),
             _gain(visit.gain, name_of[visit.gain.since]) if visit.gain else NO_VALUE,
         )
         for visit, name in zip(visits, names, strict=True)
     )
     headings = (msg("Study"), msg("Calendar age"), msg("Bone age"), msg("Standard and origin"), msg("Gain per year"))
-    scored = [
-        (name, visit.result.roi_months) for name, visit in zip(names, visits, strict=True) if visit.result.roi_months
-    ]
+    comparable = tuple(visit for visit in visits if is_by_same_sex(visit.result, visits[-1].result))
+    scored = [(name_of[visit.result], visit.result.roi_months) for visit in comparable if visit.result.roi_months]
     joints = _joints(scored[-JOINT_COLUMNS:]) if len(scored) > 1 and visits[-1].result.roi_months else None
-    return FollowUpSection(visits, Table(headings, rows), joints, _chart(visits, sex), tuple(_notes(visits)))
+    return FollowUpSection(visits, Table(headings, rows), joints, _chart(comparable, sex), tuple(_notes(visits)))
+
+
+def _origin(result: EarlierResult, current: EarlierResult) -> list[Message]:
+    parts = [STANDARD_NAMES[result.standard], ORIGIN_NAMES[result.origin]]
+    if result.sex and not is_by_same_sex(result, current):
+        parts.append(msg("boys’ standard") if result.sex is Sex.MALE else msg("girls’ standard"))
+    if result.dates_modified:
+        parts.append(msg("date not confirmed"))
+    if result.is_draft:
+        parts.append(msg("not signed"))
+    return parts
 
 
 def _gain(gain: Gain, since: Message) -> Message:
@@ -72,6 +83,10 @@ def _notes(visits: tuple[Visit, ...]) -> Iterator[Message]:
         "The gain is in years of bone age per calendar year, with its 90% interval. "
         "It is given only within one standard and over at least 3 months."
     )
+    if not all(is_by_same_sex(visit.result, visits[-1].result) for visit in visits):
+        yield msg("Results by the boys’ and by the girls’ standard are not compared.")
+    if any(visit.result.dates_modified for visit in visits):
+        yield msg("A study whose file says that its dates were modified gives no gain until they are confirmed.")
     if len({visit.result.model_version for visit in visits if visit.result.roi_months}) > 1:
         yield msg("The studies were scored by different model versions, which may explain part of a change.")
 

@@ -12,6 +12,7 @@ from di_desktop.settings.folders import archive_folder, settings_folder
 from di_desktop.settings.preferences import Settings, save_settings
 from di_desktop.ui.chores import Chores
 from di_desktop.ui.editor import Editor
+from di_desktop.ui.fingerprinting import Fingerprinting
 from di_desktop.ui.importing import Importing
 from di_desktop.ui.news import News
 from di_desktop.ui.opening import Opening
@@ -45,6 +46,7 @@ class Desk(QObject):
         self.worklist = Worklist(self.editor, archive, self)
         self.importing, self.exporting = Importing(archive, self.news, self), Chores(self)
         self.exchange = Exchange(archive, self.news, self)
+        self.fingerprinting = Fingerprinting(self.editor, archive, self)
         self.outputs = Worker(self)
         """The thread that writes the open study's PDF and renders its pages."""
         for stored in (self.saving.stored, self.scoring.stored, self.importing.stored, self.exchange.stored):
@@ -54,6 +56,7 @@ class Desk(QObject):
         self.worklist.refreshed.connect(self.scoring.wake)
         self.saving.reframed.connect(self.opening.open)
         self.exchange.sent.connect(self.saving.sync)
+        self.fingerprinting.found.connect(self.saving.sync)
         self._glance = QTimer(self, singleShot=True, interval=_GLANCE_MILLISECONDS)
         self._glance.timeout.connect(self._look_ahead)
         self.editor.opened.connect(self._glance.start)
@@ -101,6 +104,7 @@ class Desk(QObject):
         self.memory.setValue("study", self.editor.study or "")
         self.memory.sync()
         self.exchange.close()
+        self.fingerprinting.close()
         for part in (self.opening, self.importing, self.exporting, self.scoring, self.worklist):
             part.worker.close()
         self.outputs.close()
@@ -129,3 +133,5 @@ class Desk(QObject):
         if not self.saving.is_busy:
             self.saving.sync()
         self.exchange.send()
+        if not (self.scoring.is_running or self.importing.current):  # scoring fingerprints the images that it decodes
+            self.fingerprinting.catch_up()

@@ -10,6 +10,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DeletedError
+from di_desktop.records.record import Line
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Task, Worker, explained
 from di_desktop.workflow.case import Case, case_of
@@ -91,12 +92,12 @@ class Saving(QObject):
             lambda error: end(partial(failed or self.failed.emit, error)),
         )
 
-    def delete(self, studies: Sequence[int]) -> None:
+    def delete(self, studies: Sequence[int], shown: Sequence[Line] = ()) -> None:
         if self._editor.study in studies:
             self._editor.open(None, None)
 
         def job() -> None:
-            delete(self._archive, studies)
+            delete(self._archive, studies, shown)
             self.drafts.discard(studies)
 
         self.worker.run(job, lambda _: None, self.failed.emit)

@@ -54,7 +54,8 @@ class Signing(QObject):
 
     def _discard(self) -> None:
         text = tr("Discard this amendment and its edits? The signed version stands.")
-        self._confirm(text, tr("Discard"), partial(self._desk.saving.act, discard_amendment))
+        deed = partial(discard_amendment, shown=self._editor.record)
+        self._confirm(text, tr("Discard"), partial(self._desk.saving.act, deed))
 
     def _rescore(self) -> None:
         text = tr("Score this study again with today’s model and fits? Its figures may change. Your own edits stay.")
@@ -69,8 +70,10 @@ class Signing(QObject):
         desk = self._desk
         assert self._editor.study
         signed = history(desk.archive, self._editor.study)[-1].reading
-        go_on = partial(desk.saving.act, partial(send, settings=desk.settings), lambda _: desk.exchange.send())
-        if warning := identity_warning(signed, self._editor.is_identity_hidden):
+        warning = identity_warning(signed, self._editor.is_identity_hidden)
+        deed = partial(send, settings=desk.settings, despite_correction=bool(warning), shown=self._editor.record)
+        go_on = partial(desk.saving.act, deed, lambda _: desk.exchange.send())
+        if warning:
             self._confirm(warning, tr("Send"), go_on)
         elif not signed.header_study.study_uid:
             text = tr("This image has no study in the PACS. Sending its report makes a new one there.")

@@ -10,6 +10,7 @@ from di_desktop.ui.chores import Chores
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Text, row
+from di_desktop.ui.worklist.wording import dotted
 
 _MESSAGE_MILLISECONDS = 8000
 
@@ -79,9 +80,10 @@ class StatusBar(QStatusBar):
         self.listening.put(tr("Receiving on port {port}", port=port) if exchange.is_listening else "")
         held = sum(parcel.state is ParcelState.HELD for parcel in exchange.unsent)
         text = tr("Outbox: {waiting} waiting, {held} held", waiting=len(exchange.unsent) - held, held=held)
-        self.outbox.setText(text)
-        self.outbox.setStyleSheet(f"color: {theme.DANGER if held else theme.WARNING}")
-        self.outbox.setVisible(bool(exchange.unsent))
+        removal = tr("To remove from the PACS: {count}", count=len(exchange.to_remove))
+        self.outbox.setText(dotted(text if exchange.unsent else "", removal if exchange.to_remove else ""))
+        self.outbox.setStyleSheet(f"color: {theme.DANGER if held or exchange.to_remove else theme.WARNING}")
+        self.outbox.setVisible(bool(exchange.unsent or exchange.to_remove))
 
 
 def _link(text: str) -> QToolButton:

@@ -15,6 +15,7 @@ from di_desktop.records.errors import DeletedError
 from di_desktop.records.record import Record, State
 from di_desktop.workflow.assess import analyse, standing, with_result
 from di_desktop.workflow.documents import decoded
+from di_desktop.workflow.fingerprints import fingerprint
 from di_desktop.workflow.states import state_of
 from di_desktop.workflow.studies import ConflictError, LockedError, change_draft, load, unscored
 
@@ -74,6 +75,7 @@ class ScoringQueue:
     def _score(self, image: Image, analyser: "Analyser") -> Record:
         start = image.record
         if image.radiograph:
+            fingerprint(self._archive, start.id, None if start.frame else image.radiograph)
             return _with_result(self._archive, start, analyse(start.reading, image.radiograph, analyser))
         if image.problem and state_of(start) is State.WAITING:
             raise image.problem

@@ -2,20 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import groupby
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
-from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import msg
+from di_desktop.domain.errors import NeedsInputError, ProductError
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.pacs.interface import Delivery, Pacs
-from di_desktop.records import outbox, studies
+from di_desktop.records import outbox, studies, versions
 from di_desktop.records.archive import Archive
+from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.outbox import Parcel
+from di_desktop.records.record import Record
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.studies import ConflictError, load
+from di_desktop.workflow.filing import filing_of, is_other_patient
+from di_desktop.workflow.studies import ConflictError
 
 if TYPE_CHECKING:
     from di_desktop.pacs.results import ResultObjects
@@ -38,10 +42,13 @@ def send_due(
     with archive.reading() as db:
         due = outbox.due(db, clock())
     tried = 0
-    for _, report in groupby(due, lambda parcel: (parcel.study, parcel.version)):
+    for (study, _), report in groupby(due, lambda parcel: (parcel.study, parcel.version)):
         if is_cancelled():
             break
         with archive.writing() as db:
+            with suppress(DeletedError, DamagedRecordError):  # the objects are whole without their record
+                if cause := _patient_in_doubt(db, studies.get(db, study)):
+                    outbox.hold(db, study, cause)
             claimed = {parcel: content for parcel in report if (content := outbox.claim(db, parcel, clock()))}
         if not claimed:
             continue
@@ -70,8 +77,19 @@ def unsent(archive: Archive) -> list[Parcel]:
         return outbox.unsent(db)
 
 
+def to_remove(archive: Archive) -> list[Parcel]:
+    """Returns the objects that the PACS's administrator has yet to remove."""
+    with archive.reading() as db:
+        return outbox.to_remove(db)
+
+
+def mark_removed(archive: Archive, removed: Iterable[Parcel]) -> None:
+    with archive.writing() as db:
+        outbox.mark_removed(db, removed)
+
+
 def recent(archive: Archive) -> list[Parcel]:
-    """The unsent objects and the latest others, newest first."""
+    """The unsent objects, those to remove and the latest others, newest first."""
     with archive.reading() as db:
         return outbox.recent(db)[::-1]
 
@@ -81,11 +99,26 @@ def is_identity_corrected(reading: Reading) -> bool:
     return (reading.patient.name, reading.patient.id) != (reading.header_patient.name, reading.header_patient.id)
 
 
-def send(archive: Archive, study: int, settings: Settings) -> None:
-    """On request: makes its signed report due now, also if it was rejected or was signed before a PACS was set up."""
-    signature = load(archive, study).signature
-    if signature is None or signature.withdrawal:
-        raise ProductError(msg("Only a signed report that has not been withdrawn can be sent."))
+def send(
+    archive: Archive, study: int, settings: Settings, *, despite_correction: bool = False, shown: Record | None = None
+) -> None:
+    """On request: makes its signed report due now, also if it was rejected or was signed before a PACS was set up.
+
+    One whose name or ID was corrected goes only `despite_correction`. `shown` is the study as the reader saw it.
+    """
+    with archive.reading() as db:
+        record = studies.get(db, study)
+        signature = record.signature
+        if shown and shown.signature != signature:
+            raise ConflictError
+        if signature is None or signature.withdrawal:
+            raise ProductError(msg("Only a signed report that has not been withdrawn can be sent."))
+        if cause := _patient_in_doubt(db, record):
+            raise ProductError(cause)
+        if is_identity_corrected(versions.get(db, study, signature.version).reading) and not despite_correction:
+            raise NeedsInputError(
+                msg("Not sent: the name or ID was corrected, and the PACS would file the results under the old one.")
+            )
     is_queued = any(parcel.version == signature.version for parcel in parcels(archive, study))
     objects = None if is_queued else document_of(archive, study, settings, version=signature.version).dicom_objects()
     with archive.writing() as db:
@@ -108,3 +141,13 @@ def enqueue(db: Connection, study: int, version: int, objects: "ResultObjects") 
 
     for kind, dataset in objects._asdict().items():
         outbox.add(db, study, version, kind, dataset.SOPInstanceUID, file_bytes(dataset))
+
+
+def _patient_in_doubt(db: Connection, record: Record) -> Message | None:
+    """Says why the latest signed version may be of the wrong child, if it may."""
+    if record.signature is None:
+        return None
+    signed = versions.get(db, record.id, record.signature.version).reading.patient
+    if is_other_patient(signed, record.reading.patient):
+        return msg("An amendment that corrects the patient is open. Sign or discard it first.")
+    return filing_of(db, record.id, signed).objection

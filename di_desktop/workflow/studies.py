@@ -1,17 +1,19 @@
 """Opening, changing and deleting an archived study. Every change is on the disk when its call returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
+from datetime import date
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, TypeVar
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
+from di_desktop.domain.patient import Patient
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.source import Source
 from di_desktop.records import studies, worklist
 from di_desktop.records.archive import Archive
-from di_desktop.records.record import Line, Record
+from di_desktop.records.record import Line, Record, State
 from di_desktop.workflow.states import state_of
 
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 Value = TypeVar("Value", bound="DataclassInstance")
 
 _BY_NETWORKS = {"refusal", "found", "assessment", "fits", "image_warnings"}
+_MERGED_WITHIN = {"patient", "study"}
+"""One window may correct the sex while another corrects the name."""
 
 
 class LockedError(ProductError):
@@ -61,11 +65,11 @@ def save(archive: Archive, study: int, before: Reading, after: Reading) -> Recor
     """
 
     def edited(record: Record) -> Record:
-        for name in changed_fields(before, after) - _BY_NETWORKS:
-            old, new, stored = (getattr(reading, name) for reading in (before, after, record.reading))
-            if stored not in (old, new) and not (old is None and _is_as_located(name, record.reading)):
-                raise ConflictError
-        return replace(record, reading=merged(before, after, record.reading))
+        reading = merged(before, after, record.reading)
+        is_confirming = before.study.dates_modified and not after.study.dates_modified
+        if _is_conflict(before, after, record.reading) or (is_confirming and dates_of(reading) != dates_of(after)):
+            raise ConflictError
+        return replace(record, reading=reading)
 
     return change_draft(archive, study, edited)
 
@@ -84,8 +88,16 @@ def choose_frame(archive: Archive, study: int, frame: int) -> Record:
     return change_draft(archive, study, chosen)
 
 
-def delete(archive: Archive, ids: Iterable[int]) -> None:
-    """For good, with signed versions and unsent objects. The caller asks for confirmation."""
+def delete(archive: Archive, ids: Iterable[int], shown: Sequence[Line] = ()) -> None:
+    """For good, with signed versions and unsent objects. The caller asks for confirmation.
+
+    Nothing is deleted if a study that the question showed has been signed or given to another patient since.
+    """
+    before = {line.id: line for line in shown}
+    for line in lines(archive, before):
+        is_newly_signed = line.state is State.SIGNED and before[line.id].state is not State.SIGNED
+        if is_newly_signed or line.patient != before[line.id].patient:
+            raise ProductError(msg("Nothing was deleted: a study has changed in the meantime. Check it first."))
     for study in ids:  # one by one, so that the journal stays small
         with archive.writing() as db:
             studies.delete(db, study)
@@ -112,13 +124,45 @@ def change_draft(archive: Archive, study: int, change: Callable[[Record], Record
         return record if changed == record else put(db, changed)
 
 
+def require_patients(db: Connection, shown: Mapping[int, Patient] | None) -> None:
+    """Raises ConflictError unless each study's patient is still the one whom the reader was asked about."""
+    if any(studies.get(db, study).reading.patient != patient for study, patient in (shown or {}).items()):
+        raise ConflictError
+
+
+def dates_of(reading: Reading) -> tuple[date | None, date | None]:
+    """Returns the dates that a reader confirms."""
+    return reading.patient.birth_date, reading.study.exposure_date
+
+
+def is_only_scored(before: Reading, after: Reading) -> bool:
+    """Whether nothing but the networks' work lies between the two."""
+    changed = changed_fields(before, after) - _BY_NETWORKS
+    return all(getattr(before, name) is None and _is_as_located(name, after) for name in changed)
+
+
 def changed_fields(before: Value, after: Value) -> set[str]:
     return {field.name for field in fields(before) if getattr(before, field.name) != getattr(after, field.name)}
 
 
 def merged(before: Value, after: Value, onto: Value) -> Value:
     """`onto` with the fields in which `after` differs from `before`."""
-    return replace(onto, **{name: getattr(after, name) for name in changed_fields(before, after)})
+    changes = {}
+    for name in changed_fields(before, after):
+        old, new, stored = (getattr(each, name) for each in (before, after, onto))
+        changes[name] = merged(old, new, stored) if name in _MERGED_WITHIN else new
+    return replace(onto, **changes)
+
+
+def _is_conflict(before: Reading, after: Reading, stored: Reading) -> bool:
+    for name in changed_fields(before, after) - _BY_NETWORKS:
+        old, new, theirs = (getattr(reading, name) for reading in (before, after, stored))
+        if name in _MERGED_WITHIN:
+            if changed_fields(old, new) & changed_fields(old, theirs) & changed_fields(new, theirs):
+                return True
+        elif theirs not in (old, new) and not (old is None and _is_as_located(name, stored)):
+            return True
+    return False
 
 
 def _is_as_located(name: str, stored: Reading) -> bool:

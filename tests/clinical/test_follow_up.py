@@ -6,8 +6,10 @@ import pytest
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
 from di_desktop.clinical.follow_up import gain, result_of, visits
 from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Origin, Standard
-from tests.reports.readings import EXPOSURE, reading, unscored
+from di_desktop.reports.build import build_report
+from tests.reports.readings import EXPOSURE, assessment, reading, unscored
 
 NOW = EarlierResult(EXPOSURE, 126, origin=Origin.NETWORKS, interval_months=(114, 138), model_version="a")
 BEFORE = replace(NOW, exposure_date=date(2024, 3, 14), months=90, interval_months=(85, 95))
@@ -50,3 +52,21 @@ def test_a_study_on_a_birthday_has_a_whole_age():
         now = replace(NOW, exposure_date=date(2026, 3, day))
         earlier, _ = visits(now, CalendarAge(months_between(birth, now.exposure_date)), [birthday])
         assert earlier.calendar_months == 120
+
+
+def test_nothing_is_compared_between_the_boys_and_the_girls_standard():
+    as_girl = reading(assessment=assessment(100, Sex.FEMALE), standard_sex=Sex.FEMALE)
+    before = replace(result_of(as_girl), exposure_date=BEFORE.exposure_date)
+    section = build_report(reading(), earlier=[before]).follow_up
+    assert (section.visits[-1].gain, section.joints, len(section.chart.series[-1].points)) == (None, None, 1)
+    assert "girls’ standard" in str(section.studies.rows[0][3])
+    assert gain(before, result_of(as_girl)).per_year == 0
+    typed = EarlierResult(BEFORE.exposure_date, 102)
+    assert (gain(typed, result_of(as_girl)), gain(typed, result_of(reading())).per_year) == (None, 1)
+
+
+def test_unconfirmed_dates_give_no_gain_and_no_interval():
+    shifted = result_of(reading(study=replace(reading().study, dates_modified=True)))
+    for current, earlier in ((shifted, BEFORE), (NOW, replace(shifted, exposure_date=BEFORE.exposure_date))):
+        first, last = visits(current, CalendarAge(120), [earlier])
+        assert (first.calendar_months, last.gain) == (None, None)

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import pytest
 
-from di_desktop.records import studies
+from di_desktop.records import pixels, studies
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record
 from di_desktop.settings.folders import archive_folder
@@ -26,12 +26,14 @@ def archive():
 
 
 def add(archive, stored=None, content=b"", exposure_date=..., **patient):
-    """A scored study's id. Keywords change its patient."""
+    """A scored study's id. Keywords change its patient. Whatever its content, it counts as an image of its own."""
     stored = stored or reading()
     study = stored.study if exposure_date is ... else replace(stored.study, exposure_date=exposure_date)
     stored = replace(stored, patient=replace(stored.patient, **patient), study=study)
     with archive.writing() as db:
-        return put(db, Record(studies.add_file(db, content, uuid4().hex), "IM1", stored)).id
+        added = studies.add_file(db, content, uuid4().hex)
+        pixels.put(db, added, uuid4().hex)
+        return put(db, Record(added, "IM1", stored)).id
 
 
 def contents(folder):

@@ -14,7 +14,9 @@ from di_desktop.records.record import State
 from di_desktop.records.schema import MIGRATIONS
 from di_desktop.records.worklist import Order, Selection
 from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.case import case_of
 from di_desktop.workflow.documents import document_of
+from di_desktop.workflow.fingerprints import catch_up
 from di_desktop.workflow.follow_up import follow_up
 from di_desktop.workflow.sending import unsent
 from di_desktop.workflow.signing import history
@@ -71,3 +73,11 @@ def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive):
         assert lines(migrated, ids) == expected
         assert search(migrated, Selection(states=frozenset({State.NEEDS_INPUT}))) == ids[:1]
         assert search(migrated, Selection(order=Order.BONE_AGE))[-1] == ids[0]
+
+
+@pytest.mark.parametrize("stored", [1, 2], indirect=True)
+def test_images_that_an_older_release_stored_are_compared_too(stored):
+    """These two archives hold one image under three IDs."""
+    assert catch_up(stored)
+    catch_up(stored)
+    assert [line.id for line in case_of(stored, 2).filing.rivals] == [1, 3, 5]

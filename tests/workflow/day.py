@@ -8,10 +8,11 @@ from pypdf import PdfReader
 from di_desktop.clinical.fits import site_fits_path, write_fits
 from di_desktop.domain.assessment import Location
 from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.importing import import_received
 from di_desktop.workflow.scoring import ScoringQueue
 from di_desktop.workflow.signing import sign
 from di_desktop.workflow.studies import lines, load, save
-from tests.imaging.builders import dicom_bytes
+from tests.imaging.builders import dicom_bytes, gradient
 from tests.records.builders import add
 from tests.reports.readings import VERSION, assessment, placement, proportional_fits
 
@@ -46,6 +47,11 @@ def draft(archive, stored=None, **changes):
     return add(archive, stored, dicom_bytes(), **changes)
 
 
+def arrive(archive, exposure, **tags):
+    """Imports an image, whose pixels are those of any other with the same `exposure`."""
+    return import_received(archive, dicom_bytes(gradient(top=4095 - exposure), **tags)).study
+
+
 def edit(archive, study, **changes):
     before = load(archive, study).reading
     return save(archive, study, before, replace(before, **changes))
@@ -55,8 +61,9 @@ def correct(archive, study, **patient):
     return edit(archive, study, patient=replace(load(archive, study).reading.patient, **patient))
 
 
-def signed(archive, study, settings=None):
-    return sign(archive, study, load(archive, study).reading, settings or Settings(), " Dr Rao ", "Dr Li")
+def signed(archive, study, settings=None, **answers):
+    shown = load(archive, study).reading
+    return sign(archive, study, shown, settings or Settings(), " Dr Rao ", "Dr Li", **answers)
 
 
 def state(archive, study):

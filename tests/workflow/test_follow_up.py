@@ -6,8 +6,10 @@ import pytest
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.workflow.case import case_of, citing_lapsed, needing_check
 from di_desktop.workflow.follow_up import MOST_SHOWN, follow_up, link
 from di_desktop.workflow.signing import amend, history, withdraw
+from di_desktop.workflow.studies import ConflictError, delete, load
 from tests.records.builders import add
 from tests.reports.readings import reading
 from tests.workflow.day import correct, draft, edit, signed
@@ -29,7 +31,10 @@ def months(archive, study):
     ("both", "other", "expected"),
     [
         ({}, {}, ([1], [])),
-        ({}, {"name": "Okafor^Dan"}, ([1], [])),
+        ({}, {"name": "OKAFOR Daniel^^"}, ([1], [])),
+        ({}, {"name": "Okafor^David"}, ([], [1])),
+        ({}, {"name": ""}, ([], [1])),
+        ({"name": ""}, {}, ([1], [])),
         ({}, {"issuer": "ELSEWHERE"}, ([], [1])),
         ({}, {"sex": Sex.FEMALE}, ([], [1])),
         ({}, {"birth_date": date(2016, 3, 15)}, ([], [1])),
@@ -103,3 +108,56 @@ def test_the_signed_result_counts_until_it_is_withdrawn(archive):
 def test_a_typed_result_is_typed_once(archive):
     add(archive, replace(reading(110.0), typed_earlier=(EarlierResult(YEAR_BEFORE, 95.0),)), exposure_date=LAST_YEAR)
     assert months(archive, add(archive)) == [95, 110]
+
+
+def test_a_signed_report_cites_a_draft_only_if_its_signer_accepts_it(archive):
+    draft(archive, reading(110.0), exposure_date=LAST_YEAR)
+    current = draft(archive)
+    assert "not signed" in str(case_of(archive, current).report().follow_up.studies.rows[0][3])
+    for accepted in ((), case_of(archive, current).unaccepted, ()):
+        signed(archive, current, accepted=accepted)
+        amend(archive, current, "Second look")
+    cited = [("9 y 2 m" in version.text, len(version.earlier)) for version in history(archive, current)]
+    assert cited == [(False, 0), (True, 1), (True, 1)]
+
+
+def withdrawn(archive, first, later):
+    withdraw(archive, first, "Dr Rao", "Wrong patient")
+
+
+def amended(archive, first, later, **changes):
+    amend(archive, first, "Second look")
+    edit(archive, first, **changes or {"final": FinalChoice(Origin.READER, months=115.0)})
+    signed(archive, first)
+
+
+def unlinked(archive, first, later):
+    link(archive, later, first, False)
+
+
+@pytest.mark.parametrize(
+    "event", [withdrawn, amended, unlinked, lambda archive, first, later: delete(archive, [first])]
+)
+def test_a_report_whose_cited_result_no_longer_stands_is_flagged_until_it_is_amended(archive, event):
+    first, later = draft(archive, reading(110.0), exposure_date=LAST_YEAR), draft(archive)
+    for study in (first, later):
+        signed(archive, study)
+    amended(archive, first, later, findings="The same age")
+    assert needing_check(archive, [first, later]) == set()
+    before = history(archive, later)
+    event(archive, first, later)
+    assert [result.months for result in case_of(archive, later).lapsed] == [110]
+    assert (needing_check(archive, [first, later]), history(archive, later)) == ({later}, before)
+    if event in (withdrawn, amended):
+        assert [line.id for line in citing_lapsed(archive, first)] == [later]
+    amend(archive, later, "The earlier study changed")
+    signed(archive, later)
+    assert needing_check(archive, [later]) == set()
+
+
+def test_an_answer_about_a_patient_who_was_corrected_meanwhile_is_refused(archive):
+    first, second = add(archive, exposure_date=LAST_YEAR, id="OLD"), add(archive)
+    shown = {first: load(archive, first).reading.patient}
+    correct(archive, first, name="Other^Child")
+    with pytest.raises(ConflictError):
+        link(archive, second, first, True, shown)

@@ -25,7 +25,7 @@ def test_a_morning_with_the_real_networks(archive, analyser, tmp_path):
     x, y = placed.centres[0]
     edit(archive, current, placement=placed.with_centre("dip5", Point(x + 3, y)))
     score_all(archive, analyser)
-    record = signed(archive, current)
+    record = signed(archive, current, accepted=follow_up(archive, current).results)
     archive.close()
 
     with closing(Archive(archive.folder)) as restarted:

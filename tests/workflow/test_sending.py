@@ -15,10 +15,10 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import ParcelState
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.sending import KIND_NAMES, parcels, send, send_due, unsent
-from di_desktop.workflow.signing import amend, withdraw
+from di_desktop.workflow.sending import KIND_NAMES, mark_removed, parcels, retry, send, send_due, to_remove, unsent
+from di_desktop.workflow.signing import amend, discard_amendment, withdraw
 from tests.reports.readings import reading
-from tests.workflow.day import draft, signed
+from tests.workflow.day import correct, draft, signed
 
 OUT_OF_RESOURCES, CANNOT_UNDERSTAND = 0xA700, 0xC000
 
@@ -127,3 +127,68 @@ def test_a_report_without_a_pacs_or_a_study_to_join_goes_only_on_request(archive
     assert server.take(archive) == 0
     send(archive, early, server.settings)
     assert server.take(archive) == 3
+
+
+@pytest.mark.parametrize("change", [{}, {"name": "Other^Child", "id": "OTHER"}])
+def test_a_superseded_version_is_never_sent(archive, server, study, change):
+    amend(archive, study, "Second look")
+    correct(archive, study, **change)
+    signed(archive, study, server.settings)
+    retry(archive, [study])
+    server.take(archive, later=9999)
+    sent = [parcel.version for parcel in parcels(archive, study) if parcel.state is ParcelState.SENT]
+    assert (sent, len(server.stored), to_remove(archive)) == (([], 0, []) if change else ([2] * 3, 3, []))
+
+
+def test_nothing_goes_while_an_open_amendment_corrects_the_patient(archive, server, study):
+    amend(archive, study, "Wrong child")
+    correct(archive, study, id="OTHER")
+    with pytest.raises(ProductError, match="amendment"):
+        send(archive, study, server.settings, despite_correction=True)
+    assert (server.take(archive), states(archive, study)) == (0, [ParcelState.HELD] * 3)
+    retry(archive, [study])
+    assert server.take(archive) == 0
+    discard_amendment(archive, study)
+    send(archive, study, server.settings)
+    assert server.take(archive) == 3
+
+
+def test_what_was_sent_under_a_patient_since_corrected_is_listed_until_it_is_removed(archive, server, study):
+    server.take(archive)
+    for change, count in (({"name": "OKAFOR^DANIEL"}, 0), ({"name": "Other^Child"}, 3)):
+        amend(archive, study, "Corrected")
+        correct(archive, study, **change)
+        signed(archive, study, server.settings)
+        assert [parcel.uid for parcel in to_remove(archive)] == [each.SOPInstanceUID for each in server.stored][:count]
+    mark_removed(archive, to_remove(archive))
+    assert (withdraw(archive, study, "Dr Rao", "Wrong patient"), to_remove(archive)) == ([], [])
+
+
+def test_a_corrected_identity_is_sent_only_knowingly(archive, server):
+    study = draft(archive, id="OTHER")
+    signed(archive, study, server.settings)
+    with pytest.raises(ProductError, match="corrected"):
+        send(archive, study, server.settings)
+    assert server.take(archive) == 0
+    send(archive, study, server.settings, despite_correction=True)
+    signed(archive, draft(archive, id="THIRD"), server.settings, despite_correction=True)
+    assert server.take(archive) == 6
+
+
+def test_what_an_older_release_left_in_the_outbox_is_put_right(archive, server, study, monkeypatch):
+    corrected, amended, withdrawn = study, *(signed(archive, draft(archive), server.settings).id for _ in range(2))
+    server.take(archive)
+    queued = signed(archive, draft(archive), server.settings).id
+    withdraw(archive, withdrawn, "Dr Rao", "Wrong patient")
+    with monkeypatch.context() as patch:
+        patch.setattr(outbox, "cancel", lambda db, study: None)
+        for each, name in ((corrected, "Other^Child"), (amended, "Okafor^Daniel"), (queued, "Other^Child")):
+            amend(archive, each, "Second look")
+            correct(archive, each, name=name)
+            signed(archive, each, server.settings)
+    with archive.writing() as db:
+        for statement in ("DROP TABLE removals", "PRAGMA user_version = 2"):
+            db.execute(statement)
+    with closing(Archive(archive.folder)) as migrated:
+        assert (server.take(migrated), states(migrated, queued)) == (3, [ParcelState.CANCELLED] * 3)
+        assert [parcel.study for parcel in to_remove(migrated)] == [corrected] * 3 + [withdrawn] * 3

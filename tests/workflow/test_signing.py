@@ -4,19 +4,21 @@ from datetime import date
 
 import pytest
 
-from di_desktop.domain.errors import ProductError
+from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.messages import msg
-from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.reading import FinalChoice, Origin, Standard
 from di_desktop.records.record import State
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.case import case_of
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.exporting import export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.plausibility import doubts
 from di_desktop.workflow.scoring import rescore
 from di_desktop.workflow.signing import amend, discard_amendment, history, obstacle, sign, withdraw
-from di_desktop.workflow.studies import ConflictError, LockedError, load
+from di_desktop.workflow.studies import ConflictError, LockedError, delete, lines, load, save
 from tests.reports.readings import placement, reading, unscored
-from tests.workflow.day import Networks, draft, edit, pdf_text, signed, state
+from tests.workflow.day import Networks, correct, draft, edit, pdf_text, signed, state
 
 REFUSED = unscored(refusal=msg("No hand."))
 SEXLESS = replace(reading().patient, sex=None)
@@ -138,3 +140,66 @@ def test_exports_can_leave_the_identity_out(archive, three, tmp_path):
     everything = " ".join([*texts, (tmp_path / "day.csv").read_text("utf-8-sig")])
     assert len(texts) == 2
     assert [word for word in ("Okafor", "4711", "90210", "2016-03", "IM1") if word in everything] == []
+
+
+@pytest.mark.parametrize(
+    ("networks", "calendar", "final", "far_from"),
+    [
+        (66, 72, FinalChoice(Origin.READER, months=186.0), ["networks", "calendar"]),
+        (66, 72, FinalChoice(Origin.READER, months=90.0), ["networks"]),
+        (66, 72, FinalChoice(Origin.READER, months=78.0), []),
+        (66, 72, FinalChoice(Origin.READER, Standard.CHN, 92.0), []),
+        (126, 72, FinalChoice(), ["calendar"]),
+        (66, 120, FinalChoice(), ["calendar"]),
+        (216, 400, FinalChoice(), []),
+        (150, 400, FinalChoice(), ["calendar"]),
+    ],
+)
+def test_an_unlikely_age_is_signed_only_once_confirmed(archive, networks, calendar, final, far_from):
+    study = draft(archive, stored := reading(networks, calendar, final=final))
+    raised = doubts(stored)
+    assert [word for doubt in raised for word in ("networks", "calendar") if word in str(doubt)] == far_from
+    for count in range(len(raised)):
+        with pytest.raises(NeedsInputError, match="far from"):
+            signed(archive, study, confirmed=raised[:count])
+    assert signed(archive, study, confirmed=raised).signature.version == 1
+
+
+def test_an_earlier_result_that_the_reader_did_not_see_is_not_signed(archive):
+    study = draft(archive)
+    signed(archive, draft(archive, exposure_date=date(2025, 1, 1)))
+    with pytest.raises(ConflictError):
+        signed(archive, study, cited=())
+
+
+def test_no_deed_is_done_to_what_another_window_has_changed(archive):
+    as_draft = lines(archive, [study := draft(archive)])
+    first = signed(archive, study)
+    with pytest.raises(ProductError, match="Nothing was deleted"):
+        delete(archive, [study], as_draft)
+    opened = amend(archive, study, "Theirs")
+    edit(archive, study, findings="Theirs")
+    for deed in (lambda: amend(archive, study, "Ours", first), lambda: discard_amendment(archive, study, opened)):
+        with pytest.raises(ConflictError):
+            deed()
+    second = signed(archive, study)
+    for deed in (lambda: amend(archive, study, "Ours", first), lambda: withdraw(archive, study, "Me", "Ours", first)):
+        with pytest.raises(ConflictError):
+            deed()
+    assert (load(archive, study), second.signature.reason) == (second, "Theirs")
+
+
+def test_two_windows_may_correct_different_details_of_a_patient(archive):
+    before = load(archive, study := draft(archive)).reading
+    correct(archive, study, sex=Sex.FEMALE, id="THEIRS")
+    patient = save(archive, study, before, replace(before, patient=replace(before.patient, name="A^B"))).reading.patient
+    assert (patient.name, patient.sex) == ("A^B", Sex.FEMALE)
+    with pytest.raises(ConflictError):
+        save(archive, study, before, replace(before, patient=replace(before.patient, id="OURS")))
+
+
+def test_a_confirmation_does_not_cover_dates_that_changed_meanwhile(archive):
+    study = draft(archive, before := reading(study=replace(reading().study, dates_modified=True)))
+    correct(archive, study, birth_date=date(2012, 1, 1))
+    with pytest.raises(ConflictError):
+        save(archive, study, before, reading())

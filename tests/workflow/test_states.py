@@ -17,6 +17,7 @@ from di_desktop.workflow.case import case_of
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.exporting import export_csv
 from di_desktop.workflow.follow_up import follow_up
+from di_desktop.workflow.plausibility import doubts
 from di_desktop.workflow.signing import amend, obstacle
 from di_desktop.workflow.states import state_of
 from di_desktop.workflow.studies import lines, load
@@ -77,7 +78,7 @@ def outputs_with_networks_figures(archive, study, later):
 def test_a_typed_age_comes_without_the_figures_of_stray_rois_unless_it_was_signed_with_them(archive):
     study, later = draft(archive, TYPED_OVER_STRAY_ROIS), draft(archive, exposure_date=date(2026, 6, 1))
     assert outputs_with_networks_figures(archive, study, later) == []
-    signed(archive, study)
+    signed(archive, study, confirmed=doubts(TYPED_OVER_STRAY_ROIS))
     assert outputs_with_networks_figures(archive, study, later) == []
     text = pdf_text(document_of(archive, study, Settings()).pdf)
     assert ("figures are left out" in text, "126" in text) == (True, False)

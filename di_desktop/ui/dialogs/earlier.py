@@ -9,13 +9,16 @@ from di_desktop.reports.wording import STANDARD_NAMES
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, date_field, number_field, typed_months
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, column, form, ok_and_cancel, row
+from di_desktop.ui.widgets import Dialog, Text, column, form, mask, ok_and_cancel, row
+from di_desktop.workflow.filing import is_other_patient
+from di_desktop.workflow.studies import ConflictError
 
 
 class EarlierResultDialog(Dialog):
     def __init__(self, editor: Editor, parent: QWidget) -> None:
         super().__init__(parent, tr("An earlier result"), least_width=420)
-        self._editor = editor
+        assert editor.reading is not None
+        self._editor, self._patient = editor, editor.reading.patient
         self.date, self.years, self.months = date_field(), number_field(tr("years")), number_field(tr("months"))
         names = {None: tr("Choose…")} | {each: say(name) for each, name in STANDARD_NAMES.items()}
         self.standard: Choice[Standard | None] = Choice(names, None)
@@ -23,6 +26,7 @@ class EarlierResultDialog(Dialog):
         age = row(self.years, Text(tr("y")), self.months, Text(tr("m")))
         fields = form((tr("Date of exposure"), self.date), (tr("Bone age"), age), (tr("Standard"), self.standard))
         self.setLayout(column(fields, self.problem, ok_and_cancel(self), margin=14, spacing=10))
+        mask([self.date], editor.is_identity_hidden)
         editor.opened.connect(self.reject)
 
     def accept(self) -> None:
@@ -30,7 +34,9 @@ class EarlierResultDialog(Dialog):
         assert reading is not None
         day, months, standard = self.date.value, typed_months(self.years, self.months), self.standard.value
         exposed, born = reading.study.exposure_date, reading.patient.birth_date
-        if day is None:
+        if not self._editor.is_editable or is_other_patient(self._patient, reading.patient):
+            self.problem.put(say(ConflictError().message))
+        elif day is None:
             self.problem.put(tr("Write a date as 2015-03-31, and none in the future."))
         elif exposed is None:
             self.problem.put(tr("Without a date of exposure, no study is known to be earlier."))

@@ -1,17 +1,20 @@
 """Correcting the patient and the dates, and choosing the standard. The source file is never changed."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
 from di_desktop.clinical.calendar_age import DAYS_PER_MONTH, calendar_age, is_born_after_exposure
-from di_desktop.domain.patient import Patient, Sex, StatedAge, Study
+from di_desktop.domain.patient import Sex, StatedAge
+from di_desktop.domain.reading import Reading
 from di_desktop.imaging.spellings import parse_age
 from di_desktop.reports.wording import SEX_NAMES, calendar_age_text
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, ValueField, date_field
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Dialog, Text, button, column, form, mask, ok_and_cancel, row
+from di_desktop.workflow.studies import LockedError, changed_fields, dates_of, merged
 
 
 class PatientDialog(Dialog):
@@ -37,49 +40,92 @@ class PatientDialog(Dialog):
             (tr("Stated age"), self.age),
             (tr("Standard"), self.standard),
         )
+        self.dates_confirmed = QCheckBox(tr("These dates are right"))
+        self.notice = Text(tone="warning")
         mask((self.name, self.id, self.accession, self.birth, self.exposure), editor.is_identity_hidden)
-        restore = button(tr("As in the file"), lambda: self._fill(reading.header_patient, reading.header_study))
+        restore = button(tr("As in the file"), self._restore)
         note = Text(tr("The report names what you correct. The file itself is never changed."), "muted")
-        self.setLayout(column(fields, self._outcome, note, row(restore, buttons), margin=14, spacing=10))
-        self._fill(reading.patient, reading.study)
+        modified = Text(tr("The file says that its dates were modified. They give no verdict or gain until confirmed."))
+        parts = fields, self._outcome, modified, self.dates_confirmed, self.notice, note, row(restore, buttons)
+        self.setLayout(column(*parts, margin=14, spacing=10))
+        for part in (modified, self.dates_confirmed):
+            part.setVisible(reading.header_study.dates_modified or reading.study.dates_modified)
+        self.notice.put("")
+        self._base = self._filled = reading
+        self._fill(reading)
         for typed in (self.birth, self.exposure, self.age):
             typed.textChanged.connect(self._check)
+        editor.changed.connect(self._follow)
         editor.opened.connect(self.reject)  # what was typed belongs to the last child
 
     def accept(self) -> None:
-        patient, study = self._entered()
-        self._editor.edit(patient=patient, study=study, standard_sex=self.standard.value)
-        super().accept()
+        if self._editor.is_editable:
+            self._editor.apply(partial(merged, self._base, self._entered()))
+            super().accept()
 
-    def _fill(self, patient: Patient, study: Study) -> None:
-        self._patient, self._study = patient, study
+    def _follow(self) -> None:
+        """Takes in what another window changes, and says so, because it may replace what was typed here."""
+        now = self._editor.reading
+        if now is None or not self.isVisible():
+            return
+        if changed_fields(self._base, now) & {"patient", "study", "standard_sex"}:
+            self._fill(merged(self._base, now, self._entered()))
+            if dates_of(now) != dates_of(self._base):
+                self.dates_confirmed.setChecked(not now.study.dates_modified)
+            self.notice.put(tr("Another window has just changed these details. Check them again."))
+        self._base = now
+        self._check()
+
+    def _restore(self) -> None:
+        base = self._base
+        self._fill(
+            replace(base, patient=base.header_patient, study=base.header_study, standard_sex=self.standard.value)
+        )
+        self.birth.put(base.header_patient.birth_date)
+        self.exposure.put(base.header_study.exposure_date)
+        self.age.put(base.header_patient.stated_age)
+
+    def _fill(self, reading: Reading) -> None:
+        """Leaves a date or an age alone that is still being typed."""
+        self._filled, patient, study = reading, reading.patient, reading.study
         self.name.setText(patient.name)
         self.id.setText(patient.id)
         self.accession.setText(study.accession_number)
         self.sex.put(patient.sex)
-        self.birth.put(patient.birth_date)
-        self.exposure.put(study.exposure_date)
-        self.age.put(patient.stated_age)
+        self.standard.put(reading.standard_sex)
+        self.dates_confirmed.setChecked(not study.dates_modified)
+        for field, day in ((self.birth, patient.birth_date), (self.exposure, study.exposure_date)):
+            if day != field.value:
+                field.put(day)
+        if patient.stated_age != self.age.value:
+            self.age.put(patient.stated_age)
         self._check()
 
-    def _entered(self) -> tuple[Patient, Study]:
-        stated = self._patient.stated_age
+    def _entered(self) -> Reading:
+        filled = self._filled
+        stated = filled.patient.stated_age
         patient = replace(
-            self._patient,
+            filled.patient,
             name=self.name.text().strip(),
             id=self.id.text().strip(),
             sex=self.sex.value,
             birth_date=self.birth.value,
             stated_age=stated if stated and self.age.text() == _spelt(stated) else self.age.value,
         )
-        return patient, replace(
-            self._study, exposure_date=self.exposure.value, accession_number=self.accession.text().strip()
+        study = replace(
+            filled.study,
+            exposure_date=self.exposure.value,
+            accession_number=self.accession.text().strip(),
+            dates_modified=not self.dates_confirmed.isChecked(),
         )
+        return replace(self._base, patient=patient, study=study, standard_sex=self.standard.value)
 
     def _check(self) -> None:
-        patient, study = self._entered()
-        problem = ""
-        if self.birth.is_unreadable or self.exposure.is_unreadable:
+        entered, record = self._entered(), self._editor.record
+        patient, study, problem = entered.patient, replace(entered.study, dates_modified=False), ""
+        if record and record.standing_signature:
+            problem = say(LockedError().message)
+        elif self.birth.is_unreadable or self.exposure.is_unreadable:
             problem = tr("Write a date as 2015-03-31, and none in the future.")
         elif self.age.is_unreadable:
             problem = tr("Write an age with its unit: 11Y, 134M, 6W or 20D.")

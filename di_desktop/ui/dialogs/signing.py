@@ -4,19 +4,27 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import Parcel
+from di_desktop.records.record import Line, Record
+from di_desktop.reports.text import field_lines
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
+from di_desktop.ui.pacs.delivery import due_for_removal, removal_list
 from di_desktop.ui.widgets import Dialog, Part, Text, column, form, ok_and_cancel, show_text
-from di_desktop.ui.worklist.wording import dotted, name_and_id
-from di_desktop.workflow.sending import KIND_NAMES, is_identity_corrected
-from di_desktop.workflow.signing import amend, can_be_sent, obstacle, sign, withdraw
+from di_desktop.ui.worklist.wording import dotted, name_and_id, result_title, title_of
+from di_desktop.workflow.case import citing_lapsed
+from di_desktop.workflow.plausibility import doubts
+from di_desktop.workflow.sending import is_identity_corrected
+from di_desktop.workflow.signing import amend, can_be_sent, is_as_read, obstacle, sign, withdraw
 
 _LONGEST_NAME, _LONGEST_REASON = 64, 500
 
@@ -32,11 +40,11 @@ def identity_warning(reading: Reading, is_hidden: bool) -> str:
     )
 
 
-def removal_list(parcels: list[Parcel]) -> str:
-    return "\n\n".join(
-        dotted(say(KIND_NAMES[each.kind]), tr("Version {number}", number=each.version)) + f"\n{each.uid}"
-        for each in parcels
-    )
+def _tell_of_citations(desk: Desk, later: list[Line]) -> None:
+    if later:
+        advice = msg("Amend it.")
+        text = msg("Signed reports that cite the old result: {count}. The worklist marks them.", count=len(later))
+        desk.news.alert(text, [(title_of(line, False), advice) for line in later])
 
 
 class _DeedDialog(Dialog):
@@ -45,6 +53,8 @@ class _DeedDialog(Dialog):
         self.desk, self.problem, self._buttons = desk, Text(tone="warning"), ok_and_cancel(self)
         self.ok = self._buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setText(verb)
+        assert desk.editor.record is not None
+        self.shown, self._window = desk.editor.record, parent
         self.is_busy = False
         self.signer = QLineEdit(str(desk.memory.value("signer", "")), maxLength=_LONGEST_NAME)
         self.reason = QLineEdit(maxLength=_LONGEST_REASON, placeholderText=tr("It is printed on the report"))
@@ -70,8 +80,21 @@ class _DeedDialog(Dialog):
             self.problem.put(tr("Saving…"), "muted")
             self.desk.saving.act(deed, end, self._failed)
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def list_consequences(self, to_remove: list[Parcel]) -> None:
+        """Tells what a withdrawal or an amendment leaves wrong: objects in the PACS, and reports that cite it."""
+        desk = self.desk
+        if to_remove:
+            heading = tr("Ask the PACS’s administrator to remove these objects, which were or may have been sent.")
+            show_text(self._window, heading, removal_list(to_remove))
+        if self.shown.signature:
+            job = partial(citing_lapsed, desk.archive, self.shown.id)
+            desk.saving.worker.run(job, partial(_tell_of_citations, desk), desk.news.fail)
+
+    def fit(self) -> None:
         self.resize(self.width(), self.heightForWidth(self.width()))  # Qt's guess is for narrower, so taller, texts
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.fit()
         super().showEvent(event)
 
     def reject(self) -> None:
@@ -81,6 +104,7 @@ class _DeedDialog(Dialog):
     def _failed(self, error: ProductError) -> None:
         self._set_busy(False)
         self.problem.put(say(error.message), "warning")
+        self.desk.saving.sync()  # the cause may be something that the window has not shown yet
 
     def _set_busy(self, is_busy: bool) -> None:
         self.is_busy = is_busy
@@ -91,46 +115,91 @@ class SignDialog(_DeedDialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(desk, parent, tr("Sign"))
         editor = desk.editor
-        assert editor.reading is not None
+        assert editor.case is not None
+        self._read, reading = editor.case, editor.case.record.reading
+        self._doubts: tuple[Message, ...] = ()
+        self._drafts: tuple[EarlierResult, ...] = ()
         self.figure, self._conclusion, self.reminders = Text(tone="figure"), Text(), Text(tone="warning")
+        self.free_text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.free_text.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 18)
+        self.doubts, self.is_checked = Text(tone="danger"), QCheckBox(tr("I have checked this age"))
+        self.drafts, self.cites_drafts = Text(), QCheckBox(tr("I accept that, and cite it"))
         self.reviewer = QLineEdit(maxLength=_LONGEST_NAME, placeholderText=tr("Optional"))
         self.send, self.warning = QCheckBox(tr("Send the report to the PACS")), Text(tone="warning")
         fields = form((tr("Signed by"), self.signer), (tr("Reviewed by"), self.reviewer))
         note = Text(tr("Signing locks the report. The names are typed, not authenticated."), "muted")
-        self.lay_out(self.figure, self._conclusion, self.reminders, fields, note, self.send, self.warning)
-        is_sendable = can_be_sent(editor.reading, desk.settings)
-        self.warning.put(identity_warning(editor.reading, editor.is_identity_hidden) if is_sendable else "")
+        result = self.figure, self._conclusion, self.free_text, self.reminders
+        questions = self.drafts, self.cites_drafts, self.doubts, self.is_checked
+        self.lay_out(*result, *questions, fields, note, self.send, self.warning)
+        is_sendable = can_be_sent(reading, desk.settings)
+        self.warning.put(identity_warning(reading, editor.is_identity_hidden) if is_sendable else "")
         self.send.setVisible(is_sendable)
         self.send.setChecked(is_sendable and not self.warning.text())
         editor.changed.connect(self._refresh)
+        self.is_checked.toggled.connect(self._refresh)
         self._refresh()
+        self.signer.setFocus()
 
     def accept(self) -> None:
-        desk, shown = self.desk, self.desk.editor.reading
-        assert shown is not None
-        signer, reviewer, send = self.signer.text(), self.reviewer.text(), self.send.isChecked()
-        deed = partial(sign, shown=shown, settings=desk.settings, signer=signer, reviewer=reviewer, send=send)
-        desk.memory.setValue("signer", signer.strip())
+        desk, case = self.desk, self.desk.editor.case
+        if case is None or not self.ok.isEnabled():
+            return
+        deed = partial(
+            sign,
+            shown=case.record.reading,
+            settings=desk.settings,
+            signer=self.signer.text(),
+            reviewer=self.reviewer.text(),
+            send=self.send.isChecked(),
+            cited=case.cited,
+            accepted=self._drafts if self.cites_drafts.isChecked() else (),
+            confirmed=self._doubts if self.is_checked.isChecked() else (),
+            despite_correction=bool(self.warning.text()),  # the box was ticked beside the warning
+        )
+        desk.memory.setValue("signer", self.signer.text().strip())
         self.carry_out(deed, self._signed)
 
-    def _signed(self, _: object) -> None:
+    def _signed(self, record: Record) -> None:
         self.desk.exchange.send()
+        if (case := self.desk.editor.case) and case.record.id == record.id:
+            self.list_consequences(due_for_removal(case.parcels))
 
     def _refresh(self) -> None:
         case, report = self.desk.editor.case, self.desk.editor.report
         if self.is_busy or case is None or report is None:
             return
-        cause = obstacle(case.record)
-        self.ok.setEnabled(cause is None)
+        cause = obstacle(case.record) or case.filing.objection
+        if not (case.record.standing_signature or is_as_read(self._read, case)):
+            cause = msg("The report has changed since you pressed Sign. Cancel, read it again, and then sign.")
+        elif cause is None:
+            self._read = case
+        self._ask(() if cause else doubts(case.record.reading), () if cause else case.unaccepted)
+        self.ok.setEnabled(cause is None and (not self._doubts or self.is_checked.isChecked()))
         self.problem.put(say(cause), "warning")
         self.figure.put("" if cause else say(report.headline))
         self._conclusion.put("" if cause else dotted(say(report.conclusion), say(report.basis)))
+        self.free_text.setPlainText("\n".join(map(say, field_lines(report.free_text))))
+        self.free_text.setVisible(bool(report.free_text) and not cause)
         reminders = [tr("Warnings in the report: {count}", count=len(report.warnings))] * bool(report.warnings)
         if not name_and_id(case.record.reading.patient):
             reminders.append(tr("The report names no patient. Cancel and press F2 to enter a name or ID."))
         if case.follow_up.doubtful:
             reminders.append(tr("An earlier study may be of this child. It is not cited until you confirm that."))
         self.reminders.put("" if cause else "\n".join(reminders))
+        if self.isVisible():
+            self.fit()
+
+    def _ask(self, doubted: tuple[Message, ...], drafts: tuple[EarlierResult, ...]) -> None:
+        """A tick holds only for the question beside which it was made."""
+        for box, old, new in ((self.is_checked, self._doubts, doubted), (self.cites_drafts, self._drafts, drafts)):
+            with QSignalBlocker(box):
+                box.setChecked(box.isChecked() and old == new)
+            box.setVisible(bool(new))
+        self._doubts, self._drafts = doubted, drafts
+        self.doubts.put("\n".join(map(say, doubted)))
+        results = "; ".join(result_title(each, self.desk.editor.is_identity_hidden) for each in drafts)
+        text = tr("Not signed by anyone, so left out of the follow-up: {results}", results=results)
+        self.drafts.put(text if drafts else "")
 
 
 class AmendDialog(_DeedDialog):
@@ -140,22 +209,20 @@ class AmendDialog(_DeedDialog):
         self.lay_out(form((tr("Reason"), self.reason)), note)
 
     def accept(self) -> None:
-        self.carry_out(partial(amend, reason=self.reason.text()), lambda _: None)
+        self.carry_out(partial(amend, reason=self.reason.text(), shown=self.shown), lambda _: None)
 
 
 class WithdrawDialog(_DeedDialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(desk, parent, tr("Withdraw"))
-        self._window = parent
         note = Text(tr("Every version is marked as not to be used, and nothing more of it is sent."), "muted")
         self.lay_out(form((tr("Withdrawn by"), self.signer), (tr("Reason"), self.reason)), note)
         (self.reason if self.signer.text() else self.signer).setFocus()
 
     def accept(self) -> None:
-        self.carry_out(partial(withdraw, by=self.signer.text(), reason=self.reason.text()), self._list_sent)
+        deed = partial(withdraw, by=self.signer.text(), reason=self.reason.text(), shown=self.shown)
+        self.carry_out(deed, self._withdrawn)
 
-    def _list_sent(self, sent: list[Parcel]) -> None:
+    def _withdrawn(self, sent: list[Parcel]) -> None:
         self.desk.exchange.send()
-        if sent:
-            heading = tr("Ask the PACS’s administrator to remove these objects, which were or may have been sent.")
-            show_text(self._window, heading, removal_list(sent))
+        self.list_consequences(sent)

@@ -17,7 +17,7 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.ui.chores import Chore, Chores
 from di_desktop.ui.news import News
 from di_desktop.ui.worker import Worker, explained
-from di_desktop.workflow.sending import send_due, unsent
+from di_desktop.workflow.sending import send_due, to_remove, unsent
 
 if TYPE_CHECKING:
     from di_desktop.pacs.listener import Listener
@@ -35,7 +35,7 @@ class Fetched(NamedTuple):
 
 class Exchange(QObject):
     changed = Signal()
-    """`settings`, `unsent` or `is_listening`."""
+    """`settings`, `unsent`, `to_remove` or `is_listening`."""
     stored = Signal()
     """An image has arrived."""
     sent = Signal()
@@ -46,6 +46,7 @@ class Exchange(QObject):
         super().__init__(parent)
         self.settings = Settings()
         self.unsent: list[Parcel] = []
+        self.to_remove: list[Parcel] = []
         self.is_sending = False
         self.asking, self.fetching = Worker(self), Chores(self)
         self._sending, self._switching = Worker(self), Worker(self)
@@ -144,16 +145,17 @@ class Exchange(QObject):
             fetched.problems.append(error.message)
         return fetched._replace(was_stopped=chore.stop.is_set())
 
-    def _send(self) -> tuple[int, list[Parcel]]:
+    def _send(self) -> tuple[int, list[Parcel], list[Parcel]]:
         is_due = self.settings.pacs.server and unsent(self._archive)
-        return send_due(self._archive, self.pacs(), self._closing.is_set) if is_due else 0, unsent(self._archive)
+        tried = send_due(self._archive, self.pacs(), self._closing.is_set) if is_due else 0
+        return tried, unsent(self._archive), to_remove(self._archive)
 
-    def _was_sent(self, outcome: tuple[int, list[Parcel]]) -> None:
-        self.is_sending, (tried, waiting) = False, outcome
+    def _was_sent(self, outcome: tuple[int, list[Parcel], list[Parcel]]) -> None:
+        self.is_sending, (tried, waiting, wrong) = False, outcome
         if tried:
             self.sent.emit()
-        if tried or waiting != self.unsent:
-            self.unsent = waiting
+        if tried or (waiting, wrong) != (self.unsent, self.to_remove):
+            self.unsent, self.to_remove = waiting, wrong
             self.changed.emit()
 
     def _was_not_sent(self, error: ProductError) -> None:

@@ -5,14 +5,13 @@ from datetime import datetime
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
-from di_desktop.records.outbox import Parcel, ParcelState
-from di_desktop.records.record import State
+from di_desktop.records.outbox import Parcel, ParcelState, Removal
 from di_desktop.ui import theme
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Dialog, Text, button, column, row, table
-from di_desktop.ui.worklist.wording import title_of
-from di_desktop.workflow.sending import KIND_NAMES, recent, retry
+from di_desktop.ui.worklist.wording import dotted, title_of
+from di_desktop.workflow.sending import KIND_NAMES, mark_removed, recent, retry
 from di_desktop.workflow.studies import lines
 
 _MOST_SHOWN = 1000
@@ -28,7 +27,8 @@ class OutboxDialog(Dialog):
         self.table.header().setResizeContentsPrecision(30)
         self.detail, self.again = Text(), button(tr("Send the unsent now"), self._send_again)
         self.detail.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        foot = row(self.again, None, button(tr("Close"), self.reject))
+        self.removed = button(tr("This version has been removed"), self._mark_removed)
+        foot = row(self.again, self.removed, None, button(tr("Close"), self.reject))
         self.setLayout(column(self.table, self.detail, foot, margin=14, spacing=10))
         self.resize(min(parent.width() - 30, 980), min(parent.height() - 30, 520))
         self.table.itemSelectionChanged.connect(self._explain)
@@ -43,10 +43,11 @@ class OutboxDialog(Dialog):
         self._parcels = [parcel for parcel in parcels if parcel.study in studies]
         for parcel in self._parcels:
             line = studies[parcel.study]
-            outcome, colour = _outcome(parcel, line.state is State.WITHDRAWN)
+            outcome, colour = _outcome(parcel)
             title, kind = title_of(line, desk.editor.is_identity_hidden), say(KIND_NAMES[parcel.kind])
             item = QTreeWidgetItem(self.table, [title, str(parcel.version), kind, outcome])
             item.setForeground(_OUTCOME, QColor(colour))
+        self.removed.setVisible(any(parcel.removal is Removal.DUE for parcel in self._parcels))
         if current := self.table.topLevelItem(place):
             self.table.setCurrentItem(current)
         else:
@@ -55,8 +56,17 @@ class OutboxDialog(Dialog):
 
     def _explain(self) -> None:
         for item in self.table.selectedItems():
-            uid = self._parcels[self.table.indexOfTopLevelItem(item)].uid
-            self.detail.setText(f"{item.text(_OUTCOME)}\nSOP Instance UID {uid}")
+            parcel = self._parcels[self.table.indexOfTopLevelItem(item)]
+            self.detail.setText(f"{item.text(_OUTCOME)}\nSOP Instance UID {parcel.uid}")
+            self.removed.setEnabled(parcel.removal is Removal.DUE)
+
+    def _mark_removed(self) -> None:
+        desk, chosen = self._desk, self._parcels[self.table.currentIndex().row()]
+        removed = [each for each in self._parcels if (each.study, each.version) == (chosen.study, chosen.version)]
+        desk.saving.worker.run(
+            lambda: mark_removed(desk.archive, removed), lambda _: desk.exchange.send(), desk.news.fail
+        )
+        desk.saving.sync()
 
     def _unsent_studies(self) -> set[int]:
         return {each.study for each in self._parcels if each.state in (ParcelState.QUEUED, ParcelState.HELD)}
@@ -66,13 +76,16 @@ class OutboxDialog(Dialog):
         desk.saving.worker.run(lambda: retry(desk.archive, studies), lambda _: desk.exchange.send(), desk.news.fail)
 
 
-def _outcome(parcel: Parcel, is_withdrawn: bool) -> tuple[str, str]:
-    if is_withdrawn and parcel.attempts:
-        return tr("Remove it from the PACS"), theme.DANGER
+def _outcome(parcel: Parcel) -> tuple[str, str]:
+    if parcel.removal is Removal.DUE:
+        doubt = "" if parcel.state is ParcelState.SENT else tr("Not confirmed, but it may have arrived")
+        return dotted(tr("Remove it from the PACS"), doubt), theme.DANGER
+    if parcel.removal is Removal.DONE:
+        return tr("Removed from the PACS"), theme.MUTED
     if parcel.state is ParcelState.SENT:
         return tr("Stored in the PACS"), theme.GOOD
     if parcel.state is ParcelState.CANCELLED:
-        return tr("Cancelled."), theme.MUTED
+        return tr("Cancelled. The PACS did not confirm it.") if parcel.attempts else tr("Cancelled."), theme.MUTED
     if parcel.state is ParcelState.HELD:
         return tr("Held. {cause}", cause=parcel.outcome), theme.DANGER
     if parcel.outcome and parcel.due:

@@ -10,7 +10,6 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Line
 from di_desktop.reports.report import FollowUpSection, Report, Table
-from di_desktop.reports.wording import SEX_NAMES, STANDARD_NAMES, age_text
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.earlier import EarlierResultDialog
@@ -18,7 +17,7 @@ from di_desktop.ui.language import say, tr
 from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import Page
 from di_desktop.ui.widgets import Text, Tone, button, column, present, row, scrolling
-from di_desktop.ui.worklist.wording import card_of, dotted, title_of
+from di_desktop.ui.worklist.wording import birth_and_sex, card_of, dotted, result_title, title_of
 from di_desktop.workflow.case import Case
 from di_desktop.workflow.follow_up import link
 
@@ -73,25 +72,33 @@ class FollowUpPage(Page):
                 for line in known.doubtful
             ]
         )
-        linked = [self._study(each.line, tr("Linked"), "muted", {other: False}) for each in known.earlier]
+        disputed = tr("Not cited: its image is also filed under another patient")
+        linked = [
+            self._study(each.line, disputed, "warning", {})
+            if each.is_disputed
+            else self._study(each.line, tr("Linked"), "muted", {other: False})
+            for each in known.earlier
+        ]
         denied = [self._study(line, tr("Not linked"), "muted", {same: True}) for line in known.denied]
         self.sources.put([*linked, *map(self._typed, case.record.reading.typed_earlier), *denied])
 
     def _study(self, line: Line, heading: str, tone: Tone, answers: dict[str, bool]) -> QWidget:
         patient, is_hidden = line.patient, self.editor.is_identity_hidden
-        born = "" if is_hidden or not patient.birth_date else tr("Born {date}", date=patient.birth_date)
         card = card_of(line, is_hidden)
-        facts = dotted(born, say(SEX_NAMES[patient.sex]), "" if is_hidden else patient.issuer, card.ages, card.state)
+        facts = dotted(birth_and_sex(patient, is_hidden), "" if is_hidden else patient.issuer, card.ages, card.state)
         buttons: dict[str, Callable[[], object]] = {
-            text: partial(self._desk.saving.act, partial(link, other=line.id, is_same_child=is_same))
-            for text, is_same in answers.items()
+            text: partial(self._answer, line, is_same) for text, is_same in answers.items()
         }
         buttons[tr("Open it")] = partial(self._desk.opening.open, line.id)
         return _entry([(heading, tone), (title_of(line, is_hidden), "plain"), (facts, "muted")], buttons)
 
+    def _answer(self, line: Line, is_same_child: bool) -> None:
+        if record := self.editor.record:
+            shown = {record.id: record.reading.patient, line.id: line.patient}
+            self._desk.saving.act(partial(link, other=line.id, is_same_child=is_same_child, shown=shown))
+
     def _typed(self, result: EarlierResult) -> QWidget:
-        day = None if self.editor.is_identity_hidden else result.exposure_date
-        text = dotted(day, say(age_text(result.months)), say(STANDARD_NAMES[result.standard]))
+        text = result_title(result, self.editor.is_identity_hidden)
         buttons = {tr("Remove"): partial(self._remove, result)} if self.editor.is_editable else {}
         return _entry([(tr("Typed in"), "muted"), (text, "plain")], buttons)
 

@@ -8,6 +8,7 @@ from di_desktop.records.record import State
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
+from di_desktop.ui.pacs.delivery import delivery, due_for_removal
 from di_desktop.ui.widgets import Text, Tone, button, column, row, tip
 from di_desktop.ui.worklist.wording import STATE_NAMES, dotted
 from di_desktop.workflow.case import Case
@@ -50,8 +51,9 @@ class Footer(QWidget):
         if signature := record.standing_signature:
             if withdrawal := signature.withdrawal:
                 return tr("Withdrawn by {name}", name=withdrawal.by), "danger"
-            when = f"{signature.signed_at:%Y-%m-%d %H:%M}"
-            text = tr("Version {number} · {name} · {time}", number=signature.version, name=signature.signer, time=when)
+            # Most reports are signed on the day of the exposure, so the time is hidden with the identity.
+            when = "" if self._desk.editor.is_identity_hidden else f"{signature.signed_at:%Y-%m-%d %H:%M}"
+            text = dotted(tr("Version {number}", number=signature.version), signature.signer, when)
             return f"✓ {text}", "good"
         state = state_of(record)
         what = say(STATE_NAMES[State.DRAFT if state is State.WAITING else state])  # or each rescore would flicker
@@ -60,14 +62,19 @@ class Footer(QWidget):
         return dotted(what, tr("Saving…") if record.id in saving.drafts.unsaved else tr("Saved")), "muted"
 
     def _delivery(self, case: Case) -> tuple[str, Tone]:
-        signature = case.record.standing_signature
+        """Names an earlier version too, where it must be removed or the PACS has nothing newer."""
+        signature = case.record.signature
         if signature is None:
             return "", "muted"
-        if signature.withdrawal:
-            return tr("Remove it from the PACS") if any(each.attempts for each in case.parcels) else "", "warning"
-        states = [parcel.state for parcel in case.parcels if parcel.version == signature.version]
-        if not states:
-            return tr("Not sent to the PACS") if self._desk.settings.pacs.server else "", "warning"
-        sent = states.count(ParcelState.SENT)
-        text = tr("Objects in the PACS: {sent} of {count}", sent=sent, count=len(states))
-        return text, "muted" if sent == len(states) else "warning"
+        named = {parcel.version for parcel in due_for_removal(case.parcels)}
+        stored = [parcel.version for parcel in case.parcels if parcel.state is ParcelState.SENT and not parcel.removal]
+        named |= {max(stored)} if stored else set()
+        is_expected = self._desk.settings.pacs.server and not signature.withdrawal
+        if is_expected or any(parcel.state is not ParcelState.CANCELLED for parcel in case.parcels):
+            named.add(signature.version)
+        states = {version: delivery(case.parcels, version) for version in sorted(named, reverse=True)}
+        if named == {signature.version} and case.record.standing_signature:
+            return states[signature.version]
+        tones = {tone for _, tone in states.values()}
+        lines = (dotted(tr("Version {number}", number=version), text) for version, (text, _) in states.items())
+        return "\n".join(lines), "danger" if "danger" in tones else "warning" if "warning" in tones else "muted"

@@ -47,9 +47,10 @@ class ExportDialog(Dialog):
 
     def _explain(self) -> None:
         is_dicom = self.kind.value == "dicom"
+        if self.anonymous.isEnabled():
+            self._wants_anonymous = self.anonymous.isChecked()  # it holds again once another kind is chosen
         self.anonymous.setEnabled(not is_dicom)
-        if is_dicom:
-            self.anonymous.setChecked(False)
+        self.anonymous.setChecked(self._wants_anonymous and not is_dicom)
         dicom = tr("DICOM results join the image’s study. They bear its name and ID, not your corrections.")
         self.note.setText(dicom if is_dicom else tr("Unsigned reports are marked as drafts."))
 
@@ -92,13 +93,16 @@ class Housekeeping(QObject):
 
     def _confirm_deletion(self) -> None:
         ids, is_hidden = self._chosen(), self._desk.editor.is_identity_hidden
-        named = [title_of(line, is_hidden) for line in lines(self._desk.archive, ids[:_MOST_NAMED])]
+        shown = lines(self._desk.archive, ids[:_MOST_NAMED])
+        named = [title_of(line, is_hidden) for line in shown]
         text = tr(
             "Delete the selected ({count}) for good, with their images, readings, signed reports and unsent results?",
             count=len(ids),
         )
+        if {parcel.study for parcel in self._desk.exchange.to_remove}.intersection(ids):
+            text += "\n\n" + tr("The outbox will no longer list their objects that must be removed from the PACS.")
         listed = "\n".join([*named, *["…"] * (len(ids) > _MOST_NAMED)])
-        confirm(self._window, f"{text}\n\n{listed}", tr("Delete"), partial(self._desk.saving.delete, ids))
+        confirm(self._window, f"{text}\n\n{listed}", tr("Delete"), partial(self._desk.saving.delete, ids, shown))
 
     def _ask_for_backup(self) -> None:
         proposal = self._folder / f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite"

@@ -1,6 +1,7 @@
 """The studies that match the search. Only their ids are held; lines are read a page at a time as they are drawn."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
@@ -12,10 +13,12 @@ from di_desktop.records.worklist import Selection
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Task, Worker
 from di_desktop.ui.worklist.wording import card_of, dotted
+from di_desktop.workflow.case import needing_check
 from di_desktop.workflow.studies import lines, search
 
 Index = QModelIndex | QPersistentModelIndex
 _PAGE = 20
+_NEAR_PAGES = 2
 _REFRESH_MILLISECONDS = 150
 
 
@@ -32,6 +35,8 @@ class Worklist(QAbstractListModel):
         self._gap = 0
         """Where the open study stood before it stopped matching, as one does when it is signed."""
         self._task: Task | None = None
+        self._to_check: set[int] = set()
+        self._checking: dict[int, Task] = {}
         self._page = lru_cache(8)(self._read_page)
         self._soon = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
         self._soon.timeout.connect(self._search_unless_busy)
@@ -59,7 +64,8 @@ class Worklist(QAbstractListModel):
 
     def line(self, row: int) -> Line | None:
         """None for a study that has just been deleted, or cannot be read."""
-        return self._page(row // _PAGE).get(self.ids[row])
+        line = self._page(row // _PAGE).get(self.ids[row])
+        return replace(line, needs_check=True) if line and line.id in self._to_check else line
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.ids)
@@ -70,9 +76,23 @@ class Worklist(QAbstractListModel):
         return None
 
     def _read_page(self, page: int) -> dict[int, Line]:
+        ids = self.ids[page * _PAGE : (page + 1) * _PAGE]
+        self._check(page, ids)
         with suppress(ProductError):  # opening such a study says what is wrong
-            return {line.id: line for line in lines(self._archive, self.ids[page * _PAGE : (page + 1) * _PAGE])}
+            return {line.id: line for line in lines(self._archive, ids)}
         return {}
+
+    def _check(self, page: int, ids: list[int]) -> None:
+        """Finds the page's studies that need a check. Those of pages long scrolled past are no longer waited for."""
+        for stale in [each for each in self._checking if each == page or abs(each - page) > _NEAR_PAGES]:
+            self._checking.pop(stale).cancel()
+        job = partial(needing_check, self._archive, ids)
+        self._checking[page] = self.worker.run(job, partial(self._mark, set(ids)), lambda _: None)
+
+    def _mark(self, checked: set[int], found: set[int]) -> None:
+        if found != self._to_check & checked:
+            self._to_check = (self._to_check - checked) | found
+            self.dataChanged.emit(self.index(0), self.index(self.rowCount() - 1))
 
     def _search_unless_busy(self) -> None:
         if self._task:

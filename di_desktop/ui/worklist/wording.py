@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from di_desktop.clinical.verdict import Category, Verdict
+from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Patient
 from di_desktop.domain.standards import Standard
@@ -53,6 +54,16 @@ def title_of(line: Line, is_hidden: bool) -> str:
     return dotted(name_and_id(line.patient) or line.file_name, line.study.exposure_date)
 
 
+def birth_and_sex(patient: Patient, is_hidden: bool) -> str:
+    born = "" if is_hidden or not patient.birth_date else tr("Born {date}", date=patient.birth_date)
+    return dotted(born, say(SEX_NAMES[patient.sex]))
+
+
+def result_title(result: EarlierResult, is_hidden: bool) -> str:
+    day = None if is_hidden else result.exposure_date
+    return dotted(day, say(age_text(result.months)), say(STANDARD_NAMES[result.standard]))
+
+
 def card_of(line: Line, is_hidden: bool) -> Card:
     patient, final = line.patient, line.final
     sex = say(SEX_NAMES[patient.sex]) if patient.sex else ""
@@ -63,7 +74,7 @@ def card_of(line: Line, is_hidden: bool) -> Card:
         ages = dotted(tr("Bone age {age}", age=age_text(final.months)), say(standard))
     return Card(
         title_of(line, is_hidden) if is_hidden else dotted(person_name(patient.name) or line.file_name),
-        say(STATE_NAMES[line.state]),
+        dotted(say(STATE_NAMES[line.state]), tr("▲ Check") if line.needs_check else ""),
         dotted(sex, calendar) if is_hidden else dotted(patient.id, line.study.exposure_date, sex, calendar),
         ages,
         say(verdict_text(line.verdict)) if line.verdict else "",

@@ -18,17 +18,16 @@ from di_desktop.records import outbox
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.schema import MIGRATIONS
 from di_desktop.settings.folders import HOME_VARIABLE
-from di_desktop.workflow.follow_up import link
-from di_desktop.workflow.importing import import_received
+from di_desktop.workflow.follow_up import follow_up, link
 from di_desktop.workflow.signing import amend, withdraw
 from di_desktop.workflow.studies import load
-from tests.imaging.builders import dicom_bytes
-from tests.workflow.day import edit, score_all, signed
+from tests.workflow.day import arrive, edit, score_all, signed
 
 
 def fill(archive):
-    for tags in ({"StudyDate": "20240115", "PatientID": "OLD"}, {}, {"PatientID": "P2"}, {"PatientSex": ""}):
-        import_received(archive, dicom_bytes(SpecificCharacterSet="ISO_IR 192", PatientName="测试^手骨", **tags))
+    studies = {"StudyDate": "20240115", "PatientID": "OLD"}, {}, {"PatientID": "P2"}, {"PatientSex": ""}
+    for exposure, tags in enumerate(studies):
+        arrive(archive, exposure, SpecificCharacterSet="ISO_IR 192", PatientName="测试^手骨", **tags)
     score_all(archive)
     link(archive, 2, 1, True)
     moved = replace(
@@ -37,7 +36,7 @@ def fill(archive):
     growth, typed = GrowthInputs(140.0, date(2025, 1, 15)), (EarlierResult(date(2023, 1, 15), 100.0),)
     edit(archive, 2, placement=moved, chn_stages={"radius": 5}, growth=growth, typed_earlier=typed)
     score_all(archive)
-    signed(archive, 2)
+    signed(archive, 2, accepted=follow_up(archive, 2).results)
     amend(archive, 2, "Finding overlooked")
     edit(archive, 2, findings="Short fourth metacarpal")
     signed(archive, 2)
@@ -45,7 +44,7 @@ def fill(archive):
         outbox.add(db, 2, 2, "pdf", "2.25.1", b"stands for a DICOM object")
     signed(archive, 3)
     withdraw(archive, 3, "Dr Rao", "Wrong patient")
-    import_received(archive, dicom_bytes())
+    arrive(archive, len(studies))
 
 
 if __name__ == "__main__":

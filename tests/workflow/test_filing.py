@@ -1,0 +1,98 @@
+"""The same pixels under two patients."""
+
+import pytest
+from pydicom import uid
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.records import outbox
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.case import case_of, needing_check
+from di_desktop.workflow.filing import choose_owner
+from di_desktop.workflow.fingerprints import catch_up
+from di_desktop.workflow.follow_up import follow_up
+from di_desktop.workflow.importing import import_received
+from di_desktop.workflow.sending import parcels, send, to_remove
+from di_desktop.workflow.signing import history
+from di_desktop.workflow.studies import ConflictError, delete, load
+from tests.imaging.builders import dicom_bytes
+from tests.workflow.day import arrive, correct, score_all, signed
+
+OTHER_CHILD = {"PatientName": "Roe^Kim", "PatientID": "P2"}
+
+
+def rivals(archive, study):
+    return [line.id for line in case_of(archive, study).filing.rivals]
+
+
+@pytest.mark.parametrize(
+    ("tags", "is_asked"),
+    [
+        (OTHER_CHILD, True),
+        (OTHER_CHILD | {"syntax": uid.JPEGLSLossless}, True),
+        ({"PatientName": "Doe^Twin"}, True),
+        ({"PatientBirthDate": "20150115"}, True),
+        ({"PatientSex": "F"}, True),
+        ({"PatientName": "DOE^SAM", "AccessionNumber": "2"}, False),
+        ({"PatientName": "", "PatientID": ""}, False),
+    ],
+)
+def test_the_reader_is_asked_where_the_patients_contradict_each_other(archive, tags, is_asked):
+    first, second, unrelated = arrive(archive, 1), arrive(archive, 1, **tags), arrive(archive, 2, **OTHER_CHILD)
+    score_all(archive)
+    assert needing_check(archive, [first, second, unrelated]) == ({first, second} if is_asked else set())
+
+
+def test_a_disputed_image_is_neither_signed_nor_cited_until_the_reader_answers(archive):
+    first, later = arrive(archive, 1, StudyDate="20240115"), arrive(archive, 2)
+    score_all(archive)
+    signed(archive, first)
+    copy = arrive(archive, 1, StudyDate="20240115", **OTHER_CHILD)
+    signed(archive, later)  # before the copy is scored
+    score_all(archive)
+    assert history(archive, later)[0].earlier == ()
+    for deed in (lambda: signed(archive, copy), lambda: send(archive, first, Settings())):
+        with pytest.raises(ProductError, match="another patient"):
+            deed()
+    choose_owner(archive, first)
+    assert len(follow_up(archive, later).results) == 1
+    with pytest.raises(ProductError, match="another child"):
+        signed(archive, copy)
+    choose_owner(archive, copy)
+    signed(archive, copy)
+    delete(archive, [copy])
+    assert follow_up(archive, later).results == ()
+
+
+def test_what_was_sent_of_a_misfiled_image_is_listed_for_removal(archive):
+    first = arrive(archive, 1)
+    score_all(archive)
+    signed(archive, first)
+    send(archive, first, Settings())
+    tried = parcels(archive, first)[0]
+    with archive.writing() as db:
+        outbox.claim(db, tried, 0)
+    copy = arrive(archive, 1, **OTHER_CHILD)
+    score_all(archive)
+    for owner, listed in ((copy, [tried.uid]), (first, [])):
+        choose_owner(archive, owner)
+        assert [parcel.uid for parcel in to_remove(archive)] == listed
+
+
+def test_an_answer_lapses_with_the_patient_that_it_was_about(archive):
+    first, copy = arrive(archive, 1), arrive(archive, 1, **OTHER_CHILD)
+    score_all(archive)
+    shown = {copy: load(archive, copy).reading.patient}
+    choose_owner(archive, first, shown)
+    correct(archive, copy, id="P3")
+    assert (rivals(archive, first), rivals(archive, copy)) == ([copy], [first])
+    with pytest.raises(ConflictError):
+        choose_owner(archive, copy, shown)
+    correct(archive, copy, id="P1", name="Doe^Sam")
+    assert needing_check(archive, [first, copy]) == set()
+
+
+def test_images_that_cannot_be_decoded_are_not_taken_for_copies(archive):
+    for name in ("A", "B"):
+        import_received(archive, dicom_bytes(PatientName=name, PixelData=b"\0\0"))
+    assert not catch_up(archive)
+    assert rivals(archive, 1) == []
