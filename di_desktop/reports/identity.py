@@ -1,9 +1,8 @@
 """Who the report is about, and leaving that out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.messages import Message, msg
@@ -105,23 +104,3 @@ def _signing(signature: Signature) -> Iterator[Message]:
         yield msg("Reviewed by {name}.", name=signature.reviewer)
     if signature.amends is not None:
         yield msg("It replaces version {version}.", version=signature.amends)
-
-
-def redactor(reading: Reading) -> Callable[[str], str]:
-    """Blanks the names, numbers and dates that the reading knows wherever a text repeats them."""
-    terms: set[str] = set()
-    for patient, study in ((reading.patient, reading.study), (reading.header_patient, reading.header_study)):
-        for name in (patient.name, study.referring_physician):
-            terms |= {*person_name(name).split(" / "), *(part for part in re.split(r"[\^=\s]", name) if len(part) > 1)}
-        terms |= {patient.id, study.accession_number, study.institution}
-        terms |= {text for day in (patient.birth_date, study.exposure_date) if day for text in _spellings(day)}
-    if not (terms := terms - {""}):
-        return str
-    alternatives = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![a-z0-9])(?:{alternatives})(?![a-z0-9])|(?=[^\x00-\u2e7f])(?:{alternatives})", re.I)
-    return lambda text: pattern.sub(WITHHELD, text)
-
-
-def _spellings(day: date) -> set[str]:
-    forms = ("%Y-%m-%d", "%Y%m%d", "%Y.%m.%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y")
-    return {*(day.strftime(form) for form in forms), f"{day.year}年{day.month}月{day.day}日"}

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
@@ -15,18 +14,12 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.files import ask_where_to_save
 from di_desktop.ui.language import tr
+from di_desktop.ui.paper import Paper
 from di_desktop.ui.widgets import present
-from di_desktop.workflow.documents import document_of, pdf_of
+from di_desktop.workflow.documents import document_of, pdf_of, report_of
 from di_desktop.workflow.export_files import export_stem, write_over
 
 _ANOTHER_STUDY = msg("Nothing was copied or exported, because another study was opening.")
-
-
-class Paper(NamedTuple):
-    stem: str
-    is_anonymous: bool
-    make_pdf: Callable[[], bytes]
-    """Slow, so for a worker."""
 
 
 class Outputs(QObject):
@@ -50,7 +43,7 @@ class Outputs(QObject):
     def export_pdf(self) -> None:
         self._when_settled(self._export_pdf)
 
-    def paper(self, is_anonymous: bool, version: int | None = None) -> Paper:
+    def paper(self, is_anonymous: bool, version: int | None = None, adds_free_text: bool = False) -> Paper:
         """Of the open study as it is now, or of one of its signed versions."""
         desk, case, radiograph = self._desk, self._editor.case, self._editor.radiograph
         assert case is not None
@@ -59,8 +52,11 @@ class Outputs(QObject):
             version = case.record.standing_signature.version
         if version is None:
             assert radiograph is not None
-            return Paper(stem, is_anonymous, partial(pdf_of, case.report(is_anonymous), radiograph, desk.settings))
-        signed = partial(document_of, desk.archive, case.record.id, desk.settings, is_anonymous, version)
+            report = report_of(case, is_anonymous, adds_free_text)
+            return Paper(stem, is_anonymous, partial(pdf_of, report, radiograph, desk.settings))
+        signed = partial(
+            document_of, desk.archive, case.record.id, desk.settings, is_anonymous, version, adds_free_text
+        )
         return Paper(stem if version == 1 else f"{stem}_v{version}", is_anonymous, lambda: signed().pdf)
 
     def save_pdf(self, paper: Paper, parent: QWidget) -> None:
@@ -103,7 +99,7 @@ class Outputs(QObject):
     def _preview(self) -> None:
         from di_desktop.ui.dialogs.preview import PreviewDialog
 
-        present(PreviewDialog(self._desk, self, self._window))
+        present(PreviewDialog(self._desk, self.paper, self.save_pdf, self._window))
 
     def _export_pdf(self) -> None:
         self.save_pdf(self.paper(self._editor.is_identity_hidden), self._window)

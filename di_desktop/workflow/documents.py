@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from threading import Lock
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError
@@ -13,16 +12,15 @@ from di_desktop.imaging.source import Source
 from di_desktop.records import versions
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record, State
+from di_desktop.reports.identity import with_free_text
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.case import case_of
+from di_desktop.workflow.case import Case, case_of
 from di_desktop.workflow.states import state_of, why_no_age
 from di_desktop.workflow.studies import source_of
 
 if TYPE_CHECKING:
     from di_desktop.pacs.results import ResultObjects
-
-_TYPESETTING = Lock()  # reportlab embeds a font through one shared reader
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,22 @@ class Document:
 def pdf_of(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
     from di_desktop.reports.pdf import report_pdf
 
-    with _TYPESETTING:
-        return report_pdf(report, radiograph, settings)
+    return report_pdf(report, radiograph, settings)
+
+
+def report_of(case: Case, anonymous: bool, adds_free_text: bool = False) -> Report:
+    """Without the identity, a report has free text only where the reader has asked to add it."""
+    report = case.report(anonymous)
+    return with_free_text(report, case.record.reading) if adds_free_text else report
 
 
 def document_of(
-    archive: Archive, study: int, settings: Settings, anonymous: bool = False, version: int | None = None
+    archive: Archive,
+    study: int,
+    settings: Settings,
+    anonymous: bool = False,
+    version: int | None = None,
+    adds_free_text: bool = False,
 ) -> Document:
     """As it stands, or one of its signed versions. Raises ProductError while it has no age to report.
 
@@ -76,7 +84,7 @@ def document_of(
         case = replace(case, record=record, cited=signed.earlier, withholds_off_joint=signed.withholds_off_joint)
     elif state_of(record) is not State.DRAFT:
         raise ProductError(why_no_age(record))
-    report = case.report(anonymous)
+    report = report_of(case, anonymous, adds_free_text)
     return Document(case.reported, report, *decoded(archive, record), settings, predecessor, signed_pdf)
 
 

@@ -42,7 +42,7 @@ def write_new(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
 
 def write_over(path: Path, content: bytes) -> None:
     """For a name that the reader chose. A failure leaves the file that was there."""
-    part = write_new(path.parent, ".bone-age", ".part", content)
+    part = write_new(path.parent, "bone-age", ".part", content)
     with explaining_failure(path):
         try:
             part.replace(path)

@@ -11,6 +11,7 @@ from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.reports.build import build_report
+from di_desktop.reports.identity import without_quotations
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import Standing, Status
 from di_desktop.workflow.case import case_of
@@ -30,10 +31,15 @@ Steps = Generator[Exported, None, None]
 
 
 def export_pdfs(
-    archive: Archive, ids: Sequence[int], folder: Path, settings: Settings, anonymous: bool = False
+    archive: Archive,
+    ids: Sequence[int],
+    folder: Path,
+    settings: Settings,
+    anonymous: bool = False,
+    adds_free_text: bool = False,
 ) -> Steps:
     def export(study: int) -> None:
-        document = document_of(archive, study, settings, anonymous)
+        document = document_of(archive, study, settings, anonymous, adds_free_text=adds_free_text)
         write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
 
     return _each(ids, export)
@@ -58,6 +64,8 @@ def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Setti
         state, assessment = state_of(record), record.reading.current_assessment
         has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
         standing = Standing(Status.OK) if has_age else Standing(Status(state.value), why_no_age(record))
+        if anonymous and standing.reason:
+            standing = Standing(standing.status, without_quotations(standing.reason, record.reading))
         report = case.report(anonymous) if has_age else build_report(_without_ages(record.reading), anonymous=anonymous)
         summary = summarise("" if anonymous else record.file_name, standing, report, settings.report_language)
         add_row(summary | {"model_version": assessment and assessment.model_version})

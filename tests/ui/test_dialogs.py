@@ -91,6 +91,42 @@ def test_the_preview_shows_the_pages_and_hides_what_the_screen_hides(reader, tmp
     assert (len(pages), "Okafor" in pages[0].extract_text()) == (len(dialog.pages), False)
 
 
+@pytest.mark.parametrize("is_signed", [False, True])
+def test_free_text_joins_an_anonymous_preview_only_when_it_is_ticked(reader, tmp_path, is_signed):
+    def saved(name):
+        dialog.save.click()
+        reader.save_as(path := tmp_path / name)
+        reader.wait_until(path.exists)
+        text = PdfReader(path).pages[0].extract_text()
+        return "No fracture" in text, "Okafor" in text
+
+    reader.editor.edit(findings="No fracture.")
+    if is_signed:
+        reader.sign()
+    reader.command("hide_identity")
+    reader.command("preview")
+    dialog = reader.dialog()
+    assert saved("a.pdf") == (False, False)
+    dialog.privacy.free_text.click()
+    assert saved("b.pdf") == (True, False)
+    dialog.privacy.anonymous.click()
+    assert saved("c.pdf") == (True, True)
+    dialog.privacy.anonymous.click()
+    assert saved("d.pdf") == (False, False)
+
+
+@pytest.mark.parametrize("is_anonymous", [False, True])
+def test_looking_at_dicom_does_not_lose_the_tick_that_leaves_out_the_identity(reader, is_anonymous):
+    reader.editor.hide_identity(is_anonymous)
+    reader.command("export_studies")
+    dialog = reader.dialog()
+    offered = []
+    for kind in ("dicom", "pdf", "dicom", "csv"):
+        dialog.kind.put(kind)
+        offered.append(dialog.anonymous.isChecked())
+    assert offered == [False, is_anonymous] * 2
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the print dialog is the system's own")
 def test_printing_gives_the_printer_every_page(reader, tmp_path):
     reader.command("preview")
@@ -160,13 +196,13 @@ def test_too_few_graded_hands_are_refused_and_bad_lines_named(empty, tmp_path):
 
 
 def test_copy_and_export_leave_out_what_the_screen_hides_and_say_so(reader, tmp_path):
-    reader.editor.edit(findings="Daniel is well")
+    reader.editor.edit(findings="Danny is well")
     reader.command("hide_identity")
     reader.command("copy")
     assert reader.window.status.currentMessage().endswith("The identity is left out.")
     reader.export(path := tmp_path / "a.pdf")
     for text in (QGuiApplication.clipboard().text(), PdfReader(path).pages[0].extract_text()):
-        assert [part for part in ("10 y 0 m", "Okafor", "Daniel", "PID-4711") if part in text] == ["10 y 0 m"]
+        assert [part for part in ("10 y 0 m", "Okafor", "Daniel", "Danny", "PID-4711") if part in text] == ["10 y 0 m"]
 
 
 def test_a_sites_fits_from_a_csv_file(empty, networks, tmp_path):

@@ -1,18 +1,21 @@
 """The PDF's own pages, to look at, print or save."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPixmap
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
+from di_desktop.reports.identity import free_text
 from di_desktop.ui.desk import Desk
+from di_desktop.ui.dialogs.privacy import Privacy
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.outputs import Outputs
+from di_desktop.ui.paper import Paper
 from di_desktop.ui.widgets import Dialog, Text, button, column, present, row, scrolling, show_error
 from di_desktop.ui.worker import Task
 
@@ -52,23 +55,33 @@ def print_pdf(pdf: bytes, printer: QPrinter) -> None:
 class PreviewDialog(Dialog):
     """It keeps the study that it was opened on."""
 
-    def __init__(self, desk: Desk, outputs: Outputs, parent: QWidget) -> None:
+    def __init__(
+        self,
+        desk: Desk,
+        paper_of: Callable[[bool, None, bool], Paper],
+        save: Callable[[Paper, QWidget], None],
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent, tr("Preview"))
         editor = desk.editor
         self._desk = desk
-        self._papers = {is_anonymous: outputs.paper(is_anonymous) for is_anonymous in (False, True)}
+        self._papers = {
+            (is_anonymous, adds_text): paper_of(is_anonymous, None, adds_text)
+            for is_anonymous, adds_text in product((False, True), repeat=2)
+        }
         self._task: Task | None = None
         self._pdf = b""
-        self.anonymous = QCheckBox(tr("Leave out the identity"))
-        self.anonymous.setChecked(editor.is_identity_hidden)
-        self.anonymous.toggled.connect(self._render)
+        self.privacy = Privacy(editor.is_identity_hidden, self)
+        self.privacy.offer(can_be_anonymous=True, has_text=bool(editor.reading and free_text(editor.reading)))
+        self.privacy.changed.connect(self._render)
         self.pages: list[QLabel] = []
         self._state, self._sheets = Text(tone="muted"), column(spacing=12)
         self.print = button(tr("Print…"), self._choose_printer)
-        self.save = button(tr("Export PDF…"), lambda: outputs.save_pdf(self._papers[self.anonymous.isChecked()], self))
+        self.save = button(tr("Export PDF…"), lambda: save(self._paper, self))
         area = scrolling(column(self._sheets, None))
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        foot = row(self.anonymous, self._state, None, self.print, self.save, button(tr("Close"), self.reject))
+        ticks = column(self.privacy.anonymous, self.privacy.free_text, spacing=2)
+        foot = row(ticks, self._state, None, self.print, self.save, button(tr("Close"), self.reject))
         foot.setStretch(1, 100)
         self.setLayout(column(area, foot, margin=10, spacing=10))
         self.resize(860, parent.height() - 30)
@@ -77,11 +90,15 @@ class PreviewDialog(Dialog):
         desk.news.changed.connect(self._show_alert)
         self._render()
 
+    @property
+    def _paper(self) -> Paper:
+        return self._papers[self.privacy.is_anonymous, self.privacy.adds_free_text]
+
     def _render(self) -> None:
         self._cancel()
         self._show((b"", []))
         self._state.setText(tr("Preparing the pages…"))
-        make_pdf, dpi = self._papers[self.anonymous.isChecked()].make_pdf, _SCREEN_DPI * self.devicePixelRatioF()
+        make_pdf, dpi = self._paper.make_pdf, _SCREEN_DPI * self.devicePixelRatioF()
         self._task = self._desk.outputs.run(
             lambda: (pdf := make_pdf(), list(page_images(pdf, dpi))), self._show, self._failed
         )
