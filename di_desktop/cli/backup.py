@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from datetime import datetime
 from pathlib import Path
 
+from di_desktop.cli.interruption import interruptible
 from di_desktop.cli.language import worded
 from di_desktop.domain.messages import msg
 
@@ -23,6 +24,7 @@ def run(arguments: Namespace) -> int:
     target = arguments.file
     if target.is_dir():
         target /= f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite"
-    back_up(archive_folder(), target)
+    with interruptible():
+        back_up(archive_folder(), target)
     tell(msg("The archive has been copied to {path} and the copy checked.", path=target))
     return 0

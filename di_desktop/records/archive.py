@@ -2,21 +2,20 @@
 
 import os
 import sqlite3
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from sqlite3 import Connection
-from urllib.parse import quote
 
 from di_desktop.domain.messages import msg
-from di_desktop.records import schema, worklist
-from di_desktop.records.errors import ArchiveError, DamagedError, explained
+from di_desktop.records import reserve, schema, worklist
+from di_desktop.records.checks import damaged_images, verify_structure
+from di_desktop.records.connections import connect, read_only, try_to_connect, without_room
+from di_desktop.records.errors import ArchiveError, DamagedError, DamagedImagesError, FullError, explained
+from di_desktop.records.scratch import scratch_file, sweep
 
 FILE_NAME = "archive.sqlite"
-PATIENCE_SECONDS = 15.0
-"""How long to wait for another program's transaction."""
 
 
 class Archive:
@@ -34,46 +33,59 @@ class Archive:
                 _create(self._path)
             if not self._path.exists():
                 raise DamagedError(self.folder)
-            # A read-only connection leaves a refused archive untouched: it does not even fold in the journal.
-            with closing(connect(self._path, "ro")) as db:
-                is_current = schema.is_current(db, self.folder)
-                verify(db, self.folder, "quick_check(worklist)")
+        with explained(self.folder, is_reading=True), read_only(self._path) as db:
+            is_current = schema.is_current(db, self.folder)
+            verify_structure(db, self.folder, "quick_check(worklist)")
+        sweep(self.folder)
         with self.reading() if is_current else self.writing() as db:
             schema.migrate(db)
+            size = _bytes(db)
+        reserve.fill(self.folder, reserve.size_for(size))
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """All that is read within it is from one moment."""
-        with self._connection() as db, db:
+        with self._connection(is_reading=True) as db, db:
             db.execute("BEGIN")
             schema.is_current(db, self.folder)
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """All of it is on the disk once the block has ended, or none of it. It cannot be nested."""
-        with self._writer, self._connection() as db, db:
-            db.execute("BEGIN IMMEDIATE")
-            schema.is_current(db, self.folder)  # a newer release may have migrated it meanwhile
-            yield db
+        """All of it is on the disk once the block has ended, or none of it. It cannot be nested.
+
+        On a full disk it takes a change that does not enlarge the archive, such as a deletion.
+        """
+        with self._writer, self._connection() as db:
+            with self._room_for_journal(db) as free, db:
+                db.execute("BEGIN IMMEDIATE")
+                schema.is_current(db, self.folder)  # a newer release may have migrated it meanwhile
+                before = _bytes(db)
+                yield db
+                size = _bytes(db)
+                if 2 * (size - before) > free:  # the reserve must be able to grow as much
+                    raise FullError(self.folder)
+            reserve.fill(self.folder, reserve.size_for(size))
 
     def scrub(self) -> None:
-        """Clears the copies of what was deleted from the worklist's pages and from the journal."""
+        """Clears what was deleted from the worklist's pages and the journal, and removes abandoned copies."""
+        sweep(self.folder)
         with suppress(ArchiveError):
             with self.writing() as db:
                 worklist.rewrite(db)
             with self._writer, self._connection() as db:
-                is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if not is_busy:
-                return
+                if _empty_journal(db):
+                    return
         raise ArchiveError(
             msg("Deleted, but the archive was too busy or full to clear all traces. The next deletion clears them.")
         )
 
     def check(self) -> None:
-        """Reads every page, and raises `DamagedError` where one is amiss."""
+        """Reads every page and every image, and raises `ArchiveError` where one is damaged."""
         with self.reading() as db:
-            verify(db, self.folder)
+            verify_structure(db, self.folder)
+            if damaged := damaged_images(db):
+                raise DamagedImagesError(damaged)
 
     def close(self) -> None:
         with self._pool:
@@ -81,37 +93,47 @@ class Archive:
                 self._idle.pop().close()
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
-        with explained(self.folder):
+    def _connection(self, is_reading: bool = False) -> Iterator[Connection]:
+        with explained(self.folder, is_reading):
             with self._pool:
-                db = self._idle.pop() if self._idle else connect(self._path, "rw")
+                idle = self._idle.pop() if self._idle else None
+            if db := idle or try_to_connect(self._path, "rw"):
+                try:
+                    yield db
+                finally:
+                    with self._pool:
+                        self._idle.append(db)
+            elif is_reading:
+                with without_room(self._path) as db:
+                    yield db
+            else:
+                raise FullError(self.folder)
+
+    @contextmanager
+    def _room_for_journal(self, db: Connection) -> Iterator[int]:
+        """Lends the reserve to the journal where the disk is nearly full. Gives the bytes that are free without it."""
+        free = reserve.free_bytes(self.folder)
+        if free >= reserve.size_for(_bytes(db)):
+            yield free
+            return
+        with reserve.lent(self.folder):
+            _empty_journal(db)
             try:
-                yield db
+                yield free
             finally:
-                with self._pool:
-                    self._idle.append(db)
+                _empty_journal(db)
 
 
-def connect(path: Path, mode: str) -> Connection:
-    options = f"mode={mode}"
-    if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
-        options = "mode=ro&immutable=1"  # to read, SQLite would otherwise want to create its journal
-    uri = f"file:{quote(os.fsencode(path), safe='')}?{options}"
-    db = sqlite3.connect(uri, PATIENCE_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
-    try:
-        db.executescript(
-            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;"
-            "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -4000;"
-        )
-    except sqlite3.Error:
-        db.close()
-        raise
-    return db
+def _bytes(db: Connection) -> int:
+    return db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
 
 
-def verify(db: Connection, path: Path, check: str = "integrity_check") -> None:
-    if db.execute(f"PRAGMA {check}").fetchone() != ("ok",):
-        raise DamagedError(path)
+def _empty_journal(db: Connection) -> bool:
+    """False where a reader or a lack of room prevented it. Nothing is lost then."""
+    with suppress(sqlite3.OperationalError):
+        is_busy, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not is_busy
+    return False
 
 
 def make_private_folder(folder: Path) -> None:
@@ -121,18 +143,9 @@ def make_private_folder(folder: Path) -> None:
         folder.chmod(mode & 0o700)
 
 
-@contextmanager
-def scratch_file(folder: Path) -> Iterator[Path]:
-    """An empty file for its owner alone, which is removed unless it was renamed."""
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".part-") as scratch:
-        path = Path(scratch) / FILE_NAME
-        path.touch(mode=0o600)
-        yield path
-
-
 def _create(path: Path) -> None:
     """The file appears whole, so an empty one is known to be damaged and not new."""
-    with scratch_file(path.parent) as scratch:
+    with scratch_file(path.parent, path.parent) as scratch:
         with closing(connect(scratch, "rw")) as db:
             db.executescript(f"PRAGMA page_size = 4096; BEGIN; PRAGMA application_id = {schema.APPLICATION_ID};")
             schema.migrate(db)

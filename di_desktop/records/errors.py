@@ -9,6 +9,8 @@ from pathlib import Path
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 
+_MOST_NAMED = 10
+
 
 class ArchiveError(ProductError):
     """The archive cannot be read or written. Whatever was being saved was not saved."""
@@ -30,6 +32,23 @@ class DamagedRecordError(ArchiveError):
         super().__init__(msg("The archive's copy of this study is damaged. Restore a backup, or delete and import it."))
 
 
+class DamagedImagesError(ArchiveError):
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(
+            msg(
+                "Images in the archive that do not match their checksums: {count}. Search the worklist for {names}. "
+                "Restore an earlier backup, or delete those studies and import them again.",
+                count=len(names),
+                names=", ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED)),
+            )
+        )
+
+
+class FullError(ArchiveError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(msg("Not saved: the disk that holds {path} is full. Free some space.", path=path))
+
+
 class BusyError(ArchiveError):
     def __init__(self) -> None:
         super().__init__(msg("The archive is in use by another window or program. Close that and try again."))
@@ -41,25 +60,31 @@ class DeletedError(ProductError):
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path, is_reading: bool = False) -> Iterator[None]:
     """Turns the failures of SQLite and of the disk under `path` into an `ArchiveError`."""
     try:
         yield
     except sqlite3.ProgrammingError:
         raise
     except (sqlite3.Error, OSError) as error:
-        raise _explanation(error, path) from error
+        raise explanation(error, path, is_reading) from error
 
 
-def _explanation(error: Exception, path: Path) -> ArchiveError:
-    extended = getattr(error, "sqlite_errorcode", 0)
-    code, number = extended & 0xFF, getattr(error, "errno", None)
+def is_full(error: Exception) -> bool:
+    by_sqlite = getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+    return by_sqlite or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+
+
+def explanation(error: Exception, path: Path, is_reading: bool) -> ArchiveError:
+    code, number = getattr(error, "sqlite_errorcode", 0) & 0xFF, getattr(error, "errno", None)
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DamagedError(path)
     if code == sqlite3.SQLITE_BUSY:
         return BusyError()
-    if code == sqlite3.SQLITE_FULL or extended == sqlite3.SQLITE_IOERR_SHMSIZE or number == errno.ENOSPC:
-        return ArchiveError(msg("Not saved: the disk that holds {path} is full. Free some space.", path=path))
+    if is_full(error):
+        return FullError(path)
     if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) or number in (errno.EACCES, errno.EROFS):
+        if is_reading:
+            return ArchiveError(msg("The archive in {path} cannot be opened. Check its permissions.", path=path))
         return ArchiveError(msg("Not saved: {path} cannot be written to. Check its permissions.", path=path))
     return ArchiveError(msg("{path} could not be read or written ({cause}). Check the disk.", path=path, cause=error))

@@ -83,7 +83,8 @@ def make_newer(path):
 )
 def test_a_bad_backup_changes_nothing(archive, backup, spoil, cause):
     spoil(backup)
+    before = set(archive.folder.iterdir())
     with pytest.raises(ArchiveError, match=cause):
         restore(backup, archive.folder)
-    assert [path.name for path in archive.folder.iterdir()] == [FILE_NAME]
+    assert set(archive.folder.iterdir()) == before
     assert studies_in(archive.folder) == [1, 2]

@@ -72,6 +72,11 @@ def allowed(*prefix):
     return prefix
 
 
+def unprivileged():
+    """Permissions do not bind root, so it gives up that power."""
+    return allowed("setpriv", "--bounding-set=-all") if os.geteuid() == 0 else ()
+
+
 def test_no_acknowledged_change_is_lost_to_a_kill(tmp_path):
     said = [line.split() for line in finish(python(START + KILLED, tmp_path))]
     added, edits, deleting = ([int(n) for word, n in said if word == kind] for kind in ("added", "edited", "deleting"))
@@ -85,32 +90,118 @@ def test_no_acknowledged_change_is_lost_to_a_kill(tmp_path):
         assert {len(source_of(archive, load(archive, study)).content) for study in found} == {200_000}
 
 
-def test_a_full_disk_is_told_of_and_loses_nothing(tmp_path):
-    program = """
-subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", folder], check=True)
-archive = Archive(folder)
-add(archive)
-write(archive, findings="kept")
-with open(folder / "filler", "wb", buffering=0) as filler:
-    filler.write(bytes(3_000_000))
-print(told(lambda: add(archive, content=bytes(100_000))))
-print(told(lambda: write(archive, findings="no room")))
-print(told(lambda: back_up(folder, folder / "backup")))
-print(load(archive, 1).reading.findings)
-archive.close()
-print(told(lambda: print(load(Archive(folder), 1).reading.findings, file=sys.stderr)))
-(folder / "filler").unlink()
-archive = Archive(folder)
-archive.check()
-print(load(archive, 1).reading.findings)
-print(told(lambda: write(archive, findings="room again")), add(archive))
+SMALL_DISK = """
+from contextlib import suppress
+from di_desktop.records.worklist import Selection
+from di_desktop.workflow.studies import search, source_of
+from tests.records.builders import contents
+
+disk, folder, elsewhere = folder / "disk", folder / "disk" / "archive", folder / "elsewhere"
+disk.mkdir()
+subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", disk], check=True)
+FULL = f"Not saved: the disk that holds {folder} is full. Free some space."
+
+def fill():
+    with suppress(OSError), open(disk / "filler", "ab", buffering=0) as filler:
+        filler.write(bytes(13 << 20))
+    assert os.statvfs(disk).f_bavail == 0
+
+def image(mark):
+    return mark * 100_000
+
+def backed_up():
+    back_up(folder, elsewhere / "archive.sqlite")
+    copy = Archive(elsewhere)
+    copy.check()
+    return copy
 """
+
+
+def on_a_small_disk(program, tmp_path):
+    """The program makes its own assertions, in a process that may mount a file system."""
     prefix = allowed("unshare", "--map-root-user", "--mount")
     allowed(*prefix, "sh", "-c", 'mount -t tmpfs tmpfs "$0"', str(tmp_path))
-    full = f"Not saved: the disk that holds {tmp_path} is full. Free some space."
-    *failures, meanwhile, start, afterwards, with_room = finish(python(START + program, tmp_path, prefix=prefix))
-    assert (failures, meanwhile, afterwards, with_room) == ([full] * 3, "kept", "kept", "None 2")
-    assert start in (full, "None")
+    finish(python(START + SMALL_DISK + program, tmp_path, prefix=prefix))
+
+
+@pytest.mark.parametrize(
+    "meanwhile", ["fill()", "archive.close(); fill(); archive = Archive(folder); fill()"], ids=["open", "closed"]
+)
+def test_a_full_disk_is_read_backed_up_and_deleted_from(tmp_path, meanwhile):
+    program = f"""
+archive = Archive(folder)
+add(archive, content=image(b"the first "))
+add(archive, content=image(b"the second"), name="Secret^Child")
+write(archive, findings="kept")
+{meanwhile}
+assert load(archive, 1).reading.findings == "kept"
+assert source_of(archive, load(archive, 2)).content == image(b"the second")
+assert told(lambda: add(archive, content=image(b"no room..."))) == FULL
+fill()
+assert search(backed_up(), Selection()) == [1, 2]
+fill()
+assert told(lambda: back_up(folder, disk / "backup")) == FULL.replace(str(folder), str(disk))
+assert sorted(path.name for path in disk.iterdir()) == ["archive", "filler"]
+fill()
+delete(archive, [2])
+assert search(archive, Selection()) == [1]
+assert b"the second" not in contents(folder) and b"ecret" not in contents(folder)
+fill()
+write(archive, findings="in the room that the deletion made")
+add(archive, content=image(b"third"))
+archive.check()
+"""
+    on_a_small_disk(program, tmp_path)
+
+
+@pytest.mark.parametrize("size", [50_000, 700_000, 3_000_000])
+def test_an_archive_that_has_filled_its_own_disk_can_be_emptied(tmp_path, size):
+    program = f"""
+archive = Archive(folder)
+count = 0
+while not (failure := told(lambda: add(archive, content=os.urandom({size})))):
+    count += 1
+assert failure == FULL and count > 0
+archive.close()
+fill()
+archive = Archive(folder)
+assert len(search(backed_up(), Selection())) == count
+delete(archive, search(archive, Selection()))
+assert search(archive, Selection()) == []
+archive.check()
+"""
+    on_a_small_disk(program, tmp_path)
+
+
+@pytest.mark.parametrize("ending", ["archive.close()", "pass"], ids=["closed", "crashed"])
+def test_an_archive_that_is_copied_onto_a_disk_that_it_fills_is_read_and_backed_up(tmp_path, ending):
+    program = f"""
+import shutil
+if not os.fork():
+    archive = Archive(folder.parents[1] / "first")
+    add(archive)
+    write(archive, findings="kept")
+    {ending}
+    os._exit(0)
+os.wait()
+shutil.copytree(folder.parents[1] / "first", folder, ignore=shutil.ignore_patterns("reserve", "*-shm"))
+fill()
+archive = Archive(folder)
+assert load(archive, 1).reading.findings == load(backed_up(), 1).reading.findings == "kept"
+assert told(lambda: write(archive, findings="no room")) == FULL
+(disk / "filler").unlink()
+write(archive, findings="room again")
+assert load(archive, 1).reading.findings == "room again"
+"""
+    on_a_small_disk(program, tmp_path)
+
+
+def test_an_archive_that_cannot_be_read_is_not_blamed_on_the_backups_folder(archive, tmp_path):
+    archive.close()
+    (archive.folder / "archive.sqlite").chmod(0)
+    program = "print(told(lambda: back_up(folder, Path(sys.argv[2]))))"
+    (failure,) = finish(python(START + program, archive.folder, tmp_path / "backup", prefix=unprivileged()))
+    assert failure == f"The archive in {archive.folder} cannot be opened. Check its permissions."
 
 
 @pytest.mark.parametrize("files", [0o600, 0o400])
@@ -125,9 +216,7 @@ print(told(lambda: Archive(folder / "new")))
     archive.close()
     (archive.folder / "archive.sqlite").chmod(files)
     archive.folder.chmod(0o500)
-    # Permissions do not bind root, so it gives up that power.
-    prefix = allowed("setpriv", "--bounding-set=-all") if os.geteuid() == 0 else ()
-    name, edit, creation = finish(python(START + program, archive.folder, prefix=prefix))
+    name, edit, creation = finish(python(START + program, archive.folder, prefix=unprivileged()))
     assert name == "Okafor^Daniel"
     assert edit == f"Not saved: {archive.folder} cannot be written to. Check its permissions."
     assert "cannot be written to" in creation

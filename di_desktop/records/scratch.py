@@ -1,0 +1,76 @@
+"""Copies of the archive in the making. One that a kill leaves behind is in plain sight, and is cleared away later."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from di_desktop.records import reserve
+
+_PREFIX = "unfinished-archive-copy-"
+_RELEASED_PREFIX = ".part-"
+"""Releases up to 0.3.0 left their copies under this one."""
+_COPY, _LOCK, _NOTE = "archive.sqlite", "lock", ".where"
+
+
+@contextmanager
+def scratch_file(parent: Path, archive_folder: Path) -> Iterator[Path]:
+    """An empty file under `parent` for its owner alone, which is removed unless it was renamed."""
+    sweep(parent)
+    scratch = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX)).absolute()
+    note = archive_folder / f"{scratch.name}{_NOTE}"
+    try:
+        with _locked(scratch):
+            (scratch / _COPY).touch(mode=0o600)
+            if parent != archive_folder:
+                _write_note(note, scratch)
+            yield scratch / _COPY
+    finally:
+        with suppress(OSError):
+            _remove(scratch)
+            note.unlink(missing_ok=True)
+
+
+def sweep(folder: Path) -> None:
+    """Removes the abandoned copies in a folder, and those elsewhere that a note in it points to."""
+    for scratch in (*folder.glob(f"{_PREFIX}*/"), *folder.glob(f"{_RELEASED_PREFIX}*/")):
+        _remove_if_abandoned(scratch)
+    for note in folder.glob(f"{_PREFIX}*{_NOTE}"):
+        with suppress(OSError):
+            scratch = Path(os.fsdecode(note.read_bytes()))
+            if scratch.name == note.stem:
+                _remove_if_abandoned(scratch)
+            if scratch.parent.exists() and not (scratch / _COPY).exists():  # else its disk may be unplugged
+                note.unlink()
+
+
+def _write_note(note: Path, scratch: Path) -> None:
+    """An archive that cannot be written to must still be backed up, so a failure is passed over."""
+    with suppress(OSError), reserve.lent(note.parent):
+        note.touch(mode=0o600)
+        note.write_bytes(os.fsencode(scratch))
+
+
+@contextmanager
+def _locked(scratch: Path) -> Iterator[None]:
+    """SQLite's lock needs no disk space, holds against threads and processes alike, and ends with its process."""
+    with closing(sqlite3.connect(scratch / _LOCK, timeout=0, isolation_level=None)) as lock:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
+        yield
+
+
+def _remove_if_abandoned(scratch: Path) -> None:
+    with suppress(OSError, sqlite3.Error):
+        if (scratch / _COPY).exists():  # it is made only once the lock is held
+            with _locked(scratch):
+                pass
+            _remove(scratch)
+
+
+def _remove(scratch: Path) -> None:
+    """By name, so that nothing else is ever deleted."""
+    for name in (f"{_COPY}-wal", f"{_COPY}-shm", f"{_COPY}-journal", _COPY, _LOCK):
+        (scratch / name).unlink(missing_ok=True)
+    scratch.rmdir()
