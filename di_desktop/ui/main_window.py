@@ -11,6 +11,7 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.alerts import Alerts
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.launch import Launcher
+from di_desktop.ui.keyboard import CommandsInText, TypeAhead
 from di_desktop.ui.language import tr
 from di_desktop.ui.outputs import Outputs
 from di_desktop.ui.panel.panel import Panel
@@ -36,6 +37,8 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(PRODUCT_NAME)
         self.setAcceptDrops(True)
         self.desk, editor = desk, desk.editor
+        self._was_editable = editor.is_editable
+        editor.changed.connect(self._leave_locked_fields)  # first, because a disabled field drops the focus
         self.commands = actions = Actions(self)
         self.splitter = QSplitter(self, childrenCollapsible=False, handleWidth=1)
         self.worklist, stage = WorklistPane(desk, actions, self.splitter), QWidget(self.splitter)
@@ -57,7 +60,8 @@ class MainWindow(QMainWindow):
             signal.connect(actions.refresh)
         actions.refresh()
         self.worklist.studies.entered_study.connect(self.viewer.setFocus)
-        for name in ("next_roi", "previous_roi"):  # or the arrow keys that follow would open another child's study
+        # Otherwise the arrow keys that follow would open another child's study from the list.
+        for name in ("next_roi", "previous_roi", "next_study", "previous_study"):
             actions[name].triggered.connect(lambda: self.viewer.setFocus())
 
         stage.setLayout(layout := column(self.alerts, self.prompt, self.viewer, spacing=0))
@@ -69,6 +73,8 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(_LARGEST_AT_FIRST))
         self._recall_layout()
+        TypeAhead(editor, desk.opening, actions, self.viewer, self.worklist.studies)
+        CommandsInText(actions, self)
         self.viewer.setFocus()
 
     def remember_layout(self) -> None:
@@ -86,6 +92,14 @@ class MainWindow(QMainWindow):
             text = tr("{cause} If you quit now, your latest edits are lost.", cause=explained(error).message)
             confirm(self, text, tr("Quit"), self._quit_regardless)
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """A control that vanishes hands the focus to the image. Qt would pick the next one, such as the search."""
+        focus = self.focusWidget()
+        if focus and self.isVisible() and not (focus.isVisible() and focus.isEnabled()):
+            self.viewer.setFocus()
+            return True
+        return super().focusNextPrevChild(forwards)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.commands.label_tools(self.width() >= _ROOMY_WIDTH)
 
@@ -96,6 +110,11 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete the file
         event.accept()
         self.desk.open_paths(_local_paths(event.mimeData()))
+
+    def _leave_locked_fields(self) -> None:
+        was_editable, self._was_editable = self._was_editable, self.desk.editor.is_editable
+        if was_editable and not self._was_editable and self.panel.isAncestorOf(self.focusWidget()):
+            self.viewer.setFocus()
 
     def _recall_layout(self) -> None:
         memory = self.desk.memory

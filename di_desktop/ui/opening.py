@@ -22,6 +22,10 @@ class Opening(QObject):
 
     changed = Signal()
     """`is_busy` or `wanted`."""
+    shown = Signal()
+    """The study that was asked for is on screen, and every part of the window has taken it up."""
+    diverted = Signal()
+    """The study on its way was given up, for another or for none."""
     failed = Signal(ProductError)
 
     def __init__(self, editor: Editor, archive: Archive, drafts: Drafts, parent: QObject) -> None:
@@ -33,7 +37,7 @@ class Opening(QObject):
         self._ahead: Image | None = None
         """Only the worker uses it."""
         self._looking_ahead: Task | None = None
-        editor.touched.connect(self._pass_turn)
+        editor.touched.connect(self.pass_turn)
 
     @property
     def is_busy(self) -> bool:
@@ -45,7 +49,7 @@ class Opening(QObject):
         return self._request[0] if self._request else self._editor.study
 
     def open(self, study: int) -> None:
-        self._pass_turn()
+        self.pass_turn()
         self.cancel()
         if study != self._editor.study or self._editor.radiograph is None:
             self._request = study, self.worker.run(partial(self._load, study), self._show, self._failed)
@@ -53,7 +57,7 @@ class Opening(QObject):
 
     def promise(self) -> Callable[[int], None]:
         """Opens a study that is still to arrive, unless the reader has gone on to other work by then."""
-        self._pass_turn()
+        self.pass_turn()
         turn = self._turn
 
         def keep(study: int) -> None:
@@ -71,10 +75,13 @@ class Opening(QObject):
         for task in (self._request[1] if self._request else None, self._looking_ahead):
             if task:
                 task.cancel()
+        if self._request:
+            self.diverted.emit()
         self._request = None
         self.changed.emit()
 
-    def _pass_turn(self) -> None:
+    def pass_turn(self) -> None:
+        """The reader has gone on to other work, so no promised study opens."""
         self._turn += 1
 
     def _image(self, record: Record) -> Image:
@@ -93,6 +100,7 @@ class Opening(QObject):
         self._request = None
         self._editor.open(image.radiograph, case, image.problem)
         self.changed.emit()
+        self.shown.emit()
 
     def _failed(self, error: ProductError) -> None:
         self.cancel()

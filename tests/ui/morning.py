@@ -35,6 +35,7 @@ def read_until_killed(folder):
     print(reader.editor.report.bone_age_months, flush=True)
     reader.press(Key.Key_F4)
     reader.settle()
+    reader.press("5", modifier=Qt.KeyboardModifier.ControlModifier)
     for number in count():
         reader.press(*f"{number} ")
         reader.wait_until(lambda: reader.footer == "Draft · Saved")

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
 
 from di_desktop.domain.reading import FinalChoice, Reading
@@ -76,6 +77,10 @@ class ConclusionPage(Page):
                     box.setPlainText(getattr(reading, name))
         self._results.put(report.results)
         self._notes.put("\n".join(map(say, (*report.changes, *report.signing, *report.notes))))
+
+    def start(self) -> None:
+        super().start()
+        self.texts["findings"].moveCursor(QTextCursor.MoveOperation.End)
 
     def _choose_own(self) -> None:
         self.own.setChecked(True)

@@ -25,6 +25,11 @@ class Page(QWidget):
     def show_report(self, report: Report, reading: Reading) -> None:
         raise NotImplementedError
 
+    def start(self) -> None:
+        """Puts the focus where the page's work starts, unless that field is locked."""
+        if (first := self.focusProxy()) and first.isEnabled() and first.isVisible():
+            first.setFocus()
+
     def refresh(self) -> None:
         if self.isVisible() and (report := self.editor.report) and self.editor.reading:
             self.show_report(report, self.editor.reading)

@@ -50,11 +50,13 @@ class Panel(QWidget):
 
     def turn_to(self, page: Page) -> None:
         self._tabs.setCurrentWidget(page)
-        page.setFocus()
+        self._tabs.setFocus()  # it stays here where the page's first field is locked
+        page.start()
 
     def ask_for_own_age(self) -> None:
         self.turn_to(self.conclusion)
         self.conclusion.years.setFocus()
+        self.conclusion.years.selectAll()
 
     def _tab_clicked(self, index: int) -> None:
         if isinstance(page := self._tabs.widget(index), Page):

@@ -70,6 +70,13 @@ class WorksheetPage(Page):
         if bone != self._listed:
             self._list_stages(bone)
 
+    def start(self) -> None:
+        """Goes to the first bone without a stage, whichever ROI was selected before."""
+        super().start()
+        if report := self.editor.report:
+            unstaged = (index for index, bone in enumerate(self._sheet(report).rows) if bone.confirmed_stage is None)
+            self._go_to(next(unstaged, 0))
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent):
             return False

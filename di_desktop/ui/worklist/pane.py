@@ -59,6 +59,7 @@ class WorklistPane(QWidget):
             typed.textChanged.connect(self._select)
         self.descending.toggled.connect(self._select)
         self.more.toggled.connect(self._select)
+        self.search.textEdited.connect(desk.opening.pass_turn)  # or the rest of a name would be commands on a new image
         self.search.returnPressed.connect(self._go_to_list)
         self.studies.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.studies.addActions([actions["export_studies"], actions["delete"]])
