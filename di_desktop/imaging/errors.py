@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from di_desktop.domain.errors import NeedsInputError, ProductError, RefusedError
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 
 
 class NothingToScoreError(RefusedError):
@@ -13,6 +13,10 @@ class NothingToScoreError(RefusedError):
 
 class UnknownFormatError(RefusedError):
     """Neither DICOM nor a picture."""
+
+
+class UnreadPictureError(RefusedError):
+    """A picture in a format that is not read."""
 
 
 class SeveralFramesError(NeedsInputError):
@@ -31,6 +35,24 @@ class CutShortError(RefusedError):
 class DamagedError(RefusedError):
     def __init__(self) -> None:
         super().__init__(msg("The file is damaged, and its image cannot be decoded. Copy or export it again."))
+
+
+class CorruptHeaderError(RefusedError):
+    def __init__(self) -> None:
+        super().__init__(
+            msg("The file's header is damaged: the length of an element is wrong. Export the image again.")
+        )
+
+
+class ContradictionError(RefusedError):
+    def __init__(self, declared: Message, found: Message) -> None:
+        super().__init__(
+            msg(
+                "The header describes {declared}, but the pixel data does not match: {found}. Export the image again.",
+                declared=declared,
+                found=found,
+            )
+        )
 
 
 class NoLayoutError(RefusedError):

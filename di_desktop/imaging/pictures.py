@@ -1,6 +1,5 @@
 """PNG, JPEG, TIFF and the like. They name no patient, and are turned as any picture viewer turns them."""
 
-import re
 import warnings
 from io import BytesIO
 from typing import Any
@@ -11,38 +10,30 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
 from di_desktop.domain.radiograph import Radiograph
+from di_desktop.imaging.dicom.codestreams import open_codestream
 from di_desktop.imaging.errors import CutShortError
 from di_desktop.imaging.frames import chosen_frame
+from di_desktop.imaging.greys import clear_non_finite
 from di_desktop.imaging.limits import MAXIMUM_FRAMES, check_dimensions, too_many_pixels
 from di_desktop.imaging.masks import darken
-from di_desktop.imaging.modality import clear_non_finite
 from di_desktop.imaging.windows import display_windows
 
 # Our own limit on pixels applies, and a malformed EXIF block is no concern of the reader's.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
-_SIGNATURES = {
-    "PNG": rb"\x89PNG",
-    "JPEG": rb"\xff\xd8\xff",
-    "TIFF": rb"II[*+]\x00|MM\x00[*+]",
-    "AVIF": rb".{4}ftyp.{0,32}avi[fs]",
-    "BMP": rb"BM.{4}\x00{4}",
-}
 _PNG_DEPTH_OFFSET = 24
 _WHITE_IS_ZERO = 0
-
-
-def picture_format(content: bytes) -> str | None:
-    return next((name for name, start in _SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
 
 
 def read_picture(content: bytes, kind: str, frame: int | None) -> Radiograph:
     try:
         with Image.open(BytesIO(content), formats=[kind]) as image:
-            if kind == "TIFF":
+            check_dimensions(image.height, image.width)
+            if kind in ("TIFF", "WEBP", "GIF"):
                 pages = _pages(image)
                 image.seek(pages[chosen_frame(frame, len(pages))])
             check_dimensions(image.height, image.width)
+            is_lossy = _is_lossy(image, content)
             pixels = _deep_colour(content, image.tell()) if _is_deep_colour(image, content) else _greys(image)
     except Image.DecompressionBombError as error:
         raise too_many_pixels() from error
@@ -50,18 +41,28 @@ def read_picture(content: bytes, kind: str, frame: int | None) -> Radiograph:
         if "truncated" in str(error).lower():
             raise CutShortError from error
         raise
-    return Radiograph(pixels, windows=display_windows(pixels), is_lossy=kind in ("JPEG", "AVIF"))
+    return Radiograph(pixels, windows=display_windows(pixels), is_lossy=is_lossy)
 
 
-def _pages(tiff: Image.Image) -> list[int]:
+def _is_lossy(image: Image.Image, content: bytes) -> bool:
+    if image.format == "WEBP":
+        return b"VP8L" not in content or b"VP8 " in content
+    if image.format == "JPEG2000":
+        return open_codestream(content).is_lossy
+    return image.format in ("JPEG", "MPO", "AVIF") or "jpeg" in str(image.info.get("compression"))
+
+
+def _pages(image: Image.Image) -> list[int]:
     """Those that are no thumbnail of another."""
+    if image.format != "TIFF":
+        return list(range(getattr(image, "n_frames", 1)))
     pages = []
     for page in range(MAXIMUM_FRAMES + 1):
         try:
-            tiff.seek(page)
+            image.seek(page)
         except EOFError:
             break
-        if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
+        if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
             pages.append(page)
     return pages or [0]
 

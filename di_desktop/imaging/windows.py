@@ -1,25 +1,21 @@
 """The ways to display an image: stored windows that show the bones, an automatic one, then the other stored ones."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.messages import msg
 from di_desktop.domain.plane import Pixels
 from di_desktop.domain.radiograph import Window
 from di_desktop.imaging.masks import Mask, joined_to_edge
-from di_desktop.imaging.modality import Greys, Lut
-from di_desktop.imaging.tags import Tags
 
 _SAMPLE_SIDE = 160
 _BROAD = 9
 """In pixels of the sample."""
 _LEAST_EXPOSED = 0.05
-_CURVE_STEPS = 1024
-_MAXIMUM_STORED = 16
+CURVE_STEPS = 1024
 _LEAST_SPREAD = 0.05
 """Of the greys from black to white, that a stored window must spread the image over."""
 _DARKEST_HAND = 0.35
@@ -27,17 +23,22 @@ _DARKEST_HAND = 0.35
 
 
 def display_windows(pixels: Pixels, stored: Iterable[Window] = ()) -> tuple[Window, ...]:
-    exposed = _exposed_sample(pixels)
-    low, high = np.percentile(exposed, (1, 99.9)).tolist()
+    exposed = np.sort(_exposed_sample(pixels))
+    low, dark, bright, high = _percentiles(exposed, (1, 5, 95, 99.9)).tolist()
     if not low < high:
         return (Window(msg("Automatic window"), low, low + max(1.0, abs(low))),)
     levels = np.clip((exposed - low) / (high - low) * 255, 0, 255).astype(np.uint8)
     background, _ = cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)
-    hand = np.percentile(exposed[levels > background], (10, 50, 90))
+    hand = _percentiles(exposed[levels > background], (10, 50, 90))
     automatic = Window(msg("Automatic window"), low, high, _lifting_curve((hand[1] - low) / (high - low)))
-    offered = [window for window in stored if _shows(window, np.percentile(exposed, (5, 95)))]
+    offered = [window for window in stored if _shows(window, np.array([dark, bright]))]
     for_bone = [window for window in offered if _shows(window, hand)]
     return (*for_bone, automatic, *(window for window in offered if window not in for_bone))
+
+
+def _percentiles(ordered: NDArray[np.float64], percents: tuple[float, ...]) -> NDArray[np.float64]:
+    """One sort serves them all, and is quicker than `np.percentile`."""
+    return np.interp(np.array(percents) / 100 * (ordered.size - 1), np.arange(ordered.size), ordered)
 
 
 def _exposed_sample(pixels: Pixels) -> NDArray[np.float64]:
@@ -75,46 +76,9 @@ def _lifting_curve(median: float) -> NDArray[np.float32] | None:
     if median >= _DARKEST_HAND:
         return None
     gamma = max(np.log(_DARKEST_HAND) / np.log(max(median, 1e-3)), 0.5)
-    return (np.linspace(0, 1, _CURVE_STEPS) ** gamma).astype(np.float32)
+    return (np.linspace(0, 1, CURVE_STEPS) ** gamma).astype(np.float32)
 
 
 def _shows(window: Window, values: NDArray[np.float64]) -> bool:
     curve = np.array([0.0, 1.0]) if window.curve is None else window.curve
     return bool(np.ptp(np.interp(values, np.linspace(window.low, window.high, len(curve)), curve)) >= _LEAST_SPREAD)
-
-
-def stored_windows(tags: Tags, greys: Greys) -> Iterator[Window]:
-    for window in (*_voi_luts(tags, greys), *_centres_and_widths(tags)):
-        if greys.pivot is None:
-            yield window
-        else:
-            curve = None if window.curve is None else 1 - window.curve[::-1]
-            yield replace(window, low=greys.pivot - window.high, high=greys.pivot - window.low, curve=curve)
-
-
-def _name(explanation: str, number: int) -> Message:
-    return msg("Stored window: {name}", name=explanation.strip() or number)
-
-
-def _voi_luts(tags: Tags, greys: Greys) -> Iterator[Window]:
-    for number, item in enumerate(tags.items("VOILUTSequence"), 1):
-        lut = Lut.of(item, "LUTDescriptor", "LUTData", greys.can_be_negative)
-        if lut and lut.entries[0] < lut.entries[-1]:
-            curve = (lut.entries - lut.entries.min()) / np.ptp(lut.entries)
-            name = msg("Stored table: {name}", name=item.text("LUTExplanation") or number)
-            yield Window(name, lut.first, lut.first + len(curve) - 1, curve)
-
-
-def _centres_and_widths(tags: Tags) -> Iterator[Window]:
-    pairs = list(zip(tags.numbers("WindowCenter"), tags.numbers("WindowWidth"), strict=False))[:_MAXIMUM_STORED]
-    explanations = tags.text("WindowCenterWidthExplanation").split("\\") + [""] * len(pairs)
-    function = tags.code("VOILUTFunction")
-    for number, ((centre, width), explanation) in enumerate(zip(pairs, explanations, strict=False), 1):
-        name, low, high = _name(explanation, number), centre - width / 2, centre + width / 2
-        if function == "SIGMOID" and width > 0:
-            curve = 1 / (1 + np.exp(-np.linspace(-6, 6, _CURVE_STEPS, dtype=np.float32)))
-            yield Window(name, low - width, high + width, curve)
-        elif function == "LINEAR_EXACT" and width > 0:
-            yield Window(name, low, high)
-        elif width > 1:
-            yield Window(name, low, high - 1)

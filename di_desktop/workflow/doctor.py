@@ -82,7 +82,7 @@ def _decoders() -> Message:
     import imagecodecs
     import numpy as np
 
-    from di_desktop.imaging.codestreams import open_codestream
+    from di_desktop.imaging.dicom.codestreams import open_codestream
 
     pixels = np.arange(4096, dtype=np.uint16).reshape(64, 64)
     encoders: dict[str, Callable[[], bytes | bytearray]] = {

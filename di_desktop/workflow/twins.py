@@ -5,7 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.imaging.listing import Entry, without_raw_twins
+from di_desktop.imaging.discovery.entries import Entry
+from di_desktop.imaging.discovery.raw_twins import without_raw_twins
 from di_desktop.imaging.reader import read_header, read_radiograph
 from di_desktop.records import worklist
 from di_desktop.records.archive import Archive

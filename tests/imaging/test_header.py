@@ -11,7 +11,7 @@ from di_desktop.domain.patient import Sex, StatedAge
 from di_desktop.imaging.reader import check_encoding, read_header
 from di_desktop.imaging.source import Source
 from di_desktop.imaging.spellings import parse_age, parse_date, parse_sex
-from tests.imaging.builders import dataset, dicom_bytes, gradient, read, to_bytes
+from tests.imaging.builders import dataset, dicom_bytes, gradient, item, read, to_bytes
 
 IMPLICIT = uid.ImplicitVRLittleEndian
 
@@ -46,7 +46,7 @@ def test_names(term, raw, name):
     assert read(with_character_set(term, raw)).patient.name == name
 
 
-def test_the_site_encoding_applies_only_where_none_is_declared():
+def test_the_site_encoding_applies_where_none_is_declared():
     content = dicom_bytes(PatientName="测试^手骨".encode("gbk"), PatientSex="男".encode("gbk"))
     assert read(content).patient.sex is None
     assert "no character set" in str(read(content).warnings[0])
@@ -150,3 +150,33 @@ def test_another_modality_is_refused_by_name():
 
 def test_raw_detector_data_is_warned_of():
     assert "FOR PROCESSING" in str(read(dicom_bytes(SOPClassUID=uid.DigitalXRayImageStorageForProcessing)).warnings[0])
+
+
+def methods(*codes):
+    return {
+        "DeidentificationMethodCodeSequence": [item(CodeValue=code, CodingSchemeDesignator="DCM") for code in codes]
+    }
+
+
+@pytest.mark.parametrize(
+    ("tags", "are_modified"),
+    [
+        ({}, False),
+        ({"LongitudinalTemporalInformationModified": "MODIFIED"}, True),
+        ({"LongitudinalTemporalInformationModified": "REMOVED"}, True),
+        ({"LongitudinalTemporalInformationModified": "REMOVED", "StudyDate": "", "PatientBirthDate": ""}, False),
+        ({"LongitudinalTemporalInformationModified": "UNMODIFIED"} | methods("113100"), False),
+        ({"LongitudinalTemporalInformationModified": "UNMODIFIED"} | methods("113100", "113107"), True),
+        (methods("113100"), True),
+        (methods("113100", "113106"), False),
+        ({"DeidentificationMethod": "113100/113107/113108"}, True),
+        ({"PatientIdentityRemoved": "YES"}, False),
+    ],
+)
+def test_dates_that_the_header_calls_modified(tags, are_modified):
+    assert read_header(Source.of_bytes(dicom_bytes(**tags))).study.dates_modified is are_modified
+
+
+@pytest.mark.parametrize(("value", "has_text"), [("YES", True), ("NO", False), (None, False)])
+def test_burnt_in_text(value, has_text):
+    assert read(dicom_bytes(BurnedInAnnotation=value)).has_burnt_in_text is has_text

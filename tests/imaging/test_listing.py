@@ -1,3 +1,4 @@
+import gzip
 import os
 import struct
 import tracemalloc
@@ -173,3 +174,27 @@ def test_the_pictures_of_a_discs_viewer_are_passed_over(tmp_path, is_zipped):
         write(tmp_path / name, content)
     listing = list_images([tmp_path])
     assert (sorted(names(listing.images)), listing.refused) == (["1", "beside.png", "hand.png"], ())
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("hand.heic", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC pictures are not read. Convert"),
+        ("IMG1", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC pictures are not read. Convert"),
+        ("hand.JXL", b"\xff\x0a" + bytes(20), "JXL pictures are not read. Convert"),
+        ("study.7z.001", b"7z\xbc\xaf\x27\x1c" + bytes(20), "7z archives are not read. Unpack"),
+        ("study.rar", b"Rar!\x1a\x07\x01\0", "RAR archives are not read. Unpack"),
+        ("hand.dcm.gz", gzip.compress(dicom_bytes()), "gzip archives are not read. Unpack"),
+        ("disc.img", bytes(32768) + b"\x01CD001" + bytes(5000), "ISO disc images are not read. Mount"),
+        ("download", zip_bytes([("1", dicom_bytes())]), "Add “.zip”"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_picture_or_archive_that_is_not_read_is_refused_in_a_folder_too(tmp_path, is_zipped, name, content, advice):
+    files = {name: content, "hand.dcm": dicom_bytes(), "letter.docx": zip_bytes([("text", b"")])}
+    for file, value in {"all.zip": zip_bytes(files.items())}.items() if is_zipped else files.items():
+        write(tmp_path / file, value)
+    listing = list_images([tmp_path])
+    assert (names(listing.images), names(listing.refused)) == (["hand.dcm"], [name])
+    assert advice in str(listing.refused[0].reason)

@@ -67,3 +67,21 @@ def test_a_copy_that_stopped_is_refused(kind):
     content = picture_bytes(BYTES, kind)
     with pytest.raises(RefusedError, match="Copy or export it again"):
         read(content[: len(content) * 3 // 4])
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "is_lossy"),
+    [
+        ("WEBP", {"lossless": True}, False),
+        ("WEBP", {"quality": 95}, True),
+        ("GIF", {}, False),
+        ("PPM", {}, False),
+        ("JPEG2000", {}, False),
+        ("JPEG2000", {"irreversible": True}, True),
+        ("TIFF", {"compression": "jpeg", "quality": 95}, True),
+    ],
+)
+def test_other_formats_and_their_loss(kind, options, is_lossy):
+    radiograph = read(picture_bytes(BYTES, kind, **options))
+    np.testing.assert_allclose(radiograph.pixels, BYTES, atol=4 * is_lossy)
+    assert radiograph.is_lossy is is_lossy

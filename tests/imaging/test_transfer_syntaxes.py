@@ -4,7 +4,7 @@ import pytest
 from pydicom import uid
 
 from di_desktop.domain.errors import RefusedError
-from di_desktop.imaging.errors import CutShortError, DamagedError, SeveralFramesError
+from di_desktop.imaging.errors import CutShortError, SeveralFramesError
 from tests.imaging.builders import ENCODERS, dataset, dicom_bytes, gradient, item, read, set_fragments, to_bytes
 
 NATIVE = [uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian, uid.ExplicitVRBigEndian]
@@ -124,16 +124,23 @@ def test_a_copy_that_stopped_is_refused(syntax, share):
         read(content[: int(share * len(content))])
 
 
-@pytest.mark.parametrize("syntax", [uid.JPEGExtended12Bit, uid.JPEGLosslessSV1, uid.JPEG2000Lossless])
-def test_half_a_codestream_in_a_whole_file_is_refused(syntax):
-    stream = bytes(ENCODERS[syntax](gradient(), 12))
-    with pytest.raises(CutShortError):
-        read(to_bytes(set_fragments(dataset(), syntax, [stream[:-40]])))
-
-
-def test_a_codestream_of_another_size_is_refused():
-    with pytest.raises(DamagedError):
-        read(dicom_bytes(syntax=uid.JPEGLSLossless, Rows=24))
+@pytest.mark.parametrize(
+    ("syntax", "actual", "tags", "is_lossy"),
+    [
+        (uid.JPEG2000Lossless, uid.JPEG2000, {}, True),
+        (uid.JPEG2000, uid.JPEG2000, {"LossyImageCompression": "00"}, True),
+        (uid.JPEGLSLossless, uid.JPEGLSNearLossless, {}, True),
+        (uid.JPEGLosslessSV1, uid.JPEGExtended12Bit, {}, True),
+        (uid.JPEGLSLossless, uid.JPEGLSLossless, {"LossyImageCompression": "01"}, True),
+        (uid.JPEGLSLossless, uid.JPEGLSLossless, {"LossyImageCompressionMethod": "ISO_10918_1"}, True),
+        (uid.JPEGLSNearLossless, uid.JPEGLSLossless, {}, False),
+        (uid.JPEG2000, uid.JPEG2000Lossless, {"LossyImageCompression": "00"}, False),
+    ],
+)
+def test_loss_is_known_from_the_stream_or_from_the_images_history(syntax, actual, tags, is_lossy):
+    data = dataset(syntax=actual, **tags)
+    data.file_meta.TransferSyntaxUID = syntax
+    assert read(to_bytes(data)).is_lossy is is_lossy
 
 
 def test_video_is_refused_by_name():

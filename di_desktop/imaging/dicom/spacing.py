@@ -1,6 +1,6 @@
 """The size and shape of a pixel. Unknown spacing stays unknown."""
 
-from di_desktop.imaging.tags import Tags
+from di_desktop.imaging.dicom.tags import Tags
 
 _SPACINGS = ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing")
 _MOST_OBLONG = 5

@@ -8,7 +8,7 @@ from zipfile import ZipFile, ZipInfo
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
-from di_desktop.imaging.disc_index import indexed_files, is_disc_index
+from di_desktop.imaging.discovery.disc_index import indexed_files, is_disc_index
 from di_desktop.imaging.limits import MAXIMUM_FILE_BYTES, MAXIMUM_ZIP_MEMBERS, MAXIMUM_ZIP_RATIO
 from di_desktop.imaging.source import Source, refusing_unreadable
 

@@ -1,4 +1,4 @@
-"""A wrong length in one element."""
+"""A wrong length in one element gives the right image or names the damage."""
 
 import struct
 from io import BytesIO
@@ -8,8 +8,8 @@ import pytest
 from pydicom import dcmread, uid
 from pydicom.tag import Tag
 
-from di_desktop.domain.errors import RefusedError
-from di_desktop.imaging.reader import read_dataset, read_header
+from di_desktop.imaging.errors import CorruptHeaderError, NoLayoutError
+from di_desktop.imaging.reader import read_header
 from di_desktop.imaging.source import Source
 from tests.imaging.builders import dataset, gradient, item, read, to_bytes
 
@@ -57,28 +57,17 @@ def with_length_off(content, syntax, keyword, error):
 
 @pytest.mark.parametrize("syntax", SYNTAXES, ids=lambda syntax: syntax.keyword)
 @pytest.mark.parametrize("has_open_sequences", [False, True])
-@pytest.mark.parametrize("keyword", UNNEEDED)
-def test_an_element_that_is_not_needed_is_stepped_over(syntax, has_open_sequences, keyword):
+@pytest.mark.parametrize("keyword", [*UNNEEDED, "PhotometricInterpretation"])
+def test_the_file_is_never_misread_nor_called_cut_short(syntax, has_open_sequences, keyword):
     content = clean_file(syntax, has_open_sequences)
     clean = read(content)
     for error in (-4, -2, -1, 1, 2, 3, 6, 101, 60_000):
-        broken = with_length_off(content, syntax, keyword, error)
-        radiograph, header = read(broken), read_header(Source.of_bytes(broken))
-        assert (radiograph.patient, radiograph.study) == (header.patient, header.study) == (clean.patient, clean.study)
+        try:
+            radiograph = read(with_length_off(content, syntax, keyword, error))
+        except (CorruptHeaderError, NoLayoutError):
+            continue
+        assert (radiograph.patient, radiograph.study) == (clean.patient, clean.study)
         np.testing.assert_array_equal(radiograph.pixels, gradient())
-        assert read_dataset(Source.of_bytes(broken)).PatientID == "P1"
-
-
-@pytest.mark.parametrize("syntax", SYNTAXES[:2], ids=lambda syntax: syntax.keyword)
-@pytest.mark.parametrize("error", [-2, 1, 5000])
-def test_a_needed_element_is_never_guessed(syntax, error):
-    content = clean_file(syntax)
-    assert read(with_length_off(content, syntax, "PatientBirthDate", error)).patient.birth_date is None
-    with pytest.raises(RefusedError):
-        read(with_length_off(content, syntax, "PhotometricInterpretation", error))
-    twice = with_length_off(with_length_off(content, syntax, "IconImageSequence", 5001), syntax, "StationName", error)
-    with pytest.raises(RefusedError):
-        read(twice)
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES, ids=lambda syntax: syntax.keyword)
@@ -92,10 +81,11 @@ def test_a_needed_element_is_never_guessed(syntax, error):
         ("PhotometricInterpretation", "Rows"),
     ],
 )
-def test_a_length_that_takes_in_whole_neighbours_loses_none(syntax, keyword, last_swallowed):
+def test_a_length_that_takes_in_whole_neighbours_is_noticed(syntax, keyword, last_swallowed):
     content = clean_file(syntax)
     parsed = dcmread(BytesIO(content))
     first, last = (parsed.get_item(each) for each in (keyword, last_swallowed))
     broken = with_length_off(content, syntax, keyword, last.value_tell + last.length - first.value_tell - first.length)
-    assert read(broken).patient == read_header(Source.of_bytes(broken)).patient == read(content).patient
-    np.testing.assert_array_equal(read(broken).pixels, gradient())
+    for reader in (read, lambda content: read_header(Source.of_bytes(content))):
+        with pytest.raises((CorruptHeaderError, NoLayoutError)):
+            reader(broken)

@@ -1,0 +1,1 @@
+"""A DICOM file to its header and its greys, through pydicom."""

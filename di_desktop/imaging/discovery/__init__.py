@@ -1,0 +1,1 @@
+"""Finding the images in folders, on discs and in zips."""
