@@ -20,16 +20,18 @@ def site_fits_path() -> Path:
 
 
 def active_fits(model_version: str) -> Fits:
-    return read_fits(site_fits_path() if site_fits_path().exists() else SHIPPED_FITS, model_version)
+    """A site's fits may belong to another scorer. They then give no estimates, and the shipped ones do not step in."""
+    return read_fits(site_fits_path()) if site_fits_path().exists() else read_fits(SHIPPED_FITS, model_version)
 
 
-def read_fits(path: Path, model_version: str) -> Fits:
+def read_fits(path: Path, model_version: str | None = None) -> Fits:
+    """Raises ModelError if they are damaged, or belong to another scorer than `model_version`."""
     try:
         fits = msgspec.json.decode(path.read_bytes(), type=Fits)
     except (OSError, msgspec.DecodeError) as error:
         cause = msg("The CHN fits in {path} cannot be read ({cause}).", path=path, cause=error)
         raise _unusable(path, cause) from error
-    if fits.model_version != model_version:
+    if model_version and fits.model_version != model_version:
         cause = msg(
             "The CHN fits in {path} belong to the weights {theirs}, not to {ours}.",
             path=path,

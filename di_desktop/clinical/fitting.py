@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
 from statistics import fmean
 
 import numpy as np
 
 from di_desktop.clinical import chn
-from di_desktop.clinical.estimates import WIDEST_GAP_MONTHS, roi_maturities
+from di_desktop.clinical.estimates import roi_maturities
 from di_desktop.clinical.tables import Column
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS, Roi
 from di_desktop.domain.assessment import Assessment
@@ -21,7 +20,9 @@ from di_desktop.domain.standards import Standard
 FEWEST_HANDS = 30
 NARROWEST_SPAN = 200
 """Of maturity: a line through hands of one age says nothing of the others."""
-CARPUS = ROIS[INDEX["carpus"]]
+KNEES = np.arange(chn.FULL_TOTAL, 595, -5.0)
+"""The maturities at which a bone may reach its last stage. The carpals get there years before the hand is mature."""
+FUSED_LEAD_MONTHS = 6
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,12 @@ class GradedHand:
     """By CHN, of the bones that were graded."""
 
 
-def fit_lines(hands: Sequence[GradedHand], name: str, model_version: str, is_site: bool = False) -> Fits:
-    """Raises ProductError for too few hands. If no hand has graded carpals, they get what the other bones leave."""
-    has_carpals = any(bone in hand.stages for hand in hands for bone in CARPUS.chn_bones)
-    fits: list[RoiFit] = []
-    for sex in Sex:
-        graded = {roi: _fit(hands, sex, roi) for roi in CHN_ROIS if has_carpals or roi != CARPUS}
-        fits += [graded.get(roi) or _remainder(list(graded.values()), sex) for roi in CHN_ROIS]
-    return Fits(name, model_version, tuple(fits), is_site, {sex: _fused_months(hands, sex) for sex in Sex})
+def fit_lines(
+    hands: Sequence[GradedHand], name: str, model_version: str, is_site: bool = False, rois: Sequence[Roi] = CHN_ROIS
+) -> Fits:
+    """Raises ProductError for too few hands."""
+    fits = tuple(_fit(hands, sex, roi) for sex in Sex for roi in rois)
+    return Fits(name, model_version, fits, is_site, {sex: _fused_months(hands, sex) for sex in Sex})
 
 
 def mean_error(fit: RoiFit, hands: Sequence[GradedHand]) -> float:
@@ -50,11 +49,11 @@ def mean_error(fit: RoiFit, hands: Sequence[GradedHand]) -> float:
 
 
 def _fused_months(hands: Sequence[GradedHand], sex: Sex) -> float:
-    """The bone age that nine in ten fused hands reach, kept near the age that the table gives to a full total."""
+    """The bone age that nine in ten fused hands reach, at most half a year before skeletal maturity."""
     fused = [hand.assessment.bone_age_months for hand in hands if hand.assessment.sex == sex and _is_fused(hand)]
     if not fused:
         return chn.MATURE_MONTHS[sex]
-    earliest = ceil(chn.age_months(Standard.CHN, sex, chn.FULL_TOTAL) - WIDEST_GAP_MONTHS)
+    earliest = chn.MATURE_MONTHS[sex] - FUSED_LEAD_MONTHS
     return min(max(int(np.percentile(fused, 10)), earliest), chn.MATURE_MONTHS[sex])
 
 
@@ -86,16 +85,23 @@ def _fit(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> RoiFit:
     maturities, scores = _samples(hands, sex, roi)
     _check_enough(maturities, scores, sex, roi)
     n, totals = len(maturities), scores.sum(axis=1)
-    # Measured from full maturity, every line passes through the origin, and least squares is one division.
-    x, y = maturities - chn.FULL_TOTAL, scores - _highest(sex, roi)
-    slopes = x @ y / (x @ x)
-    slopes_without = (x @ y - x[:, None] * y) / (x @ x - x**2)[:, None]
-    left_out = [chn.roi_score(_lines(sex, roi, w), sex, s) for w, s in zip(slopes_without, maturities, strict=True)]
-    unexplained = max(((y.sum(axis=1) - slopes.sum() * x) ** 2).sum() / (n * totals.var()), 1e-12)
+    # Measured from the knee at which a bone reaches its last stage, least squares is one division.
+    x = np.minimum(maturities[:, None] - KNEES, 0)
+    lines: dict[str, Line] = {}
+    lines_without: list[dict[str, Line]] = [{} for _ in maturities]
+    for bone, top, bone_scores in zip(roi.chn_bones, _highest(sex, roi), scores.T, strict=True):
+        products, squares = x * (bone_scores - top)[:, None], x**2
+        product, square = products.sum(axis=0), squares.sum(axis=0)
+        lines[bone] = _best_line(top, KNEES, product, square)
+        for without, own_product, own_square in zip(lines_without, products, squares, strict=True):
+            without[bone] = _best_line(top, KNEES, product - own_product, square - own_square)
+    fitted = [chn.roi_score(lines, sex, s) for s in maturities]
+    left_out = [chn.roi_score(without, sex, s) for without, s in zip(lines_without, maturities, strict=True)]
+    unexplained = max(((fitted - totals) ** 2).mean() / totals.var(), 1e-12)
     return RoiFit(
         sex,
         roi.name,
-        _lines(sex, roi, slopes),
+        lines,
         n,
         p=float(fdtrc(1, n - 2, max(1 / unexplained - 1, 0) * (n - 2))),
         adjusted_r2=float(1 - unexplained * (n - 1) / (n - 2)),
@@ -126,18 +132,12 @@ def _check_enough(maturities: Column, scores: Column, sex: Sex, roi: Roi) -> Non
         )
 
 
-def _remainder(others: list[RoiFit], sex: Sex) -> RoiFit:
-    """With it the 11 lines sum to S = s, so a hand whose joints agree gets the table's total for its age."""
-    highest = _highest(sex, CARPUS)
-    slopes = (1 - sum(fit.line.w for fit in others)) * highest / highest.sum()
-    return RoiFit(sex, CARPUS.name, _lines(sex, CARPUS, slopes), min(fit.n for fit in others))
-
-
 def _highest(sex: Sex, roi: Roi) -> Column:
     return np.array([chn.highest_score(sex, bone) for bone in roi.chn_bones])
 
 
-def _lines(sex: Sex, roi: Roi, slopes: Column) -> dict[str, Line]:
-    """Each through its bone's last stage at full maturity."""
-    pairs = zip(roi.chn_bones, slopes.tolist(), strict=True)
-    return {bone: Line(w, chn.highest_score(sex, bone) - w * chn.FULL_TOTAL) for bone, w in pairs}
+def _best_line(top: float, knees: Column, products: Column, squares: Column) -> Line:
+    """The least-squares line among those that reach `top` at one of the knees, from the sums at each knee."""
+    slopes = products / np.maximum(squares, 1e-9)
+    best = int((slopes * products).argmax())
+    return Line(float(slopes[best]), float(top - slopes[best] * knees[best]))

@@ -1,5 +1,6 @@
 """Joints whose scores disagree with the rest of the hand."""
 
+from dataclasses import replace
 from math import inf
 from statistics import median
 
@@ -18,6 +19,16 @@ def departures(assessment: Assessment, ceiling_months: float = inf) -> dict[str,
         if roi.name not in assessment.placement.excluded
     }
     return {name: own - median(m for other, m in months.items() if other != name) for name, own in months.items()}
+
+
+def brought_into_line(assessment: Assessment, names: frozenset[str]) -> Assessment:
+    """As if these ROIs had scored the median of the others."""
+    gaps = departures(assessment)
+    scores = (
+        replace(score, months=score.months - gaps[roi.name]) if roi.name in names else score
+        for roi, score in zip(ROIS, assessment.scores, strict=True)
+    )
+    return replace(assessment, scores=tuple(scores))
 
 
 def disagreeing(assessment: Assessment) -> frozenset[str]:

@@ -1,15 +1,18 @@
 """The CHN and RUS-CHN worksheets: each bone's stage and score, the total and its age."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import fsum
 
 import numpy as np
 
 from di_desktop.clinical import chn
 from di_desktop.clinical.estimates import estimates
-from di_desktop.domain.anatomy import ROI_OF_BONE, Roi
+from di_desktop.clinical.joints import brought_into_line, disagreeing
+from di_desktop.domain.anatomy import ROI_OF_BONE, ROIS, Roi
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import Standard
+
+STRAY_MONTHS = 12
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,10 @@ class Worksheet:
     standard: Standard
     rows: tuple[BoneRow, ...]
     total: int | None
-    """None while a bone is excluded or has no score."""
+    """None while a bone is excluded or has no score, or an ROI strays."""
     age_months: float | None
+    strays: tuple[Roi, ...] = ()
+    """The ROIs far from the rest whose estimates would move the age by over a year. With any, there is no total."""
 
     @property
     def confirmed_count(self) -> int:
@@ -62,6 +67,27 @@ class Worksheet:
 
 
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:
+    sheet = _summed(reading, standard)
+    strays = _strays(reading, sheet)
+    return replace(sheet, total=None, age_months=None, strays=strays) if strays else sheet
+
+
+def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
+    """Those of the ROIs far from the rest that move the age by over a year, each alone or else all together."""
+    assessment, months = reading.current_assessment, sheet.age_months
+    if assessment is None or months is None:
+        return ()
+
+    def move_it(names: frozenset[str]) -> bool:
+        in_line = _summed(replace(reading, assessment=brought_into_line(assessment, names)), sheet.standard).age_months
+        return in_line is not None and abs(in_line - months) > STRAY_MONTHS
+
+    far = disagreeing(assessment) & {row.roi.name for row in sheet.rows if row.confirmed_stage is None}
+    names = {name for name in far if move_it(frozenset({name}))} or (far if len(far) > 1 and move_it(far) else set())
+    return tuple(roi for roi in ROIS if roi.name in names)
+
+
+def _summed(reading: Reading, standard: Standard) -> Worksheet:
     sex, is_chn = reading.sex, standard is Standard.CHN
     confirmed = reading.chn_stages if is_chn else reading.rus_chn_stages
     fitted = estimates(reading.current_assessment, reading.fits) if is_chn else {}

@@ -20,7 +20,7 @@ class RoiFit:
     bones: dict[str, Line]
     n: int
     p: float | None = None
-    """Of the F-test. This and the next two are None where the bones were not graded."""
+    """Of the F-test. This and the next two are None in stored fits whose carpals were not graded."""
     adjusted_r2: float | None = None
     cross_validated_error: float | None = None
     """The mean absolute error in CHN points, each hand left out in turn."""
@@ -34,7 +34,7 @@ class RoiFit:
 class Fits:
     name: str
     model_version: str
-    """Of the weights whose scores they were fitted on."""
+    """Of the scorer whose scores they were fitted on."""
     rois: tuple[RoiFit, ...] = ()
     """11 for each sex."""
     is_site: bool = False

@@ -1,78 +1,66 @@
-"""Making the shipped CHN fits from hands graded by RUS-CHN, and measuring the CHN age that they give."""
+"""Making the shipped CHN fits from graded hands."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical import chn
-from di_desktop.clinical.estimates import OLDEST_BOUNDED_MONTHS, estimates
-from di_desktop.clinical.fits import SHIPPED_FITS, write_fits
-from di_desktop.clinical.fitting import CARPUS, GradedHand, fit_lines
-from di_desktop.domain.assessment import Assessment
+from di_desktop.clinical.fits import SHIPPED_FITS, read_fits, write_fits
+from di_desktop.clinical.fitting import GradedHand, fit_lines
+from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.standards import Standard
 from di_desktop.training.labels import DataError, read_labels, read_table, with_images
 from di_desktop.training.readings import Result, read_all
 
 NAME = "RSNA"
-GRADED_BONES = [bone for bone in chn.bones(Standard.CHN) if bone not in CARPUS.chn_bones]
+CARPUS = ROIS[INDEX["carpus"]]
+
+Stages = dict[str, dict[str, int]]
+"""By id and bone, CHN's."""
 
 
-@dataclass(frozen=True)
-class Agreement:
-    """Between the estimated CHN age and the networks' bone age."""
-
-    hands: int
-    """Those up to 16 years, which the next two figures are of."""
-    mean_months: float
-    largest_months: float
-    mature_hands: int
-    lowest_mature_total: int | None
-
-
-def fit_chn(analyser: Analyser, images: Path, labels: Path, stages: Path, output: Path = SHIPPED_FITS) -> Fits:
+def fit_chn(analyser: Analyser, images: Path, labels: Path, graded: Stages, output: Path) -> Fits:
     """Only hands that `labels` lists are used: pass the training table, and no validation hand is fitted on."""
-    graded = read_stages(stages)
     results, _ = read_all(analyser, with_images([label for label in read_labels(labels) if label.id in graded], images))
     fits = fits_of(results, graded, analyser.model_version)
     write_fits(output, fits)
     return fits
 
 
-def fits_of(results: Iterable[Result], stages: dict[str, dict[str, int]], model_version: str) -> Fits:
+def fits_of(results: Iterable[Result], stages: Stages, model_version: str) -> Fits:
+    """Where no hand has graded carpals, the carpus keeps the shipped lines: every calibrated scorer gives months."""
     hands = [
         GradedHand(result.assessment, stages[result.label.id])
         for result in results
         if result.label.months >= chn.YOUNGEST_FITTED_MONTHS
     ]
-    return fit_lines(hands, NAME, model_version)
+    if any(bone in hand.stages for hand in hands for bone in CARPUS.chn_bones):
+        return fit_lines(hands, NAME, model_version)
+    print("The tables grade no carpals, so the carpus keeps the shipped lines.")
+    fits = fit_lines(hands, NAME, model_version, rois=[roi for roi in CHN_ROIS if roi != CARPUS])
+    return replace(fits, rois=(*fits.rois, *(fit for fit in read_fits(SHIPPED_FITS).rois if fit.roi == CARPUS.name)))
 
 
-def read_stages(path: Path) -> dict[str, dict[str, int]]:
-    """By id, the CHN stages that a table's RUS-CHN stages fall in."""
-    return dict(read_table(path, ["id", *GRADED_BONES], lambda row: (row["id"], _chn_stages(row))))
+def read_stages(paths: Sequence[Path]) -> Stages:
+    """The tables hold RUS-CHN's stages, and CHN's own for the carpals, which RUS-CHN lacks."""
+    stages: Stages = defaultdict(dict)
+    for path in paths:
+        rows = [row for row in read_table(path, ["id"], lambda row: (row["id"], _chn_stages(row))) if row[1]]
+        if not rows:
+            raise DataError(f"{path} holds no stage. Name its columns after the bones, such as radius or capitate.")
+        for id_, own in rows:
+            stages[id_] |= own
+    return dict(stages)
 
 
 def _chn_stages(row: dict[str, str]) -> dict[str, int]:
-    stages = {bone: int(row[bone]) for bone in GRADED_BONES if row[bone]}
-    for bone, stage in stages.items():
-        if not 0 <= stage < len(chn.stage_labels(Standard.RUS_CHN, bone)):
-            raise ValueError(f"{bone} has no RUS-CHN stage {stage}")
-    return {bone: chn.chn_stage_of(bone, stage) for bone, stage in stages.items()}
-
-
-def chn_agreement(assessments: Sequence[Assessment], fits: Fits) -> Agreement:
-    differences, mature_totals = [], []
-    for assessment in assessments:
-        months, total = assessment.bone_age_months, round(sum(estimates(assessment, fits).values()))
-        if months <= OLDEST_BOUNDED_MONTHS:
-            differences.append(abs(chn.age_months(Standard.CHN, assessment.sex, total) - months))
-        elif chn.is_mature(assessment.sex, months):
-            mature_totals.append(total)
-    if not differences:
-        raise DataError("No hand has a bone age up to 16 years.")
-    return Agreement(
-        len(differences), fmean(differences), max(differences), len(mature_totals), min(mature_totals, default=None)
-    )
+    stages = {}
+    for bone in (bone for bone in chn.bones(Standard.CHN) if row.get(bone)):
+        standard, stage = Standard.CHN if bone in CARPUS.chn_bones else Standard.RUS_CHN, int(row[bone])
+        if not 0 <= stage < len(chn.stage_labels(standard, bone)):
+            raise ValueError(f"{bone} has no {standard.name.replace('_', '-')} stage {stage}")
+        stages[bone] = stage if standard is Standard.CHN else chn.chn_stage_of(bone, stage)
+    return stages
