@@ -3,11 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import Calibration
 
 Values = NDArray[np.float64]
-INTERVAL_KNOTS = (0, 48, 108, 168, 228)
+MOVE_TO_HALF_WIDTH = 2.3
+"""Nine in ten moves lie within this many times their mean."""
+WIDENING_WHEN_EXCLUDED = np.array([0.12 if roi.group == "D" else 0.05 for roi in ROIS])
 
 
 def corrected(raw_months: ArrayLike, sex: Sex, calibration: Calibration) -> Values:
@@ -25,13 +28,18 @@ def knot_shares(months: Values, knots: tuple[float, ...]) -> Values:
     return np.stack([np.interp(months, knots, unit) for unit in np.eye(len(knots))], axis=-1)
 
 
-def interval_terms(months: Values, weights: Values) -> Values:
+def interval_terms(months: Values, weights: Values, knots: tuple[float, ...]) -> Values:
     """What the interval's width depends on: the age, and how far the ROIs' scores lie apart."""
     age = (months * weights).sum(axis=-1)
     disagreement = np.sqrt((weights * (months - age[..., None]) ** 2).sum(axis=-1))
-    return np.concatenate([knot_shares(age, INTERVAL_KNOTS), np.log1p(disagreement / 6)[..., None]], axis=-1)
+    return np.concatenate([knot_shares(age, knots), np.log1p(disagreement / 6)[..., None]], axis=-1)
 
 
-def interval(months: Values, weights: Values, calibration: Calibration) -> tuple[float, float]:
-    age, half_width = float(months @ weights), float(np.exp(interval_terms(months, weights) @ calibration.interval))
+def interval(
+    months: Values, weights: Values, sex: Sex, calibration: Calibration, move_months: float = 0.0
+) -> tuple[float, float]:
+    """Wider for each excluded ROI, and by the mean move that the image's faults are expected to cause."""
+    terms = interval_terms(months, weights, calibration.interval_knots)
+    clean = np.exp(terms @ calibration.interval[sex]) * (1 + WIDENING_WHEN_EXCLUDED @ (weights == 0))
+    age, half_width = float(months @ weights), float(np.hypot(clean, MOVE_TO_HALF_WIDTH * move_months))
     return max(age - half_width, 0.0), age + half_width

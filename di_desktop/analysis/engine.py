@@ -1,4 +1,4 @@
-"""The three networks on one device, from arrays to arrays, for any number of threads."""
+"""The networks on one device, from arrays to arrays, for any number of threads."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,15 +7,16 @@ from typing import TypeVar
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from di_desktop.analysis.batching import Arrays, Batcher
 from di_desktop.analysis.devices import CPU, choose_device, images_at_once
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.plane import Pixels
-from di_desktop.networks.description import Description
+from di_desktop.networks.description import Description, NetworkName
 from di_desktop.networks.finder import Finder
 from di_desktop.networks.inference import for_inference
+from di_desktop.networks.inspector import Inspector
 from di_desktop.networks.locator import Locator
 from di_desktop.networks.scorer import Scorer
 from di_desktop.networks.weights import load_weights
@@ -47,8 +48,12 @@ class Engine:
         return self._batcher.run(self._landmarks, [images])
 
     def scores(self, positions: Pixels, male: Flags, included: Flags, tiles: Arrays) -> Arrays:
-        """The raw scores, their weights, and the logits of lying on the joint."""
+        """The raw scores, their weights, the logits of lying on the joint, and the tiles' statistics."""
         return self._batcher.run(self._scores, [positions, male, included, *tiles])
+
+    def findings(self, statistics: Pixels, trusted: Flags) -> Arrays:
+        """The months by which the image's faults may move its age, and the logits of each `Fault`."""
+        return self._batcher.run(self._findings, [statistics, trusted])
 
     def _poses(self, images: Tensor) -> Iterable[Tensor]:
         poses = self._finder(images)
@@ -60,7 +65,11 @@ class Engine:
 
     def _scores(self, positions: Tensor, male: Tensor, included: Tensor, *tiles: Tensor) -> Iterable[Tensor]:
         scores = self._scorer(tiles, positions, male, included)
-        return scores.months, scores.weights, scores.on_joint
+        return scores.months, scores.weights, scores.on_joint, scores.statistics
+
+    def _findings(self, statistics: Tensor, trusted: Tensor) -> Iterable[Tensor]:
+        findings = self._inspector(statistics, trusted)
+        return findings.log_move.exp(), findings.fault_logits
 
     def _through(self, forward: Callable[..., Iterable[Tensor]], inputs: Arrays) -> Arrays:
         def work() -> Arrays:
@@ -71,11 +80,16 @@ class Engine:
 
     def _load(self, device: torch.device) -> None:
         finder, locator, scorer = Finder(), Locator(), Scorer(self._description.scorer)
-        for name, network in (("finder", finder), ("locator", locator), ("scorer", scorer)):
-            load_weights(network, name, self._description, self._folder)  # type: ignore[arg-type]
+        inspector = Inspector(scorer.statistics_count)
+        networks: dict[NetworkName, nn.Module] = {"finder": finder, "locator": locator, "scorer": scorer}
+        if "inspector" in self._description.weights:
+            networks["inspector"] = inspector
+        for name, network in networks.items():
+            load_weights(network, name, self._description, self._folder)
             for_inference(network).to(device)
         # Last, so that a failure above never leaves untrained networks in use.
-        self._finder, self._locator, self._scorer, self.device = finder, locator, scorer, device
+        self._finder, self._locator, self._scorer, self._inspector = finder, locator, scorer, inspector
+        self.device = device
 
     def _on_any_device(self, work: Callable[[], Result]) -> Result:
         # TF32, CUDA's default for convolutions, would let ages differ from the CPU's.

@@ -14,10 +14,22 @@ SURE_PROBABILITY = 0.8
 LEAST_MEAN_FOCUS = 0.8
 LEAST_LENGTH_PIXELS = 45
 COARSE_LENGTH_PIXELS = 100
+FINGERTIPS = frozenset(roi.name for roi in ROIS if roi.group == "A")
+MOST_FINGERTIPS_OUTSIDE = 2
+FEWEST_SEEN_ROIS = 7
+"""With fewer in the field, nothing shows that it is a hand that was cut off."""
 
 
 def _no_hand() -> Message:
     return msg("No hand was found. Bone age needs a flat PA radiograph of a whole hand with its wrist.")
+
+
+def _outside(sighting: Sighting) -> frozenset[str]:
+    return frozenset(roi.name for roi, visible in zip(ROIS, sighting.visible, strict=True) if visible < 0.5)
+
+
+def _can_do_without(outside: frozenset[str]) -> bool:
+    return outside == {"wrist"} or (outside <= FINGERTIPS and len(outside) <= MOST_FINGERTIPS_OUTSIDE)
 
 
 def _fault(sighting: Sighting) -> Message | None:
@@ -30,13 +42,15 @@ def _fault(sighting: Sighting) -> Message | None:
         return msg(
             "The hand appears to be in a cast or splint, which hides the growth plates. Use an image without it."
         )
-    missing = {roi.group for roi, visible in zip(ROIS, sighting.visible, strict=True) if visible < 0.5}
-    if "D" in missing:
-        return msg("The wrist is cut off. Use an image that shows the hand from the fingertips to the distal radius.")
-    if missing:
-        return msg("Fingers are cut off. Use an image that shows the hand from the fingertips to the distal radius.")
-    if sighting.focus.mean() < LEAST_MEAN_FOCUS:
+    outside, seen_focus = _outside(sighting), sighting.focus[sighting.visible >= 0.5]
+    if len(seen_focus) < FEWEST_SEEN_ROIS or seen_focus.mean() < LEAST_MEAN_FOCUS:
         return _no_hand()
+    if not _can_do_without(outside):
+        if outside & {"carpus", "wrist"}:
+            return msg(
+                "The wrist is cut off. Use an image that shows the hand from the fingertips to the distal radius."
+            )
+        return msg("Fingers are cut off. Use an image that shows the hand from the fingertips to the distal radius.")
     if sighting.hand.length < LEAST_LENGTH_PIXELS:
         return msg("The hand spans too few pixels to be read. Open the original image, not a thumbnail.")
     return None
@@ -70,6 +84,8 @@ def triage(sightings: Sequence[Sighting]) -> Location:
         Placement(
             seen.hand,
             seen.hand.centres,
+            excluded=_outside(seen),
+            outside=_outside(seen),
             is_inverted=seen.is_inverted,
             warnings=(*([_which(seen)] if several else []), *_doubts(seen)),
         )

@@ -13,9 +13,11 @@ DAYS_PER_MONTH = 365.25 / 12
 class CalendarAge:
     months: float
     is_exact: bool = True
-    """False for an age that the header gives in whole years."""
+    """False for an age that the header gives in whole years, and for one from modified dates."""
     conflicts_with: StatedAge | None = None
     """The header's age, where it disagrees with the dates. The dates win."""
+    is_from_modified_dates: bool = False
+    """The header says that its dates were modified, and the reader has not confirmed them."""
 
 
 def months_between(start: date, end: date) -> float:
@@ -38,7 +40,8 @@ def calendar_age(patient: Patient, study: Study) -> CalendarAge | None:
     stated = patient.stated_age
     if patient.birth_date and study.exposure_date and patient.birth_date < study.exposure_date:
         months = months_between(patient.birth_date, study.exposure_date)
-        return CalendarAge(months, conflicts_with=stated if stated and not _agrees(stated, months) else None)
+        conflict = stated if stated and not _agrees(stated, months) else None
+        return CalendarAge(months, not study.dates_modified, conflict, study.dates_modified)
     return CalendarAge(stated.months, is_exact=not stated.in_whole_years) if stated else None
 
 

@@ -11,6 +11,8 @@ from di_desktop.domain.standards import Standard
 
 FULL_TOTAL = 1000
 MATURE_MONTHS = {Sex.MALE: 216, Sex.FEMALE: 204}
+LAST_PLATE_MONTHS = {Sex.MALE: 228, Sex.FEMALE: 216}
+"""Of Greulich and Pyle's atlas."""
 YOUNGEST_FITTED_MONTHS = 30
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
 from di_desktop.clinical.worksheet import worksheet
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import Origin, Standard
@@ -16,6 +17,8 @@ class FinalAge:
     origin: Origin
     interval_months: tuple[float, float] | None = None
     """Only the networks' age has one."""
+    is_lower_limit: bool = False
+    """The bone age is at least this."""
 
 
 def final_age(reading: Reading) -> FinalAge | None:
@@ -29,5 +32,6 @@ def final_age(reading: Reading) -> FinalAge | None:
             return FinalAge(sheet.age_months, choice.standard, Origin.WORKSHEET)
     if assessment := reading.current_assessment:
         months = round(assessment.bone_age_months, 1)
-        return FinalAge(months, Standard.GREULICH_PYLE, Origin.NETWORKS, assessment.interval_months)
+        interval, at_least = reported_interval(assessment), is_lower_limit(assessment)
+        return FinalAge(months, Standard.GREULICH_PYLE, Origin.NETWORKS, interval, at_least)
     return None

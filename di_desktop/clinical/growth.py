@@ -58,6 +58,7 @@ def _of_child(reading: Reading, sex: Sex, calendar: CalendarAge | None, final: F
     if doubt := _doubt(result, cm, sex, known_age.months + later if known_age else None):
         return doubt
     result = replace(result, height_cm=cm)
+    final = final if final and not final.is_lower_limit else None
     if final:
         result = replace(result, for_bone_age=heights.height_rank(inputs.reference, sex, final.months, cm))
     if calendar and calendar.is_exact:

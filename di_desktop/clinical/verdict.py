@@ -6,6 +6,7 @@ from enum import StrEnum
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
 from di_desktop.clinical.tables import column, interpolate
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Standard
 
@@ -47,11 +48,26 @@ def brush_norm(sex: Sex, calendar_months: float) -> tuple[float, float] | None:
 
 
 def verdict(final: FinalAge | None, calendar: CalendarAge | None, sex: Sex | None) -> Verdict | None:
-    if final is None or sex is None or final.standard is not Standard.GREULICH_PYLE:
-        return None
-    if calendar is None or not calendar.is_exact or calendar.months < YOUNGEST_MONTHS:
-        return None
+    found = final and judgement(final, calendar, sex)
+    return found if isinstance(found, Verdict) else None
+
+
+def judgement(final: FinalAge, calendar: CalendarAge | None, sex: Sex | None) -> Verdict | Message:
+    """The verdict, or why there is none."""
+    if calendar and calendar.is_from_modified_dates:
+        return msg("No verdict until the dates are confirmed")
+    if calendar is None or not calendar.is_exact:
+        return msg("No verdict without an exact calendar age")
+    if final.standard is not Standard.GREULICH_PYLE:
+        return msg("No verdict: the norms hold for Greulich-Pyle ages only")
+    if calendar.months < YOUNGEST_MONTHS:
+        return msg("No verdict under 2 years of age")
+    if sex is None:
+        return msg("No verdict while the sex is unknown")
     if (norm := brush_norm(sex, calendar.months)) is None:
-        return None
+        return msg("No verdict: the calendar age is beyond the Brush table")
     mean, sd = norm
-    return Verdict(mean, sd, round((final.months - mean) / sd, 2))
+    found = Verdict(mean, sd, round((final.months - mean) / sd, 2))
+    if final.is_lower_limit and found.category is not Category.ADVANCED:
+        return msg("No verdict: the bone age may be higher")
+    return found

@@ -1,13 +1,16 @@
 """What the networks found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import fsum
 from typing import Self
 
 from di_desktop.domain.anatomy import INDEX, ROIS
+from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.geometry import Frame, Hand, Point
-from di_desktop.domain.messages import Message
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
+from di_desktop.domain.quality import Fault
 
 MAXIMUM_EXCLUDED = 5
 
@@ -25,6 +28,8 @@ class Placement:
     by_reader: bool = False
     """The networks found no readable hand, and the reader placed it."""
     warnings: tuple[Message, ...] = ()
+    outside: frozenset[str] = frozenset()
+    """The ROIs that lie outside the exposed field. They start out excluded."""
 
     def __post_init__(self) -> None:
         if len(self.excluded) > MAXIMUM_EXCLUDED:
@@ -38,6 +43,18 @@ class Placement:
     def moved(self) -> frozenset[str]:
         pairs = zip(ROIS, self.centres, self.hand.centres, strict=True)
         return frozenset(roi.name for roi, centre, first in pairs if centre != first)
+
+    @property
+    def edited(self) -> frozenset[str]:
+        """The ROIs that the reader has moved, excluded or taken back in."""
+        return self.moved | (self.excluded ^ self.outside)
+
+    def reset(self, names: Iterable[str]) -> Self:
+        """With these ROIs as they were first placed."""
+        chosen = frozenset(names)
+        pairs = zip(ROIS, self.centres, self.hand.centres, strict=True)
+        centres = tuple(first if roi.name in chosen else centre for roi, centre, first in pairs)
+        return replace(self, centres=centres, excluded=(self.excluded - chosen) | (self.outside & chosen))
 
     def with_centre(self, name: str, centre: Point) -> Self:
         index = INDEX[name]
@@ -70,6 +87,9 @@ class Assessment:
     interval_months: tuple[float, float]
     """Holds 90% of readers' Greulich-Pyle ages."""
     model_version: str
+    """The scorer's."""
+    faults: tuple[Fault, ...] = ()
+    """What is wrong with the image, where that makes the age less sure."""
 
     @property
     def bone_age_months(self) -> float:
@@ -81,3 +101,9 @@ class Assessment:
         """Any patch gets some score, so the sum of such ROIs' is no bone age."""
         off_joint = [score.is_off_joint for score in self.scores if score.weight]
         return 2 * sum(off_joint) > len(off_joint)
+
+    def checked(self) -> Self:
+        """Raises RefusedError where most ROIs are off their joints."""
+        if self.is_mostly_off_joint:
+            raise RefusedError(msg("Most ROIs are off their joints."))
+        return self

@@ -1,10 +1,10 @@
 """`model.json`: what a folder's weights are, read by training and inference alike, and without torch."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -13,8 +13,9 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
 from di_desktop.settings.folders import MODELS
 
-NetworkName = Literal["finder", "locator", "scorer"]
+NetworkName = Literal["finder", "locator", "scorer", "inspector"]
 DESCRIPTION_FILE = "model.json"
+VERSION_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,9 @@ class Calibration:
     knots: tuple[float, ...]
     corrected: dict[Sex, tuple[float, ...]]
     """The score that replaces a raw score at each knot."""
-    interval: tuple[float, ...]
-    """Coefficients of the logarithm of the interval's half-width."""
+    interval_knots: tuple[float, ...]
+    interval: dict[Sex, tuple[float, ...]]
+    """The logarithm of the interval's half-width at each of its knots, then what the scores' spread adds."""
     evenness: float = 0.0
     """How far CAB's weights are moved towards equal ones: they favour the ROIs that best fit the training hands."""
 
@@ -59,12 +61,38 @@ class Description:
     scorer: ScorerConfig = field(default_factory=ScorerConfig)
     weights: dict[NetworkName, Weights] = field(default_factory=dict)
     calibration: Calibration | None = None
+    version: str = ""
+    """The calibrated scorer's, to which fits belong. The other networks have their own, and do not change it."""
 
     @property
-    def version(self) -> str:
-        """Changes with anything that can change a score."""
-        content = msgspec.json.encode((self.scorer, self.weights, self.calibration), order="sorted")
-        return sha256(content).hexdigest()[:12]
+    def versions(self) -> dict[NetworkName, str]:
+        return {name: weights.sha256[:VERSION_DIGITS] for name, weights in self.weights.items()} | {
+            "scorer": self.version
+        }
+
+    def uncalibrated(self) -> Self:
+        """Without all that was fitted on the scorer."""
+        weights: dict[NetworkName, Weights] = {name: own for name, own in self.weights.items() if name != "inspector"}
+        return replace(self, weights=weights, calibration=None, version="")
+
+    def calibrated(self, calibration: Calibration) -> Self:
+        """With a version that changes with anything that changes a tile's score."""
+        scores = self.scorer, self.weights["scorer"].sha256, calibration.knots, calibration.corrected
+        return replace(self, calibration=calibration, version=_digest((*scores, calibration.evenness)))
+
+
+def _digest(value: object) -> str:
+    return sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:VERSION_DIGITS]
+
+
+def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """A site's model from version 0.3 keeps the version that its fits name, and its one interval for both sexes."""
+    if "version" in stored or not stored.get("calibration"):
+        return stored
+    calibration = {"evenness": 0.0} | stored["calibration"]
+    interval = {"interval_knots": (0, 48, 108, 168, 228), "interval": dict.fromkeys(Sex, calibration["interval"])}
+    version = _digest((stored["scorer"], stored["weights"], calibration))
+    return stored | {"calibration": calibration | interval, "version": version}
 
 
 def damaged(path: Path) -> ModelError:
@@ -74,8 +102,8 @@ def damaged(path: Path) -> ModelError:
 def read_description(folder: Path = MODELS) -> Description:
     path = folder / DESCRIPTION_FILE
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Description)
-    except (OSError, msgspec.DecodeError) as error:
+        return msgspec.convert(_upgraded(msgspec.json.decode(path.read_bytes(), type=dict)), Description)
+    except (OSError, msgspec.DecodeError, KeyError, TypeError) as error:
         raise damaged(path) from error
 
 

@@ -16,14 +16,15 @@ class ImSSN(nn.Module):
         super().__init__()
         self.encoder = ResNet18(skipped_share)
         self.fuse = nn.Sequential(
-            nn.Conv2d(sum(self.encoder.channels), channels, 1, bias=False), nn.BatchNorm2d(channels), nn.ReLU()
+            nn.Conv2d(sum(self.encoder.channels[2:]), channels, 1, bias=False), nn.BatchNorm2d(channels), nn.ReLU()
         )
         self.pool = pool
 
-    def forward(self, images: Tensor) -> Tensor:
-        at_8, at_16 = self.encoder(images)
+    def forward(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The pooled map, and the encoder's maps before its last."""
+        stem, at_4, at_8, at_16 = self.encoder(images)
         fused = self.fuse(torch.cat([functional.avg_pool2d(at_8, 2), at_16], dim=1))
-        return functional.avg_pool2d(fused.float(), self.pool, stride=1)
+        return functional.avg_pool2d(fused.float(), self.pool, stride=1), [stem, at_4, at_8]
 
 
 class FeaturePillars(nn.Module):

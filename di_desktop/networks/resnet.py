@@ -30,10 +30,10 @@ def _stage(inputs: int, outputs: int, stride: int, skipped_share: float) -> nn.S
 
 
 class ResNet18(nn.Module):
-    """Grey images to their maps at strides 8 and 16. In training, `skipped_share` of them skip each block."""
+    """Grey images to their maps up to stride 16. In training, `skipped_share` of them skip each block."""
 
     imagenet_weights = "timm/resnet18.tv_in1k"
-    channels = (128, 256)
+    channels = (64, 64, 128, 256)
 
     def __init__(self, skipped_share: float = 0.0) -> None:
         super().__init__()
@@ -45,5 +45,6 @@ class ResNet18(nn.Module):
 
     def forward(self, images: Tensor) -> list[Tensor]:
         stem = functional.max_pool2d(self.bn1(self.conv1(images)), 3, 2, 1).relu()
-        at_8 = self.layer2(self.layer1(stem))
-        return [at_8, self.layer3(at_8)]
+        at_4 = self.layer1(stem)
+        at_8 = self.layer2(at_4)
+        return [stem, at_4, at_8, self.layer3(at_8)]

@@ -13,6 +13,8 @@ from di_desktop.networks.age_classes import AgeClasses
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.dgam import CAB, PAB
 from di_desktop.networks.imssn import STRIDE, FeaturePillars, ImSSN
+from di_desktop.networks.inspector import tile_statistics
+from di_desktop.networks.resnet import ResNet18
 from di_desktop.networks.shift import HandShift
 
 MEAN_MONTHS, SPREAD_MONTHS, SHIFT_UNIT_MONTHS = 126.0, 40.0, 10.0
@@ -31,6 +33,8 @@ class Scores(NamedTuple):
     """The logit of a tile being centred on its joint."""
     age_logits: Tensor | None
     """In training, each tile's odds of every age."""
+    statistics: Tensor | None = None
+    """Outside training, what the inspector judges: hands x 17 x `Scorer.statistics_count`."""
 
     @property
     def bone_age(self) -> Tensor:
@@ -58,15 +62,23 @@ class Scorer(nn.Module):
         self.joint_templates = nn.Parameter(torch.zeros(len(ROIS), config.channels))
         self.joint_bias = nn.Parameter(torch.full((len(ROIS),), 3.0))
 
-    def encode(self, tiles: Sequence[Tensor], positions: Tensor) -> Tensor:
-        """Stacks of hands x tiles x side x side to the features at the centres, hands x 17 x channels."""
-        features = []
+    @property
+    def statistics_count(self) -> int:
+        return 2 * sum(ResNet18.channels[:-1]) + self.config.channels
+
+    def encode(self, tiles: Sequence[Tensor], positions: Tensor) -> tuple[Tensor, Tensor | None]:
+        """Stacks of hands x tiles x side x side to the features at the centres, and `Scores.statistics`."""
+        features, statistics = [], []
         for imssn, stack in zip(self.imssns, tiles, strict=True):
             images = stack.flatten(0, 1)[..., None].permute(0, 3, 1, 2)
             centres = positions if self.config.whole_image else positions.new_zeros(len(images), 1, 2)
-            vectors = self.pillars.features_at(imssn(images), (centres + 0.5) * stack.shape[-1], imssn.pool)  # type: ignore[arg-type]
+            pooled, early_maps = imssn(images)
+            vectors = self.pillars.features_at(pooled, (centres + 0.5) * stack.shape[-1], imssn.pool)  # type: ignore[arg-type]
             features.append(vectors.reshape(len(stack), -1, self.config.channels))
-        return torch.cat(features, dim=1)
+            if not self.training:
+                early = tile_statistics(early_maps)[:, None].expand(-1, vectors.shape[1], -1)
+                statistics.append(torch.cat([early, vectors], dim=2).reshape(len(stack), -1, self.statistics_count))
+        return torch.cat(features, dim=1), torch.cat(statistics, dim=1) if statistics else None
 
     def score(self, features: Tensor, positions: Tensor, male: Tensor, included: Tensor) -> Scores:
         pillars = self.pillars(features, male, positions)
@@ -83,7 +95,7 @@ class Scorer(nn.Module):
         return Scores(months, weights / weights.sum(dim=1, keepdim=True), own_months, shift, on_joint, age_logits)
 
     def forward(self, tiles: Sequence[Tensor], positions: Tensor, male: Tensor, included: Tensor) -> Scores:
-        features = self.encode(tiles, positions)
+        features, statistics = self.encode(tiles, positions)
         # Half precision cannot hold months to a tenth.
         with torch.autocast(features.device.type, enabled=False):
-            return self.score(features, positions, male, included)
+            return self.score(features, positions, male, included)._replace(statistics=statistics)

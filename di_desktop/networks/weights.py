@@ -18,9 +18,7 @@ from di_desktop.networks.description import (
 
 
 def load_weights(network: nn.Module, name: NetworkName, description: Description, folder: Path) -> None:
-    # A scorer that a site trained with version 0.1 lacks these parts. New ones are zero, so its scores stay the same.
-    neutral = {key: value for key, value in network.state_dict().items() if key.startswith(("shift.", "age_classes."))}
-    network.load_state_dict(neutral | load(verified_weights(name, description, folder)))
+    network.load_state_dict(load(verified_weights(name, description, folder)))
 
 
 def save_weights(

@@ -7,7 +7,8 @@ from di_desktop.clinical.chn import is_mature
 from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.follow_up import result_of, visits
 from di_desktop.clinical.growth import growth
-from di_desktop.clinical.verdict import verdict
+from di_desktop.clinical.lower_limit import reported_interval
+from di_desktop.clinical.verdict import judgement, verdict
 from di_desktop.clinical.withholding import reportable
 from di_desktop.clinical.worksheet import worksheet
 from di_desktop.domain.follow_up import EarlierResult
@@ -19,7 +20,7 @@ from di_desktop.reports import identity, joints, remarks, result
 from di_desktop.reports.follow_up import follow_up_section
 from di_desktop.reports.growth import growth_notes, growth_section
 from di_desktop.reports.report import Field, Report
-from di_desktop.reports.wording import age_text, interval_text
+from di_desktop.reports.wording import interval_text
 
 
 def build_report(
@@ -37,7 +38,7 @@ def build_report(
     sex, assessment = reading.sex, reading.current_assessment
     calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
     judged = verdict(final, calendar, sex)
-    mature = bool(final and sex and is_mature(sex, final.months))
+    mature = bool(final and not final.is_lower_limit and sex and is_mature(sex, final.months))
     chn, rus_chn = worksheet(reading, Standard.CHN), worksheet(reading, Standard.RUS_CHN)
     rois = tuple(joints.roi_rows(reading, placement, chn, scored)) if placement else ()
     heights = growth(reading, calendar, final)
@@ -46,7 +47,7 @@ def build_report(
 
     results = [*result.age_fields(final, calendar, judged), *result.network_fields(reading)]
     if assessment and final and final.origin is not Origin.NETWORKS:
-        results.append(Field(msg("Networks' 90% interval"), interval_text(assessment.interval_months)))
+        results.append(Field(msg("Networks' 90% interval"), interval_text(reported_interval(assessment))))
     results += joints.carpus_fields(assessment)
     if assessment or chn.confirmed_count:
         results.append(result.worksheet_field(chn, calendar))
@@ -69,13 +70,13 @@ def build_report(
         placement=placement,
         is_pending=is_pending,
         bone_age_months=round(assessment.bone_age_months, 1) if assessment else None,
-        interval_months=assessment.interval_months if assessment else None,
+        interval_months=reported_interval(assessment) if assessment else None,
         final=final,
         verdict=judged,
         is_mature=mature,
-        headline=age_text(final.months) if final else msg("No bone age"),
+        headline=result.headline(final),
         basis=result.OFF_JOINTS if scored and final is None else result.basis(reading, final),
-        conclusion=result.conclusion(final, calendar, sex, judged, mature) if final else None,
+        conclusion=result.conclusion(judgement(final, calendar, sex), mature) if final else None,
         results=tuple(results),
         rois=rois,
         chn=chn,

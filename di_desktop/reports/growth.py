@@ -50,6 +50,9 @@ def _child_fields(
     yield Field(msg("For calendar age"), inexact or _rank(growth.for_calendar_age))
     if final is None:
         return
+    if final.is_lower_limit:
+        yield Field(msg("Predicted adult height"), msg("None: the bone age is only a lower limit"))
+        return
     rank = msg("{first}, {second}", first=_rank(growth.for_bone_age), second=STANDARD_NAMES[final.standard])
     yield Field(msg("For bone age"), rank)
     if growth.adult:

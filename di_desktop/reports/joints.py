@@ -26,12 +26,13 @@ def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: A
     far = disagreeing(assessment) if assessment else frozenset()
     for index, (roi, patch) in enumerate(zip(ROIS, placement.patches, strict=True)):
         is_excluded = roi.name in placement.excluded
+        is_outside = is_excluded and roi.name in placement.outside
         score = assessment.scores[index] if assessment else None
         is_off_joint = bool(scored and scored.scores[index].is_off_joint and not is_excluded)
         bone_scores = [row.score for row in sheet.rows if row.roi == roi and row.score is not None]
         flags = (
             (roi.name in moved, msg("moved")),
-            (is_excluded, msg("excluded")),
+            (is_excluded, msg("outside the image") if is_outside else msg("excluded")),
             (is_off_joint, msg("off its joint")),
             (roi.name in far, msg("far from the rest")),
         )
@@ -45,6 +46,7 @@ def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: A
             found_months=found.scores[index].months if found and found.sex == reading.sex else None,
             is_moved=roi.name in moved,
             is_excluded=is_excluded,
+            is_outside=is_outside,
             is_off_joint=is_off_joint,
             is_disagreeing=roi.name in far,
             marks=tuple(word for applies, word in flags if applies),

@@ -5,12 +5,14 @@ from datetime import datetime
 
 from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure, is_born_on_exposure
 from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.lower_limit import is_lower_limit
 from di_desktop.clinical.verdict import YOUNGEST_MONTHS
 from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.quality import fault_names
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
 from di_desktop.reports.report import RoiRow
-from di_desktop.reports.wording import SEX_NAMES, calendar_age_text, listed
+from di_desktop.reports.wording import SEX_NAMES, calendar_age_text, listed, roi_names
 
 NOT_A_DEVICE = msg("Doctor Imitator is not a certified medical device. A physician must check this result.")
 
@@ -21,6 +23,8 @@ def input_warnings(reading: Reading, calendar: CalendarAge | None) -> Iterator[M
         yield from reading.placement.warnings
         if reading.placement.by_reader:
             yield msg("The networks found no readable hand, and the reader placed the ROIs.")
+    if calendar and calendar.is_from_modified_dates:
+        yield msg("The header says that its dates were modified. Confirm or correct them to get a verdict.")
     if is_born_after_exposure(reading.patient, reading.study):
         yield msg("The date of birth is after the exposure, so the dates give no calendar age.")
     if is_born_on_exposure(reading.patient, reading.study):
@@ -44,8 +48,25 @@ def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow
         yield msg("The age that the reader chose is incomplete or out of range, so the networks' age is reported.")
     if round(final.months) < YOUNGEST_MONTHS:
         yield msg("The bone age is under 2 years, where a hand shows few centres and is a poor guide to maturity.")
+    yield from _roi_warnings(reading, rois)
+
+
+def _roi_warnings(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
+    assessment = reading.current_assessment
+    if assessment and assessment.faults:
+        yield msg(
+            "The image appears to show {faults}. The age is less sure, and its interval is wider.",
+            faults=fault_names(assessment.faults),
+        )
+    if assessment and (outside := _names(row for row in rois if row.is_outside)):
+        yield msg("Outside the image and left out, so the interval is wider: {rois}.", rois=outside)
+    if assessment and is_lower_limit(assessment):
+        yield msg("The fingers have fused and there is no radius to judge, so the networks' age is only a lower limit.")
+    if assessment and assessment.faults:
+        # A fault of the whole image throws single scores off, and is not those joints' doing.
+        rois = tuple(row for row in rois if row.is_moved)
     off_joint = _names(row for row in rois if row.is_off_joint)
-    if off_joint and reading.current_assessment is None:
+    if off_joint and assessment is None:
         yield msg("Most ROIs are off their joints, so the networks' figures are left out.")
     elif off_joint:
         yield msg("Off its joint, so its score is unreliable: {rois}. Move or exclude it.", rois=off_joint)
@@ -56,7 +77,7 @@ def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow
 def changes(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
     if moved := _names(row for row in rois if row.is_moved):
         yield msg("Moved by the reader: {rois}.", rois=moved)
-    if excluded := _names(row for row in rois if row.is_excluded):
+    if excluded := _names(row for row in rois if row.is_excluded and not row.is_outside):
         yield msg("Excluded by the reader: {rois}. The other weights are renormalised.", rois=excluded)
     patient, header = reading.patient, reading.header_patient
     pairs = (
@@ -66,6 +87,7 @@ def changes(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
         (msg("date of birth"), patient.birth_date, header.birth_date),
         (msg("age"), patient.stated_age, header.stated_age),
         (msg("date of exposure"), reading.study.exposure_date, reading.header_study.exposure_date),
+        (msg("dates confirmed"), reading.study.dates_modified, reading.header_study.dates_modified),
         (msg("accession number"), reading.study.accession_number, reading.header_study.accession_number),
     )
     if corrected := [name for name, now, before in pairs if now != before]:
@@ -90,7 +112,11 @@ def notes(reading: Reading, has_verdict: bool) -> Iterator[Message]:
             "The networks' age is the weighted sum of the ROIs' scores. Model: {version}.",
             version=assessment.model_version,
         )
-        if (fits := reading.current_fits) is None:
+        if (fits := reading.current_fits) is None and reading.fits and reading.fits.is_site:
+            yield msg(
+                "This site's CHN fits belong to an earlier model. No CHN scores are estimated until they are refitted."
+            )
+        elif fits is None:
             yield msg("There are no CHN fits for this model, so no CHN scores are estimated.")
         elif fits.is_site:
             yield msg("CHN fits: this site's own ({name}).", name=fits.name)
@@ -133,5 +159,5 @@ def _time(moment: datetime) -> str:
 
 
 def _names(rows: Iterable[RoiRow]) -> Message | None:
-    names = [msg("{label} ({name})", label=row.roi.label, name=row.name) for row in rows]
-    return listed(names) if names else None
+    rois = [row.roi for row in rows]
+    return roi_names(rois) if rois else None

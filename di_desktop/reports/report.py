@@ -65,10 +65,12 @@ class RoiRow:
     """Before the reader moved or excluded anything."""
     is_moved: bool
     is_excluded: bool
+    is_outside: bool
+    """Excluded because it lies outside the exposed field."""
     is_off_joint: bool
     is_disagreeing: bool
     marks: tuple[Message, ...]
-    """The four flags in words."""
+    """The flags in words."""
 
 
 @dataclass(frozen=True)

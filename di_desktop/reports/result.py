@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
-from di_desktop.clinical.verdict import YOUNGEST_MONTHS, Verdict
+from di_desktop.clinical.lower_limit import is_lower_limit
+from di_desktop.clinical.verdict import Verdict
 from di_desktop.clinical.worksheet import Worksheet
+from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import Origin
 from di_desktop.reports.report import Field
 from di_desktop.reports.wording import (
     STANDARD_NAMES,
@@ -18,6 +20,7 @@ from di_desktop.reports.wording import (
     figure,
     interval_text,
     months_text,
+    roi_names,
     verdict_text,
 )
 
@@ -44,30 +47,22 @@ def basis(reading: Reading, final: FinalAge | None) -> Message:
     }[final.origin]
 
 
-def conclusion(
-    final: FinalAge, calendar: CalendarAge | None, sex: Sex | None, verdict: Verdict | None, is_mature: bool
-) -> Message:
-    said = verdict_text(verdict) if verdict else _why_no_verdict(final, calendar, sex)
+def headline(final: FinalAge | None) -> Message:
+    if final is None:
+        return msg("No bone age")
+    return msg("At least {age}", age=age_text(final.months)) if final.is_lower_limit else age_text(final.months)
+
+
+def conclusion(verdict: Verdict | Message, is_mature: bool) -> Message:
+    said = verdict_text(verdict) if isinstance(verdict, Verdict) else verdict
     return msg("{verdict}; skeletally mature", verdict=said) if is_mature else said
-
-
-def _why_no_verdict(final: FinalAge, calendar: CalendarAge | None, sex: Sex | None) -> Message:
-    if calendar is None or not calendar.is_exact:
-        return msg("No verdict without an exact calendar age")
-    if final.standard is not Standard.GREULICH_PYLE:
-        return msg("No verdict: the norms hold for Greulich-Pyle ages only")
-    if calendar.months < YOUNGEST_MONTHS:
-        return msg("No verdict under 2 years of age")
-    if sex is None:
-        return msg("No verdict while the sex is unknown")
-    return msg("No verdict: the calendar age is beyond the Brush table")
 
 
 def age_fields(final: FinalAge | None, calendar: CalendarAge | None, verdict: Verdict | None) -> Iterator[Field]:
     if final and final.interval_months:
         yield Field(msg("90% interval"), interval_text(final.interval_months))
     yield Field(msg("Calendar age"), calendar_age_text(calendar))
-    if final and calendar and calendar.is_exact:
+    if final and not final.is_lower_limit and calendar and calendar.is_exact:
         yield Field(msg("Difference"), _difference(final.months, calendar))
     if verdict:
         norm = msg("mean {mean}, SD {sd} months", mean=age_text(verdict.mean_months), sd=figure(verdict.sd_months))
@@ -79,16 +74,24 @@ def network_fields(reading: Reading) -> Iterator[Field]:
     """The networks' own figures, which stay on record whatever the final age is."""
     if (assessment := reading.current_assessment) is None:
         return
-    yield Field(msg("Networks' age"), _greulich_pyle(assessment.bone_age_months))
+    yield Field(msg("Networks' age"), _greulich_pyle(assessment))
     found = reading.found
     if found and found.sex == assessment.sex and found.placement != assessment.placement:
-        yield Field(msg("Before the edits"), _greulich_pyle(found.bone_age_months))
+        yield Field(msg("Before the edits"), _greulich_pyle(found))
 
 
 def worksheet_field(sheet: Worksheet, calendar: CalendarAge | None) -> Field:
     label = msg("{standard} age", standard=STANDARD_NAMES[sheet.standard])
     counts = {"done": sheet.confirmed_count, "all": len(sheet.rows)}
     if sheet.total is None or sheet.age_months is None:
+        if sheet.strays:
+            return Field(
+                label,
+                msg(
+                    "None: {rois} scored far from the other joints, which would move it by over a year",
+                    rois=roi_names(sheet.strays),
+                ),
+            )
         if any(row.is_excluded for row in sheet.rows):
             return Field(label, msg("None while one of its bones is excluded"))
         return Field(label, msg("None until every bone has a score ({done} of {all} staged)", **counts))
@@ -108,9 +111,10 @@ def worksheet_field(sheet: Worksheet, calendar: CalendarAge | None) -> Field:
     )
 
 
-def _greulich_pyle(months: float) -> Message:
-    months = round(months, 1)
-    return msg("{age} ({months} months), Greulich-Pyle", age=age_text(months), months=figure(months))
+def _greulich_pyle(assessment: Assessment) -> Message:
+    months = round(assessment.bone_age_months, 1)
+    text = msg("{age} ({months} months), Greulich-Pyle", age=age_text(months), months=figure(months))
+    return msg("At least {age}", age=text) if is_lower_limit(assessment) else text
 
 
 def _difference(months: float, calendar: CalendarAge) -> Message:

@@ -69,6 +69,8 @@ def calendar_age_text(age: CalendarAge | None) -> Message:
     """In completed months, as ages are told."""
     if age is None:
         return msg("Unknown")
+    if age.is_from_modified_dates:
+        return msg("{age} (from modified dates)", age=age_text(int(age.months)))
     if not age.is_exact:
         return msg("{years} y (whole years only)", years=int(age.months // 12))
     return age_text(int(age.months))
@@ -105,6 +107,10 @@ def roi_name(roi: Roi) -> Message:
         "carpus": msg("Carpus"),
         "wrist": msg("Radius and ulna"),
     }[roi.name.rstrip("12345")]
+
+
+def roi_names(rois: Iterable[Roi]) -> Message:
+    return listed(msg("{label} ({name})", label=roi.label, name=roi_name(roi)) for roi in rois)
 
 
 def bone_name(bone: str) -> Message:

@@ -1,6 +1,7 @@
 """Fitting the weights' evenness, the scores' correction and the interval on hands that the scorer never saw.
 
-Those hold too few infants and mature hands to show the pull towards the middle, so some training hands join for that.
+Those are too few to show the pull towards the middle at the ends of childhood, or how the errors vary with sex and age,
+so some training hands join for that.
 """
 
 from collections.abc import Sequence
@@ -9,23 +10,24 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import lsq_linear, minimize
+from scipy.optimize import lsq_linear
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.analysis.calibration import Values, corrected, evened, interval_terms, knot_shares
+from di_desktop.analysis.calibration import Values, corrected, evened, knot_shares
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import Calibration, read_description, write_description
+from di_desktop.training.interval import INTERVAL_KNOTS, fit_interval
 from di_desktop.training.labels import DataError, Label
 from di_desktop.training.readings import read_all
 
 LEAST_HANDS = 100
-COVERAGE = 0.9
 KNOTS = (0.0, 24.0, 60.0, 120.0, 168.0, 204.0, 240.0)
-UNCORRECTED = Calibration(KNOTS, dict.fromkeys(Sex, KNOTS), (0.0,) * 6)
+UNCORRECTED = Calibration(KNOTS, dict.fromkeys(Sex, KNOTS), (0.0, 228.0), dict.fromkeys(Sex, (0.0,) * 3))
 END_BANDS_MONTHS = {Sex.MALE: (48, 204), Sex.FEMALE: (48, 192)}
 """Labels up to the first are infants', and from the second on near maturity."""
 END_BIAS_WEIGHT = 1.0
 SEEN_HANDS_IN_A_BAND = 100
+SEEN_HANDS_OF_ANY_AGE = 2500
 EVENNESSES = (0.0, 0.25, 0.5, 0.75)
 PRIOR_HANDS = 15.0
 
@@ -65,25 +67,8 @@ def fit_correction(
     return tuple((rises @ fit.x).round(2).tolist())
 
 
-def fit_interval(months: Values, weights: Values, labels: Values) -> tuple[float, ...]:
-    """The errors' scale by Laplace likelihood, then one factor that makes the interval cover its share."""
-    terms, errors = interval_terms(months, weights), np.abs((months * weights).sum(axis=1) - labels)
-
-    def cost(coefficients: Values) -> float:
-        log_scale, by_age = terms @ coefficients, coefficients[:-1]
-        return float((log_scale + errors / np.exp(log_scale)).sum() + 2 * (np.diff(by_age) ** 2).sum())
-
-    # More disagreement never narrows the interval.
-    bounds = [(None, None)] * (terms.shape[1] - 1) + [(0, None)]
-    coefficients = minimize(cost, np.ones(terms.shape[1]), bounds=bounds).x
-    # One standard error more: these hands may by chance be easy ones, and too narrow an interval is the worse fault.
-    share = COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / len(labels))
-    coefficients[:-1] += np.log(np.quantile(errors / np.exp(terms @ coefficients), share, method="higher"))
-    return tuple(coefficients.round(4).tolist())
-
-
 def fit_calibration(months: Values, weights: Values, labels: Sequence[Label], unseen: NDArray[np.bool_]) -> Calibration:
-    """Hands that are not `unseen` count only towards the mean errors at the ends."""
+    """Hands that are not `unseen` count only towards the mean errors at the ends, and the interval's shape."""
     ages, shown = np.array([label.months for label in labels]), months.copy()
     errors = {share: np.abs((months * evened(weights, share)).sum(axis=1) - ages) for share in EVENNESSES}
     evenness = min(EVENNESSES, key=lambda share: errors[share][unseen].mean())
@@ -93,12 +78,13 @@ def fit_calibration(months: Values, weights: Values, labels: Sequence[Label], un
             line = fit_correction(months[own], weights[own], ages[own], unseen[own], sex)
             calibration = replace(calibration, corrected=calibration.corrected | {sex: line})
             shown[own] = corrected(months[own], sex, calibration)
-    return replace(calibration, interval=fit_interval(shown[unseen], weights[unseen], ages[unseen]))
+    coefficients = fit_interval(shown, weights, labels, unseen)
+    return replace(calibration, interval_knots=INTERVAL_KNOTS, interval=coefficients)
 
 
 def calibrate(folder: Path, unseen_files: Files, seen_files: Files, device: str) -> None:
-    description = read_description(folder)
-    analyser = Analyser(device, folder, replace(description, calibration=UNCORRECTED))
+    description = read_description(folder).uncalibrated()
+    analyser = Analyser(device, folder, description.calibrated(UNCORRECTED))
     results, _ = read_all(analyser, unseen_files)
     if len(results) < LEAST_HANDS:
         raise DataError(
@@ -106,8 +92,9 @@ def calibrate(folder: Path, unseen_files: Files, seen_files: Files, device: str)
             "Give `di-train calibrate --all-rows` a table of such hands."
         )
     unseen_count = len(results)
-    results += read_all(analyser, at_the_ends(seen_files))[0]
+    any_age = seen_files[:: max(len(seen_files) // SEEN_HANDS_OF_ANY_AGE, 1)]
+    results += read_all(analyser, list(dict.fromkeys([*any_age, *at_the_ends(seen_files)])))[0]
     months, weights = np.array([[(roi.months, roi.weight) for roi in r.assessment.scores] for r in results]).T
     labels = [result.label for result in results]
     calibration = fit_calibration(months.T, weights.T, labels, np.arange(len(results)) < unseen_count)
-    write_description(replace(description, calibration=calibration), folder)
+    write_description(description.calibrated(calibration), folder)

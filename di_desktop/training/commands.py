@@ -6,14 +6,28 @@ from pathlib import Path
 
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.fits import SHIPPED_FITS, read_fits
-from di_desktop.networks.description import ScorerConfig
+from di_desktop.domain.patient import Sex
+from di_desktop.networks.description import ScorerConfig, read_description, write_description
+from di_desktop.networks.weights import save_weights
+from di_desktop.training import inspection
 from di_desktop.training.calibrate import calibrate
-from di_desktop.training.chn_fits import fit_chn
-from di_desktop.training.evaluation import accuracy, locality, plots, refusal, size, stability
+from di_desktop.training.chn_fits import fit_chn, read_stages
+from di_desktop.training.evaluation import (
+    accuracy,
+    estimates,
+    locality,
+    maturity,
+    plots,
+    refusal,
+    size,
+    spoiled,
+    stability,
+)
 from di_desktop.training.fitting import Schedule
+from di_desktop.training.foreign import foreign_files
 from di_desktop.training.hands import load_hands
 from di_desktop.training.labels import DataError, Label, read_labels, read_landmarks, with_images
-from di_desktop.training.readings import read_all
+from di_desktop.training.readings import Result, read_all
 from di_desktop.training.runs import Run, train
 from di_desktop.training.sample import is_sample_boy, write_sample
 
@@ -26,7 +40,16 @@ def _train(options: Namespace) -> None:
     is_scorer = options.command == "scorer"
     scorer = ScorerConfig()
     if is_scorer:
+        if options.stages:
+            read_stages(options.stages)  # A faulty table must not come to light only after the run.
+        sides = read_description(options.models).scorer
+        if options.scale:
+            sides = ScorerConfig(
+                digit_side=options.scale * scorer.digit_side, wrist_side=options.scale * scorer.wrist_side
+            )
         scorer = ScorerConfig(
+            digit_side=sides.digit_side,
+            wrist_side=sides.wrist_side,
             whole_image=options.whole_image,
             random_groups=options.random_groups,
             pab=not options.no_pab,
@@ -50,20 +73,42 @@ def _train(options: Namespace) -> None:
 
 
 def _calibrate_folder(folder: Path, options: Namespace, all_unseen: bool) -> None:
+    """Fits all that belongs to a scorer: its calibration, the inspector and, given stages, the CHN lines."""
     files = _files(options)
     unseen = [file for file in files if all_unseen or file[0].is_held_out]
     seen = [file for file in files if not (all_unseen or file[0].is_held_out)]
     calibrate(folder, unseen, seen, options.device)
+    _fit_inspector(folder, seen or unseen, options)
+    if options.stages:
+        _write_fits(folder, options)
+
+
+def _fit_inspector(folder: Path, files: list[tuple[Label, Path]], options: Namespace) -> None:
+    """Sharp images and other hospitals' join in, so that neither is taken for a fault."""
+    sharp = with_images([label for label, _ in files], options.sharp_images) if options.sharp_images else []
+    others = foreign_files(options.other_hands, held_out=False) if options.other_hands else []
+    groups = [
+        ([(label.sex, path) for label, path in files], options.spoiled_hands),
+        ([(label.sex, path) for label, path in sharp], options.spoiled_hands // 2),
+        ([(sex, path) for kind, path in others if kind == "pa" for sex in Sex], options.spoiled_hands // 20),
+    ]
+    examples = inspection.collect(Analyser(options.device, folder), groups)
+    inspector = inspection.fit_inspector(examples)
+    write_description(save_weights(inspector, "inspector", len(examples), read_description(folder), folder), folder)
 
 
 def _calibrate(options: Namespace) -> None:
     _calibrate_folder(options.models, options, options.all_rows)
 
 
-def _fit_chn(options: Namespace) -> None:
-    path = options.models / SHIPPED_FITS.name
-    fit_chn(Analyser(options.device, options.models), options.images, options.labels, options.stages, path)
+def _write_fits(folder: Path, options: Namespace) -> None:
+    path = folder / SHIPPED_FITS.name
+    fit_chn(Analyser(options.device, folder), options.images, options.labels, read_stages(options.stages), path)
     print(f"The fits are in {path}.")
+
+
+def _fit_chn(options: Namespace) -> None:
+    _write_fits(options.models, options)
 
 
 def _evaluate(options: Namespace) -> None:
@@ -80,13 +125,17 @@ def _evaluate(options: Namespace) -> None:
         print(f"{len(results)} of {len(results) + len(unread)} hands were read.")
         return
     print(accuracy.outcomes(results, unread, fits))
-    print(accuracy.chn_estimate(results, fits))
+    print(estimates.chn_estimate(results, fits))
+    print(maturity.maturity(analyser, results, options.other_hands))
     if options.marks:
         print(accuracy.centres(results, options.marks))
+    sharp: list[Result] = []
     if options.sharp_images:
         sharp, _ = read_all(analyser, with_images(read_labels(options.labels), options.sharp_images))
         print(stability.sharpness(results, sharp))
         print(stability.invariance(analyser, sharp), flush=True)
+    print(spoiled.spoiled_hands(analyser, [*sharp, *results[: spoiled.SMALL_HANDS]], fits), flush=True)
+    print(spoiled.tight_fields(analyser, results))
     print(locality.locality(analyser, results))
     print(refusal.refusal(analyser, results, options.not_hands, options.other_hands))
     print(size.size(options.models))

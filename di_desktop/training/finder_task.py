@@ -18,7 +18,10 @@ from di_desktop.networks.locator import Kind
 from di_desktop.training.augment import any_grey, collimated, direction, rendered
 from di_desktop.training.foreign import ForeignImage, any_frame
 from di_desktop.training.hands import LabelledHand
+from di_desktop.training.spoiling import any_spoiler, spoiled
 
+SPOILED_SHARE = 0.35
+SPOILED_LENGTH_PIXELS = 200
 CELLS = FINDER_SIDE // FINDER_STRIDE
 CELL_CENTRES = (np.stack(np.meshgrid(*[np.arange(CELLS)] * 2), axis=2) + 0.5) / CELLS - 0.5
 
@@ -83,6 +86,9 @@ class FinderTask:
         if random.random() < 0.2:
             return self._pair(hands, random)
         plane, hand = hands[int(random.integers(len(hands)))]
+        if random.random() < SPOILED_SHARE:
+            plane = unit_range(plane.shrunk_for(hand.frame, SPOILED_LENGTH_PIXELS))
+            plane = spoiled(plane, hand, any_spoiler(random), random.random(), random)
         length = random.uniform(20, 110)
         field = _field_around(
             hand, length, random.uniform(-1, 1, 2) * max(0.1, 0.5 - 0.5 * length / FINDER_SIDE), random

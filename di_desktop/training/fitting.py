@@ -84,12 +84,6 @@ class _Fit(LightningModule):
         precision = torch.bfloat16 if _has_fast_bfloat16(self.schedule.accelerator) else torch.float32
         return Optimiser(self.network, self.schedule.weight_decay, precision)
 
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        """A run of version 0.1 goes on with its weights, a neutral hand shift and a fresh optimiser."""
-        if checkpoint["state_dict"].keys() < self.state_dict().keys():
-            checkpoint["state_dict"] = self.state_dict() | checkpoint["state_dict"]
-            checkpoint["optimizer_states"] = []
-
 
 def _has_fast_bfloat16(accelerator: str) -> bool:
     if accelerator != "cpu" and torch.cuda.is_available():

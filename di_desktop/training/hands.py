@@ -34,14 +34,14 @@ def read_image(path: Path) -> Radiograph:
     return read_radiograph(Source(path))
 
 
-def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> LabelledHand | None:
+def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser, finest: float) -> LabelledHand | None:
     try:
         radiograph = read_image(path)
         stored = Plane(radiograph.pixels)
         plane, inverted = exposed_field(stored), False
         if isinstance(landmarks, Analyser):
             location = landmarks.locate(radiograph)
-            if location.chosen is None:
+            if location.chosen is None or location.hands[location.chosen].outside:
                 return None
             placement = location.hands[location.chosen]
             hand, inverted = placement.hand, placement.is_inverted
@@ -51,15 +51,20 @@ def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser) -> 
             return None
     except ProductError:
         return None
-    plane = plane.around(hand.frame.adjusted(KEPT_HAND_LENGTHS)).shrunk_for(hand.frame, FINEST_LENGTH_PIXELS)
+    plane = plane.around(hand.frame.adjusted(KEPT_HAND_LENGTHS)).shrunk_for(hand.frame, finest)
     pixels = (unit_range(plane, inverted).pixels * 65535).astype(np.uint16)
     return LabelledHand(label, replace(plane, pixels=pixels), hand)
 
 
-def load_hands(files: Sequence[tuple[Label, Path]], landmarks: dict[str, Points] | Analyser) -> list[LabelledHand]:
-    """The centres come from a table or from a model's locator. Images without them are left out."""
+def load_hands(
+    files: Sequence[tuple[Label, Path]], landmarks: dict[str, Points] | Analyser, finest: float = FINEST_LENGTH_PIXELS
+) -> list[LabelledHand]:
+    """The centres come from a table or from a model's locator. Images without them are left out.
+
+    A hand is kept at a length of `finest` pixels at most.
+    """
     with ThreadPoolExecutor(4) as pool:
-        loaded = pool.map(lambda file: _load(file[0], file[1], landmarks), files)
+        loaded = pool.map(lambda file: _load(file[0], file[1], landmarks, finest), files)
         hands = [hand for hand in tqdm(loaded, "Loading", len(files), disable=None) if hand]
     print(f"{len(hands)} of {len(files)} images are usable.")
     return hands

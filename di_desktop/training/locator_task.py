@@ -18,9 +18,12 @@ from di_desktop.networks.locator import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind
 from di_desktop.training.augment import any_grey, collimated, direction, rendered
 from di_desktop.training.foreign import ForeignImage, any_frame
 from di_desktop.training.hands import LabelledHand
+from di_desktop.training.spoiling import any_spoiler, spoiled
 
 FOREIGN_SHARES = {Kind.OTHER: 0.08, Kind.FLAT_HAND: 0.06, Kind.OBLIQUE: 0.04, Kind.CAST: 0.03}
 MISPLACED_SHARE = 0.06
+SPOILED_SHARE = 0.35
+SPOILED_LENGTH_PIXELS = (150, 300)
 VISIBLE_MARGIN = 0.025 / LOCATOR_HAND_LENGTHS
 HEAT_SPREAD = 0.03
 
@@ -34,7 +37,11 @@ def _jittered(hand: Hand, random: Generator) -> Frame:
     return hand.frame.adjusted(LOCATOR_HAND_LENGTHS * scale, turn, random.normal(0, 0.07 * spread, 2))
 
 
-def _view(plane: Plane, frame: Frame, random: Generator) -> Pixels:
+def _view(plane: Plane, frame: Frame, hand: Hand | None, random: Generator) -> Pixels:
+    """Every kind of image is spoiled alike, so that a fault says nothing of the kind."""
+    if hand and random.random() < SPOILED_SHARE:
+        plane = unit_range(plane.around(frame).shrunk_for(hand.frame, random.uniform(*SPOILED_LENGTH_PIXELS)))
+        plane = spoiled(plane, hand, any_spoiler(random), random.random(), random)
     fineness = LOCATOR_SIDE * (random.uniform(0.45, 1) if random.random() < 0.15 else random.uniform(1, 1.3))
     plane = unit_range(plane.around(frame).shrunk_for(frame, fineness))
     return replace(plane, pixels=rendered(plane.pixels, random)).cut(frame, LOCATOR_SIDE, any_grey(random))
@@ -52,7 +59,7 @@ def _without_landmarks(pixels: Pixels, kind: Kind) -> Example:
 
 def _hand_example(plane: Plane, hand: Hand, random: Generator) -> Example:
     frame = _jittered(hand, random)
-    pixels, centres = _view(plane, frame, random), frame.from_pixels(hand.centres)
+    pixels, centres = _view(plane, frame, hand, random), frame.from_pixels(hand.centres)
     margin = VISIBLE_MARGIN * frame.side
     inside = np.array(hand.centres) - plane.corner
     visible = ((inside > margin) & (inside < plane.extent - margin)).all(axis=1)
@@ -68,23 +75,23 @@ def _hand_example(plane: Plane, hand: Hand, random: Generator) -> Example:
 def _misplaced_example(plane: Plane, hand: Hand, random: Generator) -> Example:
     frame, fault = _jittered(hand, random), random.integers(4)
     if fault == 0:
-        return _without_landmarks(1 - _view(plane, frame, random), Kind.OTHER)
+        return _without_landmarks(1 - _view(plane, frame, hand, random), Kind.OTHER)
     if fault == 1:
         frame = frame.adjusted(mirror=True)
     elif fault == 2:
         frame = frame.adjusted(turn=random.uniform(0.5, 1.5) * np.pi, mirror=random.random() < 0.5)
     else:
         frame = frame.adjusted(random.uniform(0.25, 0.5), shift=random.normal(0, 0.2, 2))
-    return _without_landmarks(_view(plane, frame, random), Kind.OTHER)
+    return _without_landmarks(_view(plane, frame, hand, random), Kind.OTHER)
 
 
 def _foreign_example(image: ForeignImage, random: Generator) -> Example:
     if image.hand and image.kind == Kind.FLAT_HAND:
         return _hand_example(image.plane, image.hand, random)
     if image.hand is None or (image.kind == Kind.OTHER and random.random() < 0.4):
-        return _without_landmarks(_view(image.plane, any_frame(image.plane, random), random), image.kind)
+        return _without_landmarks(_view(image.plane, any_frame(image.plane, random), image.hand, random), image.kind)
     frame = _jittered(image.hand, random).adjusted(mirror=random.random() < 0.3)
-    return _without_landmarks(_view(image.plane, frame, random), image.kind)
+    return _without_landmarks(_view(image.plane, frame, image.hand, random), image.kind)
 
 
 class LocatorTask:

@@ -56,23 +56,29 @@ def _parser() -> argparse.ArgumentParser:
 
     scorer = command("scorer", "train the scorer, then calibrate it")
     locator, finder = command("locator", "train the locator"), command("finder", "train the finder")
-    calibrate = command("calibrate", "fit the scores' correction and the interval")
+    calibrate = command("calibrate", "fit the scores' correction, the interval, the inspector and the CHN lines")
     fit_chn = command("fit-chn", "refit the lines from scores to CHN standard scores")
     evaluate = command("evaluate", "print the model card's figures")
     sample = command("sample", "compute the synthetic sample")
     for own in (scorer, locator, finder):
         _add_training(own)
     _add_experiments(scorer)
-    for own in (scorer, evaluate):
+    for own in (scorer, calibrate, evaluate):
         own.add_argument("--sharp-images", type=Path, help="some of the same hands at a higher resolution")
     for own in (locator, finder, evaluate):
         own.add_argument("--not-hands", type=Path, help="other body parts, as PART_NUMBER.EXTENSION")
-    for own in (scorer, locator, finder, evaluate):
+    for own in (scorer, locator, finder, calibrate, evaluate):
         own.add_argument(
             "--other-hands", type=Path, help="hands without ages, as pa_, oblique_ or cast_NUMBER.EXTENSION"
         )
     calibrate.add_argument("--all-rows", action="store_true", help="the scorer has seen none of the table's hands")
-    fit_chn.add_argument("--stages", type=Path, required=True, help="a CSV of RUS-CHN stages")
+    scorer.add_argument("--scale", type=_positive, help="2 scores at twice the shipped size (default: as --models)")
+    for own in (scorer, calibrate):
+        own.add_argument(
+            "--spoiled-hands", type=_positive, default=2000, help="to train the inspector on (default: %(default)s)"
+        )
+    for own in (scorer, calibrate, fit_chn):
+        own.add_argument("--stages", type=Path, nargs="+", required=own is fit_chn, help="CSVs of graded stages")
     evaluate.add_argument("--marks", type=Path, help="a CSV of people's marks: id, point, x, y")
     evaluate.add_argument("--plot", type=Path, help="a PNG file to write")
     evaluate.add_argument("--quick", action="store_true", help="accuracy alone")

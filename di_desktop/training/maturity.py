@@ -5,14 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.chn import MATURE_MONTHS
+from di_desktop.clinical.chn import LAST_PLATE_MONTHS, MATURE_MONTHS
 from di_desktop.domain.patient import Sex
 from di_desktop.training.foreign import foreign_files
 from di_desktop.training.hands import LabelledHand, load_hands
 from di_desktop.training.labels import Label
 from di_desktop.training.readings import assess
 
-LAST_PLATE_MONTHS = {Sex.MALE: 228, Sex.FEMALE: 216}
 ADULT_FROM_MONTHS = 204
 """As a boy's age. Hands without ages that read older have a closed radius, and few lie near this line."""
 

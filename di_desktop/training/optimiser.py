@@ -65,8 +65,6 @@ class Optimiser(torch.optim.AdamW):
         return super().state_dict() | {"momenta": list(self.momenta.values())}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        # A run from before version 0.3 goes on with a fresh optimiser.
-        if "momenta" in state_dict:
-            super().load_state_dict(state_dict)
-            for momentum, stored in zip(self.momenta.values(), state_dict["momenta"], strict=True):
-                momentum.copy_(stored)
+        super().load_state_dict(state_dict)
+        for momentum, stored in zip(self.momenta.values(), state_dict["momenta"], strict=True):
+            momentum.copy_(stored)

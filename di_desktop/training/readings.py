@@ -9,8 +9,10 @@ from tqdm import tqdm
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.patient import Sex
+from di_desktop.domain.fits import Fits
+from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.radiograph import Radiograph
+from di_desktop.domain.reading import Reading
 from di_desktop.training.hands import read_image
 from di_desktop.training.labels import Label
 
@@ -29,14 +31,17 @@ class Result:
 def assess(analyser: Analyser, image: Path | Radiograph, sex: Sex) -> Assessment | str:
     """The assessment, or why there is none."""
     try:
-        radiograph = read_image(image) if isinstance(image, Path) else image
-        location = analyser.locate(radiograph)
+        return analyser.read(read_image(image) if isinstance(image, Path) else image, sex)
     except ProductError as error:
         return str(error)
-    if location.chosen is None:
-        return "The reader is asked which hand to read."
-    assessment = analyser.score(radiograph, location.hands[location.chosen], sex)
-    return "Most ROIs were not found on their joints." if assessment.is_mostly_off_joint else assessment
+
+
+def reading_of(assessment: Assessment, fits: Fits | None = None) -> Reading:
+    """As the window would hold it before any edit, for a child without dates."""
+    patient, study, placement = Patient(sex=assessment.sex), Study(), assessment.placement
+    return Reading(
+        patient, study, patient, study, placement=placement, found=assessment, assessment=assessment, fits=fits
+    )
 
 
 def read_all(analyser: Analyser, files: Sequence[tuple[Label, Path]]) -> tuple[list[Result], dict[str, str]]:

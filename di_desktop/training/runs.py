@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from di_desktop.analysis.analyser import Analyser
+from di_desktop.clinical.fits import SHIPPED_FITS
 from di_desktop.networks.description import (
     Description,
     NetworkName,
@@ -24,12 +25,12 @@ from di_desktop.networks.weights import load_weights, save_weights
 from di_desktop.training.finder_task import FinderTask
 from di_desktop.training.fitting import Schedule, Task, fit
 from di_desktop.training.foreign import load_foreign
-from di_desktop.training.hands import load_hands
+from di_desktop.training.hands import FINEST_LENGTH_PIXELS, load_hands
 from di_desktop.training.imagenet import start_from_imagenet
 from di_desktop.training.labels import DataError, read_labels, read_landmarks, with_images
 from di_desktop.training.locator_task import LocatorTask
 from di_desktop.training.maturity import hands_without_ages
-from di_desktop.training.scorer_task import ScorerTask
+from di_desktop.training.scorer_task import SHARP_LENGTHS, ScorerTask
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,13 @@ def _task(run: Run) -> Task:
     assert landmarks is not None
     random = np.random.default_rng(run.seed)
     labels = [label for label in read_labels(run.labels) if random.random() < run.share or label.is_held_out]
-    hands = load_hands(with_images(labels, run.images), landmarks)
+    finest = max(FINEST_LENGTH_PIXELS, SHARP_LENGTHS[1] * run.scorer.hand_length_pixels)
+    hands = load_hands(with_images(labels, run.images), landmarks, finest)
     held_out = sum(hand.label.is_held_out for hand in hands)
     if not held_out or len(hands) - held_out < run.batch_size:
         raise DataError(f"{len(hands)} hands are too few for a batch of {run.batch_size} and a held-out part.")
     if run.network == "scorer":
-        sharp = load_hands(with_images(labels, run.sharp_images), landmarks) if run.sharp_images else []
+        sharp = load_hands(with_images(labels, run.sharp_images), landmarks, finest) if run.sharp_images else []
         without_ages = hands_without_ages(run.other_hands, analyser) if run.other_hands and analyser else []
         return ScorerTask(Scorer(run.scorer), hands, sharp, run.batch_size, run.seed, without_ages)
     foreign = load_foreign(run.not_hands, run.other_hands, analyser)
@@ -87,7 +89,9 @@ def train(run: Run, folder: Path) -> Description | None:
     if folder.resolve() == run.models.resolve():
         raise DataError("A run needs a folder of its own: choose another --out.")
     description = read_description(run.models)
-    if run.network == "scorer" and not run.from_imagenet and run.scorer != description.scorer:
+    # The weights are the same for tiles of any size.
+    resized = replace(description.scorer, digit_side=run.scorer.digit_side, wrist_side=run.scorer.wrist_side)
+    if run.network == "scorer" and not run.from_imagenet and run.scorer != resized:
         raise DataError("These options change the scorer's shape, so they need --from-imagenet.")
     _record_settings(run, folder)
     torch.manual_seed(run.seed)
@@ -100,10 +104,12 @@ def train(run: Run, folder: Path) -> Description | None:
     schedule = run.schedule
     if not fit(task, schedule, folder):
         return None
+    if run.network == "scorer":
+        description = replace(description.uncalibrated(), scorer=run.scorer)
     for name in description.weights:
         shutil.copyfile(weights_path(name, run.models), weights_path(name, folder))
-    if run.network == "scorer":
-        description = replace(description, scorer=run.scorer, calibration=None)
+    if run.network != "scorer" and (fits := run.models / SHIPPED_FITS.name).exists():
+        shutil.copyfile(fits, folder / fits.name)
     seen += schedule.steps * run.batch_size * schedule.devices * schedule.nodes
     description = save_weights(task.network, run.network, seen, description, folder)
     write_description(description, folder)

@@ -78,7 +78,7 @@ def _rendering(labelled: LabelledHand, config: ScorerConfig, is_spoiled: bool, r
     return plane
 
 
-def _tight_field(plane: Plane, hand: Hand, random: Generator) -> tuple[Plane, NDArray[np.bool_]]:
+def tight_field(plane: Plane, hand: Hand, random: Generator) -> tuple[Plane, NDArray[np.bool_]]:
     """Now and then the field ends at the radius or at the fingertips. Also gives which ROIs are still in it."""
     choice = random.random()
     if choice < TIGHT_WRIST_SHARE:
@@ -97,7 +97,7 @@ def varied_example(
 ) -> Example:
     """`random` places the tiles, and `rendering` chooses their sharpness, greys and faults."""
     hand, frame = labelled.hand, labelled.hand.frame
-    plane, in_field = _tight_field(_rendering(labelled, config, is_spoiled, rendering), hand, random)
+    plane, in_field = tight_field(_rendering(labelled, config, is_spoiled, rendering), hand, random)
     scale = np.exp(random.normal(0, 0.03))
     positions = roi_positions(frame.adjusted(scale, random.normal(0, 0.05)), hand.patches)
     # A few tiles miss their joint: they teach `on_joint`, and the head to do without an excluded ROI.

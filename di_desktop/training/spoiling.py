@@ -144,7 +144,7 @@ def specks(scene: Scene) -> Pixels:
 
 
 def whites_clipped(scene: Scene) -> Pixels:
-    return np.minimum(scene.pixels, np.quantile(scene.greys, scene.between(0.93, 0.62)))
+    return scene.pixels.clip(None, np.quantile(scene.greys, scene.between(0.93, 0.62)))
 
 
 def blacks_clipped(scene: Scene) -> Pixels:
@@ -158,12 +158,12 @@ def jpeg(scene: Scene) -> Pixels:
     """A finer image is compressed harder, because its blocks are smaller beside the hand."""
     quality = max(round(scene.between(50, 8) * min(300 / scene.length, 1) ** 0.5), 3)
     _, stream = cv2.imencode(".jpg", _bytes(scene.pixels), (cv2.IMWRITE_JPEG_QUALITY, quality))
-    return np.asarray(cv2.imdecode(stream, cv2.IMREAD_GRAYSCALE), np.float32) / 255
+    return np.asarray(cv2.imdecode(stream, cv2.IMREAD_GRAYSCALE), np.float32) / np.float32(255)
 
 
 def few_greys(scene: Scene) -> Pixels:
-    step = scene.contrast / scene.between(30, 7)
-    return np.round(scene.pixels / step) * step
+    step = np.float32(scene.contrast / scene.between(30, 7))
+    return (scene.pixels / step).round() * step
 
 
 def _drawn(scene: Scene, ink: NDArray[np.uint8]) -> Pixels:
@@ -227,7 +227,7 @@ def shading(scene: Scene) -> Pixels:
     """Glare, fog and seams."""
     random = scene.random
     if random.random() < 0.35:
-        field = np.sign(scene.along(scene.any_direction(), scene.near_a_joint())) * 0.7
+        field: Pixels = np.sign(scene.along(scene.any_direction(), scene.near_a_joint())) * np.float32(0.7)
     else:
         field = scene.waves(int(random.integers(3, 14)))
     return (scene.pixels + scene.between(0.04, 0.25) * scene.contrast * field) * np.exp(0.2 * scene.waves(3))

@@ -28,7 +28,7 @@ class RoiEdits:
 
     @property
     def _touched(self) -> frozenset[str]:
-        return self._placement.moved | self._placement.excluded if self._placement else frozenset()
+        return self._placement.edited if self._placement else frozenset()
 
     @property
     def _hand_count(self) -> int:
@@ -51,12 +51,11 @@ class RoiEdits:
 
     def _reset(self) -> None:
         if (placement := self._placement) and (name := self._editor.selection):
-            placement = placement.with_centre(name, placement.hand.centres[INDEX[name]])
-            self._editor.edit(placement=replace(placement, excluded=placement.excluded - {name}))
+            self._editor.edit(placement=placement.reset([name]))
 
     def _reset_all(self) -> None:
         if placement := self._placement:
-            self._editor.edit(placement=replace(placement, centres=placement.hand.centres, excluded=frozenset()))
+            self._editor.edit(placement=placement.reset(INDEX))
 
     def _read_other_hand(self) -> None:
         if (reading := self._editor.reading) and reading.location:

@@ -47,12 +47,13 @@ def analyse(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> R
         return reading
     try:
         assessment = analyser.score(radiograph, reading.placement, reading.sex)
-    except RefusedError as error:  # The reader placed ROIs on a blank.
+        found = _found(reading, assessment, radiograph, analyser)
+    except RefusedError as error:  # The image is too poor, or the reader placed ROIs on a blank.
         return replace(reading, refusal=error.message, placement=None, assessment=None, found=None)
     fits = reading.fits
     if fits is None or fits.model_version != assessment.model_version:
         fits = active_fits(assessment.model_version)
-    return replace(reading, assessment=assessment, found=_found(reading, assessment, radiograph, analyser), fits=fits)
+    return replace(reading, assessment=assessment, found=found, fits=fits)
 
 
 def with_result(reading: Reading, start: Reading, result: Reading) -> Reading:

@@ -10,7 +10,6 @@ from di_desktop.clinical.fits import SHIPPED_FITS, read_fits, site_fits_path, wr
 from di_desktop.clinical.fitting import GradedHand, fit_lines, mean_error
 from di_desktop.clinical.worksheet import worksheet
 from di_desktop.domain.anatomy import INDEX, ROIS
-from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.fits import Fits, RoiFit
 from di_desktop.domain.messages import Message, msg
@@ -59,10 +58,7 @@ def _scored(file: GradedFile, analyser: "Analyser", encoding: str) -> GradedHand
     sex = new_reading(radiograph, file.sex).sex
     if sex is None or sex != (file.sex or sex):
         raise ProductError(msg("The sex is missing, or the image's header contradicts it."))
-    location = analyser.locate(radiograph)
-    if location.chosen is None:
-        raise ProductError(msg("It is unclear which hand on the image was graded."))
-    return _graded(analyser.score(radiograph, location.hands[location.chosen], sex), file.stages)
+    return GradedHand(analyser.read(radiograph, sex), file.stages)
 
 
 def hands_from_worksheets(
@@ -83,13 +79,7 @@ def _from_worksheet(archive: Archive, study: int, analyser: "Analyser") -> Grade
         raise ProductError(msg("It lacks the sex or the ROIs, or one of its bones is excluded."))
     if assessment is None or reading.needs_scoring or assessment.model_version != analyser.model_version:
         assessment = analyser.score(decoded(archive, record)[1], reading.placement, reading.sex)
-    return _graded(assessment, reading.chn_stages)
-
-
-def _graded(assessment: Assessment, stages: dict[str, int]) -> GradedHand:
-    if assessment.is_mostly_off_joint:
-        raise ProductError(msg("Most ROIs are off their joints."))
-    return GradedHand(assessment, stages)
+    return GradedHand(assessment.checked(), reading.chn_stages)
 
 
 def propose(name: str, hands: Sequence[GradedHand], model_version: str) -> Proposal:

@@ -1,4 +1,6 @@
+import json
 import shutil
+from dataclasses import asdict
 
 import pytest
 import torch
@@ -6,12 +8,10 @@ import torch
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.domain.errors import ModelError
 from di_desktop.networks.depthwise import DepthwiseConv
-from di_desktop.networks.description import Description, ScorerConfig
+from di_desktop.networks.description import ScorerConfig, read_description
 from di_desktop.networks.finder import Finder
 from di_desktop.networks.inference import for_inference
 from di_desktop.networks.resnet import ResNet18
-from di_desktop.networks.scorer import Scorer
-from di_desktop.networks.weights import load_weights, save_weights
 from di_desktop.settings.folders import MODELS
 
 
@@ -36,13 +36,20 @@ def test_folding_batch_norm_changes_no_output(build, shape):
     assert not any(isinstance(module, torch.nn.BatchNorm2d) for module in network.modules())
 
 
-def test_a_scorer_from_before_the_hand_shift_keeps_its_scores(tmp_path):
-    earlier, scorer = Scorer(ScorerConfig()), Scorer(ScorerConfig()).eval()
-    del earlier.shift, earlier.age_classes
-    load_weights(scorer, "scorer", save_weights(earlier, "scorer", 1, Description("", ""), tmp_path), tmp_path)
-    included = torch.ones(1, 17, dtype=torch.bool)
-    assert not scorer.score(torch.rand(1, 17, 192), torch.rand(1, 17, 2), included[:, 0], included).shift_months.any()
-    assert torch.equal(scorer.cab.layers[0].by_joints.weight, earlier.cab.layers[0].by_joints.weight)
+def test_a_sites_model_from_version_0_3_keeps_its_interval_and_the_version_that_its_fits_name(tmp_path):
+    knots = [0.0, 240.0]
+    calibration = {
+        "knots": knots,
+        "corrected": {"male": knots, "female": knots},
+        "interval": [2.0] * 6,
+        "evenness": 0.25,
+    }
+    weights = {"scorer": {"sha256": "ab", "images_seen": 1}}
+    stored = {"data": "", "terms": "", "scorer": asdict(ScorerConfig()), "weights": weights, "calibration": calibration}
+    (tmp_path / "model.json").write_text(json.dumps(stored))
+    description = read_description(tmp_path)
+    assert description.version == "fb9d9b0a22c0"
+    assert (len(description.calibration.interval_knots), description.calibration.interval["female"]) == (5, (2.0,) * 6)
 
 
 def test_the_shipped_models_stay_under_25_mb():

@@ -31,8 +31,8 @@ def changed_rois(before, after):
 
 
 def test_imssn_gives_a_pooled_map_at_stride_16():
-    assert ImSSN(24, pool=3)(torch.randn(2, 1, 160, 160)).shape == (2, 24, 8, 8)
-    assert ImSSN(24, pool=3)(torch.randn(2, 1, 48, 48)).shape == (2, 24, 1, 1)
+    assert ImSSN(24, pool=3)(torch.randn(2, 1, 160, 160))[0].shape == (2, 24, 8, 8)
+    assert ImSSN(24, pool=3)(torch.randn(2, 1, 48, 48))[0].shape == (2, 24, 1, 1)
 
 
 def test_a_pillar_is_the_features_at_its_centre_with_sex_and_position():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from di_desktop.analysis.calibration import corrected, evened, interval
+from di_desktop.domain.patient import Sex
 from di_desktop.training.calibrate import SEEN_HANDS_IN_A_BAND, at_the_ends, fit_calibration
 from di_desktop.training.labels import Label
 
@@ -20,7 +21,9 @@ def test_calibration_removes_the_pull_and_covers_nine_in_ten_new_hands():
     raw, weights, labels = hands(1)
     ages = np.array([label.months for label in labels])
     months = np.array([corrected(row, label.sex, calibration) for row, label in zip(raw, labels, strict=True)])
-    low, high = np.array([interval(row, weights[0], calibration) for row in months]).T
+    low, high = np.array(
+        [interval(row, weights[0], label.sex, calibration) for row, label in zip(months, labels, strict=True)]
+    ).T
     errors, disagreeing = months.mean(axis=1) - ages, raw.std(axis=1) > 8
     assert abs(errors[ages < 48].mean()) < 1.5 and abs(errors[ages > 200].mean()) < 1.5
     assert ((low <= ages) & (ages <= high)).mean() == pytest.approx(0.9, abs=0.025)
@@ -47,8 +50,24 @@ def test_training_hands_do_not_narrow_the_interval():
     alone = fit_calibration(months[:1000], weights[:1000], labels[:1000], unseen[:1000])
     months[1000:] = [[120 + 0.9 * (label.months - 120)] for label in labels[1000:]]
     joined = fit_calibration(months, weights, labels, unseen)
-    widths = [np.diff(interval(months[0], weights[0], calibration))[0] for calibration in (alone, joined)]
+    widths = [np.diff(interval(months[0], weights[0], Sex.MALE, calibration))[0] for calibration in (alone, joined)]
     assert widths[1] == pytest.approx(widths[0], rel=0.05)
+
+
+def test_the_interval_covers_a_sex_and_age_whose_errors_are_larger():
+    def with_a_hard_band(seed):
+        months, weights, labels = hands(seed, 4000)
+        hard = np.array([not label.male and 96 <= label.months < 144 for label in labels])
+        return months + (hard * np.random.default_rng(seed).normal(0, 9, 4000))[:, None], weights, labels, hard
+
+    calibration = fit_calibration(*with_a_hard_band(0)[:3], np.arange(4000) < 700)
+    raw, weights, labels, hard = with_a_hard_band(1)
+    ends = [
+        interval(corrected(row, x.sex, calibration), weights[0], x.sex, calibration)
+        for row, x in zip(raw, labels, strict=True)
+    ]
+    covered = np.array([low <= label.months <= high for (low, high), label in zip(ends, labels, strict=True)])
+    assert covered[hard].mean() > 0.86 and covered[~hard].mean() < 0.95
 
 
 def test_only_a_few_training_hands_of_each_end_are_read():

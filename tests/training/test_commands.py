@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from di_desktop.analysis.analyser import Analyser
+from di_desktop.clinical.fits import read_fits
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.description import read_description
 from di_desktop.settings.folders import SAMPLE
@@ -48,7 +49,12 @@ def test_a_run_is_seeded_and_leaves_a_working_model_folder(data, tmp_path, netwo
     for name in ("first", "second"):
         assert main([network, *data, *SHORT, "--out", str(tmp_path / name)]) == 0
     first, second = (Analyser("cpu", tmp_path / name) for name in ("first", "second"))
-    assert first.model_version == second.model_version != read_description().version
+    first_versions, second_versions = (read_description(tmp_path / name).versions for name in ("first", "second"))
+    assert first_versions == second_versions
+    assert [name for name, version in read_description().versions.items() if first_versions[name] != version] == [
+        network
+    ]
+    assert read_fits(tmp_path / "first/chn_fits.json", second.model_version)
     assert first.locate(read_image(SAMPLE)).chosen == 0
     assert main([network, *data, *SHORT, "--seed", "1", "--out", str(tmp_path / "first")]) == 1
 

@@ -46,12 +46,3 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, task):
     ended, expected, started = (next(run.network.parameters()) for run in (resumed, unbroken, task()))
     assert torch.equal(ended, expected)
     assert not torch.equal(ended, started)
-
-
-def test_a_run_from_before_the_network_gained_a_part_goes_on(tmp_path):
-    fit(Line(), Schedule(steps=4, round_steps=4, learning_rate=0.5, accelerator="cpu"), tmp_path)
-    later = Line()
-    later.network.shift = torch.nn.Parameter(torch.zeros(2, 2))
-    fit(later, Schedule(steps=6, round_steps=4, learning_rate=0, accelerator="cpu"), tmp_path)
-    assert later.seen == [4, 5]
-    assert not torch.equal(later.network.weight, Line().network.weight)

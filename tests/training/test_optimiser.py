@@ -40,12 +40,3 @@ def test_kernels_move_as_under_torchs_muon():
         matrix.grad = kernel.grad.flatten(1).clone()
         muon.step()
     assert (kernel.flatten(1) - matrix).norm() < 0.05 * (matrix - start).norm()
-
-
-def test_a_state_from_before_muon_is_passed_over():
-    earlier = torch.optim.AdamW(block().parameters(), lr=0.5).state_dict()
-    loaded, fresh = (Optimiser(block(), 0.1, torch.float32) for _ in range(2))
-    loaded.load_state_dict(earlier)
-    for optimiser in (loaded, fresh):
-        take_step(optimiser, 0)
-    assert torch.equal(loaded.network.conv1.weight, fresh.network.conv1.weight)

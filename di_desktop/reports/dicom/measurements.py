@@ -9,6 +9,7 @@ from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
 from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.geometry import Points
@@ -46,6 +47,7 @@ LANGUAGES = {
     "en": sr.CodedConcept("en-US", "RFC5646", "English (United States)"),
     "zh_CN": sr.CodedConcept("zh-CN", "RFC5646", "Chinese (China)"),
 }
+AT_LEAST = private("AT-LEAST", "At least")
 ORIGIN = private("ORIGIN", "Origin")
 ESTIMATE = private("ESTIMATE", "Estimated from the ROIs' scores; not a second opinion")
 
@@ -95,6 +97,8 @@ def _final_group(reading: Reading, figures: Figures, version: Version) -> Group:
         *_number(private("CALENDAR-AGE", "Calendar age at the exposure"), figures.calendar_age_months, MONTHS),
         *_number(codes.DCM.ZScoreOfMeasurement, figures.z_score, digits=2),
     ]
+    if final.is_lower_limit:
+        _mark_at_least(numbers[0])
     values = [(METHOD, standard), (ORIGIN, ORIGINS[final.origin])]
     if reading.sex:
         values.append((private("STANDARD-SEX", "Sex of the standard used"), _word(reading.sex)))
@@ -106,7 +110,7 @@ def _final_group(reading: Reading, figures: Figures, version: Version) -> Group:
 
 
 def _networks_group(assessment: Assessment, found: Assessment | None, version: Version) -> Group:
-    low, high = assessment.interval_months
+    low, high = reported_interval(assessment)
     unedited = found.bone_age_months if found and found.placement != assessment.placement else None
     numbers = [
         *_number(private("NETWORKS-AGE", "Networks' Greulich-Pyle age"), assessment.bone_age_months, MONTHS),
@@ -114,7 +118,14 @@ def _networks_group(assessment: Assessment, found: Assessment | None, version: V
         *_number(private("INTERVAL-HIGH", "Upper limit of the 90% interval of the networks' age"), high, MONTHS),
         *_number(private("UNEDITED-AGE", "Networks' age before the reader changed ROIs"), unedited, MONTHS),
     ]
+    if is_lower_limit(assessment):
+        _mark_at_least(numbers[0])
     return _group("Networks", version, numbers, algorithm=_algorithm(assessment))
+
+
+def _mark_at_least(age: sr.Measurement) -> None:
+    modifier = sr.CodeContentItem(private("COMPARATOR", "Comparator"), AT_LEAST, "HAS CONCEPT MOD")
+    age[0].ContentSequence = sr.ContentSequence([modifier, *age[0].get("ContentSequence", ())])
 
 
 def _maturity_group(maturity: Maturity, standard: Standard, total: Code, version: Version) -> Group:
@@ -137,7 +148,8 @@ def _roi_groups(assessment: Assessment, figures: Figures, version: Version, imag
         states = {
             private("PLACED", "Placed by the reader"): placement.by_reader,
             private("MOVED", "Moved by the reader"): roi.name in placement.moved,
-            private("EXCLUDED", "Excluded by the reader"): roi.name in placement.excluded,
+            private("EXCLUDED", "Excluded by the reader"): roi.name in placement.excluded - placement.outside,
+            private("OUTSIDE", "Excluded, being outside the image"): roi.name in placement.excluded & placement.outside,
             private("OFF-JOINT", "May not lie on its joint"): score.is_off_joint,
         }
         values = [(private("ROI-STATE", "ROI state"), state) for state, holds in states.items() if holds]

@@ -11,14 +11,12 @@ import numpy as np
 from di_desktop.domain.anatomy import DIGIT_ROI_COUNT, INDEX
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.fits import Fits
-from di_desktop.domain.patient import Patient, Sex, Study
-from di_desktop.domain.reading import Reading
+from di_desktop.domain.patient import Sex
 from di_desktop.reports.build import build_report
-from di_desktop.training.chn_fits import chn_agreement
 from di_desktop.training.evaluation.table import share, table
 from di_desktop.training.hands import read_image
 from di_desktop.training.labels import read_table
-from di_desktop.training.readings import Result
+from di_desktop.training.readings import Result, reading_of
 
 BAND_YEARS = (0, 4, 8, 12, 16, 25)
 
@@ -66,37 +64,17 @@ def centres(results: Sequence[Result], marks_file: Path) -> str:
     return table("Centres against people's marks", ["points", "marks", "mean miss, % of `dip3` to `wrist`"], rows)
 
 
-def _warnings(assessment: Assessment, fits: Fits) -> set[str]:
+def warnings_of(assessment: Assessment, fits: Fits) -> set[str]:
     """The first words of each warning in its report."""
-    patient, study = Patient(sex=assessment.sex), Study()
-    reading = Reading(
-        patient,
-        study,
-        patient,
-        study,
-        placement=assessment.placement,
-        found=assessment,
-        assessment=assessment,
-        fits=fits,
-    )
-    return {re.split("[.,:]", warning.template)[0] for warning in build_report(reading).warnings}
+    return {
+        re.split(r"[.,:]| \{", warning.template)[0] for warning in build_report(reading_of(assessment, fits)).warnings
+    }
 
 
 def outcomes(results: Sequence[Result], unread: dict[str, str], fits: Fits) -> str:
     total = len(results) + len(unread)
-    warnings = [_warnings(result.assessment, fits) for result in results]
+    warnings = [warnings_of(result.assessment, fits) for result in results]
     rows = [["read", share(len(results), total)], ["read with a warning", share(sum(map(bool, warnings)), total)]]
     causes = Counter(f"warning: {text}" for texts in warnings for text in texts)
     causes.update(f"not read: {reason.partition('. ')[0]}" for reason in unread.values())
     return table("Hands read", ["outcome", "hands"], [*rows, *causes.most_common()])
-
-
-def chn_estimate(results: Sequence[Result], fits: Fits) -> str:
-    agreement = chn_agreement([result.assessment for result in results], fits)
-    rows: list[list[object]] = [
-        [f"months from the bone age, mean of {agreement.hands} hands up to 16 years", agreement.mean_months],
-        ["the same, largest", agreement.largest_months],
-    ]
-    if agreement.mature_hands:
-        rows.append([f"lowest total of {agreement.mature_hands} mature hands", agreement.lowest_mature_total])
-    return table("The estimated CHN age", ["measure", "result"], rows)

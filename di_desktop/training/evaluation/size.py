@@ -13,6 +13,7 @@ from di_desktop.domain.plane import Plane
 from di_desktop.domain.typical_hand import typical_placement
 from di_desktop.networks.description import NetworkName, read_description, weights_path
 from di_desktop.networks.finder import FINDER_SIDE, Finder
+from di_desktop.networks.inspector import Inspector
 from di_desktop.networks.locator import LOCATOR_SIDE, Locator
 from di_desktop.networks.scorer import Scorer
 from di_desktop.training.evaluation.table import table
@@ -28,6 +29,9 @@ def size(folder: Path) -> str:
         "locator": (Locator(), (torch.zeros(1, LOCATOR_SIDE, LOCATOR_SIDE),)),
         "scorer": (Scorer(description.scorer), ([torch.from_numpy(stack[None]) for stack in stacks], *context)),
     }
+    if "inspector" in description.weights:
+        count = Scorer(description.scorer).statistics_count
+        networks["inspector"] = Inspector(count), (torch.zeros(1, len(ROIS), count), context[2])
     rows = []
     for name, (network, inputs) in networks.items():
         with FlopCounterMode(display=False) as counter:

@@ -1,0 +1,41 @@
+"""Whether fused hands, and only those, are called skeletally mature."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from di_desktop.analysis.analyser import Analyser
+from di_desktop.clinical.chn import MATURE_MONTHS, is_mature
+from di_desktop.domain.assessment import Assessment
+from di_desktop.domain.patient import Sex
+from di_desktop.training.evaluation.table import share, table
+from di_desktop.training.foreign import foreign_files
+from di_desktop.training.maturity import ADULT_FROM_MONTHS
+from di_desktop.training.readings import Result, assess
+
+SHORT_MONTHS = (12, 24)
+
+
+def _row(name: str, hands: Sequence[Assessment]) -> list[object]:
+    mature = sum(is_mature(hand.sex, hand.bone_age_months) for hand in hands)
+    return [name, share(mature, len(hands)), float(np.mean([hand.bone_age_months for hand in hands]))]
+
+
+def maturity(analyser: Analyser, results: Sequence[Result], other_hands: Path | None) -> str:
+    groups: dict[str, list[Assessment]] = {}
+    for sex in Sex:
+        short = [(MATURE_MONTHS[sex] - r.label.months, r.assessment) for r in results if r.label.sex == sex]
+        groups[f"{sex}, labelled mature"] = [hand for months, hand in short if months <= 0]
+        groups[f"{sex}, labelled 12 to 24 months short"] = [
+            hand for months, hand in short if SHORT_MONTHS[0] <= months <= SHORT_MONTHS[1]
+        ]
+    paths = [path for kind, path in foreign_files(other_hands, held_out=True) if kind == "pa"] if other_hands else []
+    for path in paths:
+        read = {sex: found for sex in Sex if not isinstance(found := assess(analyser, path, sex), str)}
+        if len(read) == len(Sex):
+            kind = "adults" if read[Sex.MALE].bone_age_months >= ADULT_FROM_MONTHS else "children"
+            for sex in Sex:
+                groups.setdefault(f"other hospitals' {kind}, read as {sex}", []).append(read[sex])
+    rows = [_row(name, hands) for name, hands in groups.items() if hands]
+    return table("Skeletal maturity", ["hands", "called mature", "mean age, months"], rows)

@@ -1,0 +1,82 @@
+"""What a report says of a spoiled image, a tight field and dates that cannot be trusted."""
+
+from dataclasses import replace
+
+import pytest
+
+from di_desktop.domain.anatomy import INDEX
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.growth import GrowthInputs
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.quality import Fault
+from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.reports.build import build_report
+from tests.reports.readings import EXPOSURE, placement, reading, rescored
+
+
+def without(*names):
+    return replace(placement(), excluded=frozenset(names), outside=frozenset(names))
+
+
+def said(messages):
+    return " ".join(map(str, messages))
+
+
+def striped(hand):
+    return replace(hand, assessment=replace(hand.assessment, faults=(Fault.STRIPES, Fault.NOISE)))
+
+
+def test_a_fault_of_the_image_is_named_and_no_joint_is_blamed_for_it():
+    hand = rescored(reading(100), placement(), dip4=160)
+    assert "A4" in said(build_report(hand).warnings)
+    [warning] = map(str, build_report(striped(hand)).warnings)
+    assert "stripes" in warning and "noise" in warning and "A4" not in warning
+
+
+def test_a_joint_that_the_reader_moved_is_still_blamed():
+    hand = rescored(reading(100), placement().with_centre("dip4", Point(1, 1)), dip4=160)
+    assert "A4" in said(build_report(striped(hand)).warnings)
+
+
+def test_rois_outside_the_field_are_no_change_of_the_readers():
+    report = build_report(reading(100, placed=without("dip3", "dip2")))
+    assert "Outside the image" in said(report.warnings) and "A3" in said(report.warnings)
+    assert not report.changes and not report.placement.edited
+
+
+def test_resetting_keeps_an_roi_outside_the_field_excluded():
+    edited = replace(without("wrist"), excluded=frozenset({"dip3"})).with_centre("pip2", Point(1, 1))
+    assert edited.edited == {"wrist", "dip3", "pip2"}
+    assert edited.reset(INDEX) == without("wrist")
+
+
+@pytest.mark.parametrize(("sex", "months", "last_plate"), [(Sex.MALE, 200, 228), (Sex.FEMALE, 176, 216)])
+def test_fused_fingers_without_a_radius_give_only_a_lower_limit(sex, months, last_plate):
+    growth = GrowthInputs(height_cm=165, height_date=EXPOSURE)
+    whole = reading(months - 2, months + 4, sex, growth=growth)
+    assert build_report(whole).verdict and not build_report(whole).final.is_lower_limit
+    report = build_report(reading(months, months + 4, sex, placed=without("wrist"), growth=growth))
+    assert str(report.headline).startswith("At least") and "lower limit" in said(report.warnings)
+    assert (report.verdict, report.growth.figures.adult, report.interval_months[1]) == (None, None, last_plate)
+
+
+def test_a_lower_limit_can_be_advanced_but_never_mature():
+    report = build_report(reading(220, 150, placed=without("wrist")))
+    assert (report.verdict.category, report.is_mature) == ("advanced", False)
+
+
+def test_open_fingers_or_a_typed_age_are_no_lower_limit():
+    assert not build_report(reading(150, placed=without("wrist"))).final.is_lower_limit
+    typed = reading(200, placed=without("wrist"), final=FinalChoice(Origin.READER, months=204))
+    assert not build_report(typed).final.is_lower_limit
+
+
+def test_modified_dates_give_no_verdict_until_they_are_confirmed():
+    growth = GrowthInputs(height_cm=140, height_date=EXPOSURE)
+    confirmed = reading(150, 100, growth=growth)
+    modified = replace(confirmed.study, dates_modified=True)
+    report = build_report(replace(confirmed, header_study=modified, study=modified))
+    assert (report.verdict, report.growth.figures.adult, report.bone_age_months) == (None, None, 150)
+    assert "dates were modified" in said(report.warnings)
+    report = build_report(replace(confirmed, header_study=modified))
+    assert (report.verdict.category, report.warnings) == ("advanced", ()) and "dates confirmed" in said(report.changes)
