@@ -30,5 +30,9 @@ def worded(message: Message) -> str:
 
 
 def translate_argparse() -> None:
-    """It would ask gettext, which follows the system's locale and has no catalogue for it."""
+    """Replaces argparse's private `_`, for want of a public way.
+
+    argparse words its errors before `error` sees them, through gettext's default domain. That follows the locale in the
+    environment and reads only compiled catalogues, whereas our language is a setting. If `_` goes, these stay English.
+    """
     vars(argparse)["_"] = lambda text: worded(Message(text)) if Message(text) in _ARGPARSE_PHRASES else text

@@ -21,7 +21,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     logo: str = ""
     """The path of a PNG or JPEG file."""
     undeclared_encoding: str = ""
-    """Of DICOM files that declare no character set, such as `GBK`."""
+    """Such as `GBK`, for DICOM text that has no declared character set or does not fit the declared one."""
     device: str = "auto"
     pacs: PacsSettings = PacsSettings()
 

@@ -1,8 +1,9 @@
 """The tables that describe a data set, and the images that they name."""
 
-import csv
+import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -10,14 +11,17 @@ from typing import TypeVar
 import numpy as np
 
 from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Points
 from di_desktop.domain.patient import Sex
+from di_desktop.workflow.tables import plain_number, table_rows
 
 Row = TypeVar("Row")
 MINIMUM_LANDMARK_CONFIDENCE = 0.8
 HELD_OUT_ONE_IN = 16
 OLDEST_MONTHS = 300
-IS_MALE = {"true": True, "1": True, "false": False, "0": False}
+IS_MALE = dict.fromkeys(("true", "1", "yes"), True) | dict.fromkeys(("false", "0", "no"), False)
+_REFORMATTED_ID = re.compile(r"\d{1,3}([,.'\s]\d{3})+([.,]\d+)?|\d([.,]\d+)?[eE]\+\d+")
 
 
 class DataError(Exception):
@@ -41,34 +45,49 @@ class Label:
 
 
 def read_table(path: Path, columns: list[str], parse: Callable[[dict[str, str]], Row]) -> list[Row]:
+    """`parse` gets each row with its numbers spelt plainly, and raises ValueError for one that it cannot use."""
     try:
-        reader = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
-    except UnicodeError as error:
-        raise DataError(f"{path} is not UTF-8. Save it as 'CSV UTF-8'.") from error
-    lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader if "".join(cells).strip()]
-    header = [name.lower() for name in lines[0][1]] if lines else []
-    if missing := [column for column in columns if column not in header]:
-        raise DataError(f"The first line of {path} must name its columns, with commas; it lacks {', '.join(missing)}.")
+        lines = table_rows(path, columns)
+    except ProductError as error:
+        raise DataError(f"{path}: {error.message}") from error
     rows = []
-    for number, cells in lines[1:]:
+    for number, cells in lines:
         try:
-            rows.append(parse(dict(zip(header, cells, strict=True))))
+            rows.append(
+                parse({name: _id(cell) if name == "id" else plain_number(cell) for name, cell in cells.items()})
+            )
         except ValueError as error:
-            cause = error if len(cells) == len(header) else f"it has {len(cells)} cells, not {len(header)}"
-            raise DataError(f"{path}, line {number}: {cause}.") from error
+            raise DataError(f"{path}, line {number}: {error}.") from error
     return rows
+
+
+def _id(cell: str) -> str:
+    """An id names a file. A spreadsheet that took it for a number may have added decimals, or lost digits."""
+    if not cell or _REFORMATTED_ID.fullmatch(cell):
+        raise ValueError(f"id is '{cell}'. Write it as in the image's name, in a column formatted as text")
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _label(row: dict[str, str]) -> Label:
     if row["male"].lower() not in IS_MALE:
         raise ValueError(f"male is '{row['male']}', not True or False")
-    if not 0 <= float(row["boneage"]) <= OLDEST_MONTHS:
-        raise ValueError(f"boneage is {row['boneage']}, not 0 to {OLDEST_MONTHS} months")
-    return Label(row["id"], float(row["boneage"]), IS_MALE[row["male"].lower()])
+    with suppress(ValueError):
+        if 0 <= (months := float(row["boneage"])) <= OLDEST_MONTHS:
+            return Label(row["id"], months, IS_MALE[row["male"].lower()])
+    raise ValueError(f"boneage is {row['boneage'] or 'empty'}, not 0 to {OLDEST_MONTHS} months")
 
 
 def read_labels(path: Path) -> list[Label]:
-    return read_table(path, ["id", "boneage", "male"], _label)
+    """A row that repeats another counts once."""
+    labels: dict[str, Label] = {}
+
+    def add(row: dict[str, str]) -> None:
+        label = _label(row)
+        if labels.setdefault(label.id, label) != label:
+            raise ValueError(f"id {label.id} has another age or sex on an earlier line")
+
+    read_table(path, ["id", "boneage", "male"], add)
+    return list(labels.values())
 
 
 def read_landmarks(path: Path) -> dict[str, Points]:

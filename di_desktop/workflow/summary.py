@@ -3,6 +3,7 @@
 from typing import Any
 
 from di_desktop.clinical.worksheet import Worksheet
+from di_desktop.domain.signature import Signature
 from di_desktop.reports.report import Report, RoiRow
 from di_desktop.reports.wording import person_name
 from di_desktop.settings.translation import Language, translate
@@ -43,7 +44,7 @@ def _figures(report: Report, language: Language) -> Summary:
         "rois": [_roi(row) for row in report.rois] if report.bone_age_months is not None else [],
         "warnings": [translate(warning, language) for warning in report.warnings],
         "changes": [translate(change, language) for change in report.changes],
-        "state": final and translate(report.stamp, language),
+        "state": final and _state(report.signature),
         "patient_name": person_name(patient.name),
         "patient_id": patient.id,
         "birth_date": patient.birth_date and patient.birth_date.isoformat(),
@@ -52,6 +53,12 @@ def _figures(report: Report, language: Language) -> Summary:
         "study_uid": study.study_uid,
         "instance_uid": study.instance_uid,
     }
+
+
+def _state(signature: Signature | None) -> str:
+    if signature is None:
+        return "draft"
+    return "withdrawn" if signature.withdrawal else "signed"
 
 
 def _worksheet(sheet: Worksheet) -> Summary | None:

@@ -147,3 +147,15 @@ def test_no_arrival_removes_an_image_or_the_readers_answers(archive):
 def test_a_secondary_capture_is_no_twin(archive, order, sources):
     capture = dicom_bytes(**UIDS, SOPClassUID=uid.SecondaryCaptureImageStorage, SourceImageSequence=sources)
     assert [import_received(archive, each).study for each in (raw(SOPInstanceUID="1.9"), capture)[::order]] == [1, 2]
+
+
+@pytest.mark.parametrize("declared", ["ISO_IR 100", "ISO_IR 192"])
+def test_the_sites_encoding_overrides_a_wrong_declaration_and_no_right_one(archive, tmp_path, declared):
+    wrong = dicom_bytes(SpecificCharacterSet=declared, PatientName="张^三".encode("gbk"))
+    import_received(archive, wrong)
+    assert "may be garbled" in str(load(archive, 1).reading.image_warnings[0])
+    write(tmp_path / "in" / "1", wrong)
+    write(tmp_path / "in" / "2", dicom_bytes(SpecificCharacterSet=declared, PatientName="Müller^Jörg"))
+    import_paths(archive, [tmp_path / "in"], "GBK")
+    readings = [load(archive, study).reading for study in (1, 2)]
+    assert [(each.patient.name, each.image_warnings) for each in readings] == [("张^三", ()), ("Müller^Jörg", ())]

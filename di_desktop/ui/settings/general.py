@@ -28,7 +28,10 @@ class GeneralPage(SettingsPage):
         self.encoding.addItems(["", "GBK", "GB18030", "UTF-8", "Big5", "Shift_JIS", "EUC-KR", "Windows-1252"])
         self.encoding.setCurrentText(settings.undeclared_encoding)
         hint = Text(
-            tr("For DICOM files that declare no character set. It applies to files opened from now on."), "muted"
+            tr(
+                "For DICOM files that declare no character set, or a wrong one. It applies to files opened from now on."
+            ),
+            "muted",
         )
         fields = form(
             (tr("Window language"), self.language),
