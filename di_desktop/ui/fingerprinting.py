@@ -24,8 +24,12 @@ class Fingerprinting(QObject):
         self._jobs = 0
         editor.opened.connect(self._take_open_study)
 
+    @property
+    def is_busy(self) -> bool:
+        return self._jobs > 0
+
     def catch_up(self) -> None:
-        if not self._jobs:
+        if not self.is_busy:
             self._run(partial(catch_up, self._archive, is_cancelled=self._closing.is_set))
 
     def close(self) -> None:

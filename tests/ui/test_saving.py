@@ -27,6 +27,7 @@ def refusing(reader, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(archives, "connect", lambda path, mode, connect=archives.connect: connect(path, "ro"))
             reader.settle()
+            reader.wait_until(lambda: not reader.desk.fingerprinting.is_busy)
             reader.desk.archive.close()
             yield
             reader.settle()

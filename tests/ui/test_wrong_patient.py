@@ -40,6 +40,7 @@ def test_every_versions_true_state_is_shown_after_the_patient_was_corrected(star
     assert reader.footer.endswith("Version 2 · Not sent to the PACS\nVersion 1 · Remove it from the PACS")
     reader.wait_until(lambda: reader.window.status.outbox.text() == "To remove from the PACS: 3")
     reader.command("outbox")
+    assert "Filed in the PACS under Okafor Daniel" in reader.dialog().detail.text()
     reader.click_button("This version has been removed")
     reader.wait_until(lambda: not reader.window.status.outbox.isVisible())
     assert (reader.dialog().table.topLevelItem(0).text(3), len(server.stored)) == ("Removed from the PACS", 3)

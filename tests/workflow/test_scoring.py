@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from di_desktop.clinical.fits import site_fits_path, write_fits
+from di_desktop.clinical.fits import site_fits_path
 from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import msg
@@ -13,7 +13,7 @@ from di_desktop.workflow.importing import import_received
 from di_desktop.workflow.scoring import ScoringQueue, image_of, rescore
 from di_desktop.workflow.studies import ConflictError, choose_frame, delete, load, save
 from tests.imaging.builders import dicom_bytes, gradient
-from tests.reports.readings import placement, proportional_fits
+from tests.reports.readings import placement
 from tests.workflow.day import Networks, correct, edit, score_all, state
 
 MOVED = placement().with_centre("dip3", Point(1.0, 2.0))
@@ -145,7 +145,7 @@ def refuse(*_):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda networks: write_fits(site_fits_path(), proportional_fits("former")), "belong to the weights"),
+        (lambda networks: site_fits_path().write_text("damaged"), "cannot be read"),
         (lambda networks: setattr(networks, "locate", refuse), "keeps its figures. No hand"),
         (lambda networks: setattr(networks, "score", refuse), "keeps its figures. No hand"),
     ],

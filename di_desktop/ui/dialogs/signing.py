@@ -18,7 +18,7 @@ from di_desktop.records.record import Line, Record
 from di_desktop.reports.text import field_lines
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
-from di_desktop.ui.pacs.delivery import due_for_removal, removal_list
+from di_desktop.ui.pacs.delivery import due_for_removal, filed_under, removal_list
 from di_desktop.ui.widgets import Dialog, Part, Text, column, form, ok_and_cancel, show_text
 from di_desktop.ui.worklist.wording import dotted, name_and_id, result_title, title_of
 from di_desktop.workflow.case import citing_lapsed
@@ -85,7 +85,8 @@ class _DeedDialog(Dialog):
         desk = self.desk
         if to_remove:
             heading = tr("Ask the PACS’s administrator to remove these objects, which were or may have been sent.")
-            show_text(self._window, heading, removal_list(to_remove))
+            filed = "" if desk.editor.is_identity_hidden else f"{filed_under(self.shown.reading)}\n\n"
+            show_text(self._window, heading, filed + removal_list(to_remove))
         if self.shown.signature:
             job = partial(citing_lapsed, desk.archive, self.shown.id)
             desk.saving.worker.run(job, partial(_tell_of_citations, desk), desk.news.fail)
@@ -173,7 +174,7 @@ class SignDialog(_DeedDialog):
             cause = msg("The report has changed since you pressed Sign. Cancel, read it again, and then sign.")
         elif cause is None:
             self._read = case
-        self._ask(() if cause else doubts(case.record.reading), () if cause else case.unaccepted)
+        self._ask(() if cause else doubts(case.record.reading), case.unaccepted)
         self.ok.setEnabled(cause is None and (not self._doubts or self.is_checked.isChecked()))
         self.problem.put(say(cause), "warning")
         self.figure.put("" if cause else say(report.headline))

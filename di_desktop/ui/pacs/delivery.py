@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from di_desktop.domain.reading import Reading
 from di_desktop.records.outbox import Parcel, ParcelState, Removal
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Tone
-from di_desktop.ui.worklist.wording import dotted
+from di_desktop.ui.worklist.wording import dotted, name_and_id
 from di_desktop.workflow.sending import KIND_NAMES
 
 
@@ -22,6 +23,11 @@ def delivery(parcels: Iterable[Parcel], version: int) -> tuple[str, Tone]:
     sent = states.count(ParcelState.SENT)
     text = tr("Objects in the PACS: {sent} of {count}", sent=sent, count=len(own))
     return text, "muted" if sent == len(own) else "warning"
+
+
+def filed_under(reading: Reading) -> str:
+    """Names the patient under whom the PACS holds the objects, which a correction does not change."""
+    return tr("Filed in the PACS under {patient}", patient=name_and_id(reading.header_patient) or tr("Unknown"))
 
 
 def removal_list(parcels: Iterable[Parcel]) -> str:

@@ -1,18 +1,21 @@
 """Each object that was or is to be sent, with its outcome."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
+from di_desktop.domain.errors import ProductError
 from di_desktop.records.outbox import Parcel, ParcelState, Removal
 from di_desktop.ui import theme
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
+from di_desktop.ui.pacs.delivery import filed_under
 from di_desktop.ui.widgets import Dialog, Text, button, column, row, table
 from di_desktop.ui.worklist.wording import dotted, title_of
 from di_desktop.workflow.sending import KIND_NAMES, mark_removed, recent, retry
-from di_desktop.workflow.studies import lines
+from di_desktop.workflow.studies import lines, load
 
 _MOST_SHOWN = 1000
 _OUTCOME = 3
@@ -57,7 +60,11 @@ class OutboxDialog(Dialog):
     def _explain(self) -> None:
         for item in self.table.selectedItems():
             parcel = self._parcels[self.table.indexOfTopLevelItem(item)]
-            self.detail.setText(f"{item.text(_OUTCOME)}\nSOP Instance UID {parcel.uid}")
+            filed = ""
+            if parcel.removal is Removal.DUE and not self._desk.editor.is_identity_hidden:
+                with suppress(ProductError):  # the UID is enough to find it
+                    filed = filed_under(load(self._desk.archive, parcel.study).reading)
+            self.detail.setText("\n".join(filter(None, (item.text(_OUTCOME), filed, f"SOP Instance UID {parcel.uid}"))))
             self.removed.setEnabled(parcel.removal is Removal.DUE)
 
     def _mark_removed(self) -> None:
