@@ -11,8 +11,8 @@ from sqlite3 import Connection
 from di_desktop.domain.messages import msg
 from di_desktop.records import reserve, schema, worklist
 from di_desktop.records.checks import damaged_images, verify_structure
-from di_desktop.records.connections import connect, read_only, try_to_connect, without_room
-from di_desktop.records.errors import ArchiveError, DamagedError, DamagedImagesError, FullError, explained
+from di_desktop.records.connections import connect, read_only, without_room
+from di_desktop.records.errors import ArchiveError, DamagedError, DamagedImagesError, FullError, explained, is_full
 from di_desktop.records.scratch import scratch_file, sweep
 
 FILE_NAME = "archive.sqlite"
@@ -95,19 +95,26 @@ class Archive:
     @contextmanager
     def _connection(self, is_reading: bool = False) -> Iterator[Connection]:
         with explained(self.folder, is_reading):
+            try:
+                opened = self._pooled(self._take())
+            except sqlite3.Error as error:
+                if not (is_reading and is_full(error)):
+                    raise
+                opened = without_room(self._path)
+            with opened as db:
+                yield db
+
+    def _take(self) -> Connection:
+        with self._pool:
+            return self._idle.pop() if self._idle else connect(self._path, "rw")
+
+    @contextmanager
+    def _pooled(self, db: Connection) -> Iterator[Connection]:
+        try:
+            yield db
+        finally:
             with self._pool:
-                idle = self._idle.pop() if self._idle else None
-            if db := idle or try_to_connect(self._path, "rw"):
-                try:
-                    yield db
-                finally:
-                    with self._pool:
-                        self._idle.append(db)
-            elif is_reading:
-                with without_room(self._path) as db:
-                    yield db
-            else:
-                raise FullError(self.folder)
+                self._idle.append(db)
 
     @contextmanager
     def _room_for_journal(self, db: Connection) -> Iterator[int]:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from sqlite3 import Connection
 from urllib.parse import quote
@@ -33,16 +33,6 @@ def connect(path: Path, mode: str) -> Connection:
             return _open(path, options)
 
 
-def try_to_connect(path: Path, mode: str) -> Connection | None:
-    """None where the disk has no room for the journal's index, not even in the reserve."""
-    try:
-        return connect(path, mode)
-    except sqlite3.Error as error:
-        if is_full(error):
-            return None
-        raise
-
-
 @contextmanager
 def without_room(path: Path) -> Iterator[Connection]:
     """Reads with the journal's index in memory. Unlike an immutable connection, it is safe beside another writer."""
@@ -53,9 +43,14 @@ def without_room(path: Path) -> Iterator[Connection]:
 @contextmanager
 def read_only(path: Path) -> Iterator[Connection]:
     """It leaves the file untouched: it does not even fold in the journal."""
-    db = try_to_connect(path, "ro")
-    with closing(db) if db else without_room(path) as opened:
-        yield opened
+    try:
+        opened: AbstractContextManager[Connection] = closing(connect(path, "ro"))
+    except sqlite3.Error as error:
+        if not is_full(error):
+            raise
+        opened = without_room(path)
+    with opened as db:
+        yield db
 
 
 def _open(path: Path, options: str) -> Connection:
