@@ -31,6 +31,7 @@ def read_until_killed(folder):
     reader.press("5", modifier=Qt.KeyboardModifier.ControlModifier)
     reader.press(*"Open physes.")
     reader.press(Key.Key_F9)
+    reader.dialog().cites_drafts.setChecked(True)  # last year's hand is still a draft
     reader.fill_in(signer="Dr Rao", reviewer="Dr Li")
     print(reader.editor.report.bone_age_months, flush=True)
     reader.press(Key.Key_F4)

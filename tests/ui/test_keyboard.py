@@ -152,6 +152,7 @@ def test_a_button_that_vanishes_hands_the_focus_to_the_image(reader):
 
 @pytest.mark.parametrize("place", ["Ctrl+4", "Ctrl+5", "Ctrl+F"])
 def test_a_text_field_does_not_keep_the_export_key(reader, place):
+    """Only under X11 (QT_QPA_PLATFORM=xcb) would a field take Ctrl+E for the end of its line."""
     keys(place, "Ctrl+E")
     assert isinstance(QApplication.activeModalWidget(), QFileDialog)
 

@@ -3,22 +3,33 @@
 import shutil
 import subprocess
 import sys
+from io import BytesIO
 
+from pydicom import dcmread
 from PySide6.QtCore import Qt
 
 from di_desktop.domain.patient import Sex
 from di_desktop.workflow.documents import document_of
 from di_desktop.workflow.signing import history
-from tests.imaging.builders import hand_bytes, write
+from tests.imaging.builders import hand_bytes, to_bytes, write
 from tests.records.builders import ROOT
 from tests.workflow.day import pdf_text
 
 
+def exposure(number, **tags):
+    """The sample hand with pixels of its own, or the window would ask whose image it is."""
+    image = dcmread(BytesIO(hand_bytes(**tags)))
+    pixels = image.pixel_array.copy()
+    pixels[:8, : 8 * number] = pixels.max() // 2
+    image.set_pixel_data(pixels, image.PhotometricInterpretation, image.BitsStored)
+    return to_bytes(image)
+
+
 def test_a_morning(start, analyser, tmp_path):
     disc, child = tmp_path / "disc", {"PatientName": "Adams^Kim", "PatientID": "P7", "PatientBirthDate": "20140115"}
-    write(disc / "a", hand_bytes(**child, PatientAge=None, AcquisitionDate="20240115"))
-    write(disc / "b", hand_bytes(**child, PatientAge=None, AcquisitionDate="20250115", PatientSex=""))
-    write(disc / "c", hand_bytes(PatientName="Brown^Lee", PatientID="P8"))
+    write(disc / "a", exposure(1, **child, PatientAge=None, AcquisitionDate="20240115"))
+    write(disc / "b", exposure(2, **child, PatientAge=None, AcquisitionDate="20250115", PatientSex=""))
+    write(disc / "c", exposure(3, PatientName="Brown^Lee", PatientID="P8"))
     command = [sys.executable, "-m", "tests.ui.morning", disc]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as first:
         try:
@@ -58,7 +69,9 @@ def test_a_morning(start, analyser, tmp_path):
     reader.fill_in(reason="Impression added")
     reader.command("page_conclusion")
     reader.type(reader.window.panel.conclusion.texts["impression"], "Normal for age.")
-    reader.sign()
+    reader.command("sign")
+    reader.dialog().cites_drafts.setChecked(True)
+    reader.fill_in(signer="Dr Rao")
     reader.command("page_follow_up")
     page = reader.window.panel.follow_up
     assert "years since 2024-01-15" in reader.texts(page.visits)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from di_desktop.domain.patient import Sex
 from di_desktop.records.worklist import Order
 from di_desktop.workflow import importing
-from tests.imaging.builders import dicom_bytes, write, zip_bytes
+from tests.imaging.builders import dicom_bytes, gradient, write, zip_bytes
 from tests.records.builders import contents
 from tests.reports import readings
 from tests.workflow.day import pdf_text
@@ -25,7 +25,7 @@ def names(reader):
 
 def folder_of(tmp_path, *patients):
     for number, name in enumerate(patients):
-        write(tmp_path / "in" / f"{number}", dicom_bytes(PatientName=name, PatientID=name))
+        write(tmp_path / "in" / f"{number}", dicom_bytes(gradient(top=4000 - number), PatientName=name, PatientID=name))
     return tmp_path / "in"
 
 
@@ -164,7 +164,7 @@ def test_several_studies_are_exported_and_one_without_an_age_is_named(reader, tm
     assert reader.alert == "Studies that were not exported: 1."
     export_all(reader, "csv", tmp_path / "all.csv")
     with (tmp_path / "all.csv").open(encoding="utf-8-sig") as file:
-        assert [row["state"] for row in csv.DictReader(file)] == ["Signed", "Draft", ""]
+        assert [row["state"] for row in csv.DictReader(file)] == ["signed", "draft", ""]
     export_all(reader, "dicom", tmp_path / "dicom", is_anonymous=True)
     assert len(list((tmp_path / "dicom").glob("*.dcm"))) == 6
 
