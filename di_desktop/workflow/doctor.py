@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -74,7 +74,10 @@ def _weights() -> Message:
     description = read_description()
     for name in description.weights:
         verified_weights(name, description)
-    active_fits(description.version)
+    if active_fits(description.version).model_version != description.version:
+        raise ProductError(
+            msg("This site's CHN fits belong to an earlier model. No CHN scores are estimated until they are refitted.")
+        )
     return msg("Version {version}. Their checksums and the CHN fits match.", version=description.version)
 
 
@@ -92,8 +95,11 @@ def _decoders() -> Message:
         "HTJ2K": lambda: imagecodecs.htj2k_encode(pixels, reversible=True),
     }
     for name, encode in encoders.items():
-        if not np.array_equal(open_codestream(bytes(encode())).decode(), pixels):
-            raise ProductError(_reinstall(name))
+        stream = open_codestream(bytes(encode()))
+        with suppress(ProductError, ValueError):
+            if np.array_equal(stream.decode(), pixels):
+                continue
+        raise ProductError(_reinstall(name))
     return msg("{names} each decode a test image exactly.", names=", ".join(encoders))
 
 

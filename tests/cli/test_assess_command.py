@@ -161,10 +161,9 @@ def test_the_text_says_whose_hand_it_is_and_which_named_file_is_passed_over(hand
     assert f"{copy} is passed over. This is an exact copy" in told
 
 
-def test_a_sites_fits_for_former_weights_are_told_with_a_way_out_that_works(assess, hand):
+def test_a_sites_fits_for_former_weights_hold_back_only_the_chn_estimate(assess, hand):
     write_fits(path := site_fits_path(), proportional_fits("former"))
-    code, results, error = assess(hand)
-    assert (code != 0, results) == (True, [])
-    assert all(part in error for part in (str(path), "File > The site's own CHN fits", "rename that file"))
+    code, (result,), _ = assess(hand)
+    assert (code, result["status"], result["chn"]) == (0, "ok", None)
     path.rename(path.with_name("ours.json"))
-    assert assess(hand)[0] == 0
+    assert assess(hand)[1][0]["chn"]["is_estimate"]

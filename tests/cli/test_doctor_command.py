@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from di_desktop.cli.main import main
-from di_desktop.clinical.fits import SHIPPED_FITS, site_fits_path
+from di_desktop.clinical.fits import SHIPPED_FITS, site_fits_path, write_fits
 from di_desktop.networks import description
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.settings.folders import archive_folder
 from di_desktop.settings.preferences import Settings, save_settings, settings_path
 from tests.imaging.builders import write
 from tests.records.builders import add
+from tests.reports.readings import proportional_fits
 
 
 @pytest.fixture
@@ -68,6 +69,11 @@ def test_each_fault_is_told_with_its_remedy(faults):
 def test_damaged_weights(faults, monkeypatch, tmp_path):
     monkeypatch.setattr(description, "weights_path", lambda name, folder: write(tmp_path / name, b"cut short"))
     assert "Install the program again" in faults()["Weights"]
+
+
+def test_a_sites_fits_for_former_weights(faults):
+    write_fits(site_fits_path(), proportional_fits("former"))
+    assert "until they are refitted" in faults()["Weights"]
 
 
 def test_a_decoder_that_gives_other_pixels(faults, monkeypatch):

@@ -18,6 +18,7 @@ CHINESE = [
     "Zhang^San=张^三",
     "ZHANG SAN 张三",
     "陆^毛",
+    "薛^诗",
 ]
 RIGHT = {
     (LATIN, "latin_1"): [

@@ -133,6 +133,35 @@ def test_a_wrong_sign_does_not_wrap_the_greys(syntax, bits):
         np.testing.assert_array_equal(read(content).pixels, pixels)
 
 
+@pytest.mark.parametrize(
+    "tags",
+    [
+        *({"BitsStored": bits} for bits in (1, 4, 6, 8)),
+        {"RescaleSlope": "1e-9", "RescaleIntercept": 1000},
+        {"PixelPaddingValue": b"\0\0", "PixelPaddingRangeLimit": b"\xff\x0f"},
+    ],
+    ids=str,
+)
+def test_no_tag_makes_a_hand_blank_or_noise(tags):
+    np.testing.assert_array_equal(read(dicom_bytes(HAND, **tags)).pixels, HAND)
+
+
+def test_rows_that_a_header_leaves_out_may_start_in_a_margin():
+    with pytest.raises(ContradictionError):
+        read(retagged(np.pad(HAND, ((50, 0), (0, 0))), Rows=43))
+
+
+def test_other_sides_of_the_same_area_are_named():
+    with pytest.raises(ContradictionError, match=f"rows are {COLUMNS} pixels long"):
+        read(retagged(HAND, Rows=2 * ROWS, Columns=COLUMNS // 2))
+
+
+def test_grid_lines_and_repeated_hands_are_no_contradiction():
+    lined = HAND + np.resize([0, 90], ROWS).astype(np.uint16)[:, None]
+    for pixels in (lined, np.hstack([HAND, HAND]), np.vstack([HAND, HAND]), HAND[::3], HAND[:, ::3]):
+        np.testing.assert_array_equal(read(dicom_bytes(pixels, BitsStored=16)).pixels, pixels)
+
+
 @each_stream
 def test_a_whole_stream_is_read_however_it_is_framed(syntax):
     whole, expected = stream(syntax), read(dicom_bytes(HAND, syntax)).pixels

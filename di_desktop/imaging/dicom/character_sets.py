@@ -69,7 +69,9 @@ def _is_misread_utf_8(value: bytes, text: str) -> bool:
 
 def _is_spelt_like_a_word(text: str, is_name: bool) -> bool:
     narrow = [c for c in text if "\x7f" < c < _FIRST_WIDE]
-    if sum(_script(c) == "LATIN" for c in narrow) > 1 and not re.search("[A-Za-z]", text):
+    scripts = [_script(c) for c in narrow]
+    is_jumble = is_name and len(narrow) <= 4 and len(set(scripts)) > 1
+    if (scripts.count("LATIN") > 1 or is_jumble) and not re.search("[A-Za-z]", text):
         return False
     if not is_name:
         return True

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 from pydicom import uid
 from pydicom.encaps import generate_fragments
-from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders.base import get_decoder
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
@@ -27,7 +27,7 @@ from di_desktop.imaging.frames import chosen_frame
 from di_desktop.imaging.limits import check_frame_count
 
 _UNREAD_SYNTAXES = ("MPEG", "HEVC", "JPEG XL", "JPIP")
-_ITEM, _DELIMITER = b"\xfe\xff\x00\xe0", b"\xfe\xff\xdd\xe0\0\0\0\0"
+_DELIMITER = b"\xfe\xff\xdd\xe0\0\0\0\0"
 _MAXIMUM_FRAGMENTS = 200_000
 
 
@@ -45,7 +45,7 @@ def decode_frame(file: DicomFile, pixel_data: PixelData, layout: Layout, frame: 
     check_frame_count(layout.frames)
     value, is_cut = _value(pixel_data)
     is_native_size = len(value) == layout.frames * layout.rows * layout.columns * layout.bits_allocated // 8
-    if value[: len(_ITEM)] == _ITEM:
+    if value[: len(plugin.ITEM)] == plugin.ITEM:
         fragments, is_cut = _fragments(pixel_data)
     else:
         fragments = [bytes(value)] if STREAM_START.match(value) and not is_native_size else []

@@ -66,10 +66,13 @@ class Layout:
 
 def check_rows_and_columns(layout: Layout, values: NDArray[Any]) -> None:
     """Exchanged rows and columns fill the same bytes, so only the pixels can show it."""
-    flat = values.reshape(layout.rows * layout.columns, -1)[:, 0]
-    as_declared, exchanged, sideways = _mean_steps(flat, [layout.columns, layout.rows, 1], _PROBES[::4])
-    if layout.rows >= _NARROWEST and sideways and as_declared > 2 * max(exchanged, sideways):
-        raise ContradictionError(layout.size, msg("its rows are {count} pixels long", count=layout.rows))
+    flat, probes = values.reshape(layout.rows * layout.columns, -1)[:, 0], _PROBES[::4]
+    as_declared, sideways = _mean_steps(flat, [layout.columns, 1], probes)
+    # A grid's lines also make rows differ, but far less than unrelated pixels do.
+    if sideways and as_declared > max(2 * sideways, flat[(probes * flat.size).astype(int)].std() / 5):
+        step, length = _best_other_row(flat, layout.columns)
+        if step < as_declared / 2:
+            raise ContradictionError(layout.size, msg("its rows are {count} pixels long", count=length))
 
 
 def check_colour_planes(layout: Layout, values: NDArray[Any]) -> None:
@@ -89,14 +92,14 @@ def check_surplus(layout: Layout, data: memoryview, row_bytes: int) -> None:
     needed, contradiction = layout.frames * layout.rows * row_bytes, wrong_length(layout, len(data), row_bytes)
     width = layout.bits_allocated // 8
     flat, row = np.frombuffer(data, f"<u{width}", len(data) // width), row_bytes // width
-    lengths = np.arange(max(_NARROWEST, row // 4), min(8 * row, flat.size // 2))
-    fitting = lengths[(flat.size % lengths <= (width == 1)) & (lengths != row)]  # One odd byte is padding.
-    as_declared, *others = _mean_steps(flat, [row, *fitting.tolist()])
-    if min(others, default=np.inf) < 0.95 * as_declared:
+    if _best_other_row(flat, row)[0] < 0.95 * _mean_steps(flat, [row])[0]:
         raise contradiction
     if len(data) - needed > max(row_bytes, _MOST_LOST * layout.rows * row_bytes):
-        last, following = flat[needed // width - row : needed // width + row].astype(np.float64).reshape(2, -1)
-        if np.abs(following - last).mean() < last.std() / 3:
+        surplus = flat[needed // width :]
+        last, following = flat[needed // width - row :][: 2 * row].astype(np.float64).reshape(2, -1)
+        is_continued = np.abs(following - last).mean() < min(last.std(), following.std()) / 3
+        is_image = _mean_steps(surplus, [row])[0] < surplus[(_PROBES * surplus.size).astype(int)].std() / 3
+        if is_continued or (is_image and len(data) % (layout.rows * row_bytes) > 1):
             raise contradiction
 
 
@@ -106,8 +109,15 @@ def wrong_length(layout: Layout, length: int, row_bytes: int) -> ContradictionEr
     return ContradictionError(size, msg("it holds {length} bytes and not {needed}", length=length, needed=needed))
 
 
+def _best_other_row(flat: NDArray[Any], row: int) -> tuple[float, int]:
+    """Of the other row lengths that the values would fill, the smoothest one's mean step, and that length."""
+    lengths = np.arange(max(_NARROWEST, row // 4), min(8 * row, flat.size // 2))
+    fitting = lengths[(flat.size % lengths <= (flat.itemsize == 1)) & (lengths != row)].tolist()  # One byte may pad.
+    return min(zip(_mean_steps(flat, fitting), fitting, strict=True), default=(np.inf, row))
+
+
 def _mean_steps(flat: NDArray[Any], distances: list[int], probes: NDArray[Any] = _PROBES) -> list[float]:
     """For each distance, the mean difference between values that lie so far apart. It is least for the row's length."""
-    places = (probes * max(flat.size - max(distances), 1)).astype(int)
+    places = (probes * max(flat.size - max(distances, default=0), 1)).astype(int)
     here = flat[places].astype(np.float64)
     return [float(np.abs(flat[np.minimum(places + distance, flat.size - 1)] - here).mean()) for distance in distances]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset
-from pydicom.pixels import apply_color_lut, apply_modality_lut
+from pydicom.pixels.processing import apply_color_lut, apply_modality_lut
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
@@ -54,6 +54,8 @@ def modality_greys(tags: Tags, stored: Stored) -> Greys:
         return Greys(table[stored.values], pivot, False)  # Negative values index from the end.
     # pydicom would rescale in 64 bits, which takes several times the memory.
     slope, intercept = tags.number("RescaleSlope") or 1.0, tags.number("RescaleIntercept") or 0.0
+    if abs(intercept) > 1e7 * abs(slope):  # It would leave one grey.
+        slope, intercept = 1.0, 0.0
     ends = [end * slope + intercept for end in stored.range]
     pivot = sum(ends) if is_inverted else None
     if pivot is not None:

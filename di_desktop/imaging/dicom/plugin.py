@@ -1,6 +1,7 @@
 """A decoding plugin that gives pydicom imagecodecs' decoders. Its others are slow, partial or under the GPL."""
 
 import os
+import struct
 from itertools import pairwise
 from typing import Any
 
@@ -8,9 +9,9 @@ import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import uid
-from pydicom.encaps import encapsulate
-from pydicom.pixels import get_decoder
-from pydicom.pixels.decoders.base import DecodeRunner
+from pydicom.pixels.decoders.base import DecodeRunner, get_decoder
+
+ITEM = b"\xfe\xff\x00\xe0"
 
 _NAME = "imagecodecs"
 _SYNTAXES = (uid.JPEGExtended12Bit, uid.JPEGLossless, uid.JPEGLSLossless, uid.JPEG2000, uid.RLELossless)
@@ -32,7 +33,8 @@ def decode(frame: bytes, syntax: uid.UID, rows: int, columns: int, samples: int,
         "number_of_frames": 1,
         "apply_j2k_sign_correction": False,
     }
-    source = encapsulate([frame], has_bot=False)
+    # An empty offset table and one item. pydicom's `encapsulate` would copy the frame three times.
+    source = struct.pack("<4sI4sI", ITEM, 0, ITEM, len(frame)) + frame
     buffer, _ = get_decoder(syntax).as_buffer(source, index=0, decoding_plugin=_NAME, **options)
     return np.frombuffer(buffer, f"u{bits_allocated // 8}").reshape((rows, columns, 3)[: 3 if samples == 3 else 2])
 
@@ -65,12 +67,12 @@ def _run_length(frame: bytes, runner: DecodeRunner) -> NDArray[np.uint8]:
     size, width = runner.rows * runner.columns, runner.bits_allocated // 8
     room = size + min(runner.rows, runner.columns) - 1  # With more, it is the header that is wrong.
     count, *starts = np.frombuffer(frame, "<u4", 16).tolist()
-    pixels = np.empty((size, runner.samples_per_pixel, width), np.uint8)
+    segments, pixels = memoryview(frame), np.empty((size, runner.samples_per_pixel, width), np.uint8)
     for number, (start, end) in enumerate(pairwise([*starts[:count], len(frame)])):
         try:
-            plane = imagecodecs.packbits_decode(frame[start:end], out=room)
+            plane = imagecodecs.packbits_decode(segments[start:end], out=room)
         except imagecodecs.PackbitsError:  # The byte that pads a segment to an even length is no run.
-            plane = imagecodecs.packbits_decode(frame[start : end - 1], out=room)
+            plane = imagecodecs.packbits_decode(segments[start : end - 1], out=room)
         pixels[:, number // width, width - 1 - number % width] = np.frombuffer(plane, np.uint8, size)
     return pixels
 

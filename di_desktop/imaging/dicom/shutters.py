@@ -9,7 +9,7 @@ from di_desktop.imaging.dicom.tags import Tags
 from di_desktop.imaging.masks import Mask, darken, joined_to_edge
 
 _SMALLEST_OPENING = 0.02
-"""A shutter that leaves less of the image is malformed."""
+"""A shutter or padding that leaves less of the image is malformed."""
 _FARTHEST_VERTEX = 100_000
 _OVERLAY_ELEMENTS = (0x0010, 0x0011, 0x3000)
 
@@ -28,7 +28,8 @@ def _padding(tags: Tags, stored: Stored) -> Mask | None:
         return None
     low, high = sorted(stored.value_of(word) for word in (value, value if limit is None else limit))
     # Bone that happens to have the padding's value must stay.
-    return joined_to_edge((stored.values >= low) & (stored.values <= high))
+    padding = joined_to_edge((stored.values >= low) & (stored.values <= high))
+    return padding if _leaves_an_opening(padding) else None
 
 
 def _shuttered(tags: Tags, shape: tuple[int, ...], pixel_aspect: float) -> Mask | None:
@@ -39,9 +40,13 @@ def _shuttered(tags: Tags, shape: tuple[int, ...], pixel_aspect: float) -> Mask 
         if covered is None:
             continue
         behind = covered if hidden is None else hidden | covered
-        if np.count_nonzero(behind) <= (1 - _SMALLEST_OPENING) * behind.size:
+        if _leaves_an_opening(behind):
             hidden = behind
     return hidden
+
+
+def _leaves_an_opening(hidden: Mask) -> bool:
+    return bool(np.count_nonzero(hidden) <= (1 - _SMALLEST_OPENING) * hidden.size)
 
 
 def _outside(outline: list[tuple[float, float]], shape: tuple[int, ...]) -> Mask | None:

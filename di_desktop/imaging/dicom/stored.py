@@ -19,6 +19,7 @@ _POSSIBLY_LOSSY = (uid.JPEG2000, uid.HTJ2K)
 """A reversible stream that was cut down to a size looks like a lossless one."""
 _SAMPLED_ROWS = 128
 _CHECKED_ROWS = 8
+_LEAST_NOISE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,11 @@ def _with_true_depth(stored: Stored, shift: int) -> Stored:
     """Where BitsStored is understated, the spare bits belong to the image: without them, bright bone wraps to black."""
     whole = _viewed(stored.values, stored.is_signed)
     values = _without_spare_bits(whole, stored.bits, shift)
-    if values is not whole and _roughness(whole) < _roughness(values):
+    if values is not whole and (
+        _roughness(whole) < _roughness(values)
+        # So few bits cannot wrap by much, so they look smooth even where they are only noise.
+        or (stored.bits <= 8 and _noise(_some_rows(whole, _CHECKED_ROWS)) < _LEAST_NOISE)
+    ):
         return replace(stored, values=whole, bits=8 * whole.itemsize)
     return replace(stored, values=values)
 
@@ -87,12 +92,12 @@ def _with_true_sign(stored: Stored) -> Stored:
 
     sample = _some_rows(stored.values, _CHECKED_ROWS)
     leap = 0.9 * (1 << stored.bits)
-    if np.count_nonzero(_steps(sample) > leap) < len(sample) / 2:
+    if (wraps := np.count_nonzero(_steps(sample) > leap)) < len(sample) / 2:
         return stored
     other = with_other_sign(sample)
     # Padding and burnt-in letters leap too, but each has a single value.
     greys_on_each_side = (np.unique(sample[side]).size for side in (sample == other, sample != other))
-    if _steps(other).max() <= leap and min(greys_on_each_side) > 8:
+    if np.count_nonzero(_steps(other) > leap) < wraps / 4 and min(greys_on_each_side) > 8:
         return replace(stored, values=with_other_sign(stored.values), is_signed=not stored.is_signed)
     return stored
 
@@ -100,7 +105,7 @@ def _with_true_sign(stored: Stored) -> Stored:
 def _is_byte_swapped(words: NDArray[Any], values: NDArray[Any]) -> bool:
     """Whether `values` are noise where the `words` that they came from, with their bytes reversed, are an image."""
     noise = _noise(_some_rows(values, _CHECKED_ROWS))
-    return noise > 0.15 and 0 < _noise(_some_rows(words, _CHECKED_ROWS).byteswap()) < noise / 4
+    return noise > _LEAST_NOISE and 0 < _noise(_some_rows(words, _CHECKED_ROWS).byteswap()) < noise / 4
 
 
 def _noise(rows: NDArray[Any]) -> float:
