@@ -67,7 +67,8 @@ def _run_length(frame: bytes, runner: DecodeRunner) -> NDArray[np.uint8]:
     size, width = runner.rows * runner.columns, runner.bits_allocated // 8
     room = size + min(runner.rows, runner.columns) - 1  # With more, it is the header that is wrong.
     count, *starts = np.frombuffer(frame, "<u4", 16).tolist()
-    segments, pixels = memoryview(frame), np.empty((size, runner.samples_per_pixel, width), np.uint8)
+    segments: Any = memoryview(frame)  # imagecodecs takes any buffer, though its types say less.
+    pixels = np.empty((size, runner.samples_per_pixel, width), np.uint8)
     for number, (start, end) in enumerate(pairwise([*starts[:count], len(frame)])):
         try:
             plane = imagecodecs.packbits_decode(segments[start:end], out=room)
