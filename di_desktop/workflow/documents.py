@@ -20,7 +20,7 @@ from di_desktop.workflow.states import state_of, why_no_age
 from di_desktop.workflow.studies import source_of
 
 if TYPE_CHECKING:
-    from di_desktop.pacs.results import ResultObjects
+    from di_desktop.reports.dicom.objects import ResultObjects
 
 
 @dataclass(frozen=True)

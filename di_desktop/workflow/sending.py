@@ -22,7 +22,7 @@ from di_desktop.workflow.filing import filing_of, is_other_patient
 from di_desktop.workflow.studies import ConflictError
 
 if TYPE_CHECKING:
-    from di_desktop.pacs.results import ResultObjects
+    from di_desktop.reports.dicom.objects import ResultObjects
 
 KIND_NAMES = {
     "structured_report": msg("Structured report"),
@@ -137,7 +137,7 @@ def retry(archive: Archive, ids: Iterable[int]) -> None:
 
 
 def enqueue(db: Connection, study: int, version: int, objects: "ResultObjects") -> None:
-    from di_desktop.pacs.results import file_bytes  # slow to import
+    from di_desktop.reports.dicom.objects import file_bytes  # slow to import
 
     for kind, dataset in objects._asdict().items():
         outbox.add(db, study, version, kind, dataset.SOPInstanceUID, file_bytes(dataset))

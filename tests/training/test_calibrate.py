@@ -50,7 +50,10 @@ def test_training_hands_do_not_narrow_the_interval():
     alone = fit_calibration(months[:1000], weights[:1000], labels[:1000], unseen[:1000])
     months[1000:] = [[120 + 0.9 * (label.months - 120)] for label in labels[1000:]]
     joined = fit_calibration(months, weights, labels, unseen)
-    widths = [np.diff(interval(months[0], weights[0], Sex.MALE, calibration))[0] for calibration in (alone, joined)]
+    widths = [
+        np.mean([np.diff(interval(row, weights[0], Sex.MALE, calibration)) for row in months[:1000]])
+        for calibration in (alone, joined)
+    ]
     assert widths[1] == pytest.approx(widths[0], rel=0.05)
 
 

@@ -6,6 +6,7 @@ from threading import Event
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QPushButton
 
+from di_desktop.analysis.analyser import Analyser
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.assessment import Location
 from di_desktop.domain.messages import msg
@@ -23,6 +24,7 @@ class StandIn:
 
     device_name = "Stand-in"
     notice = None
+    read = Analyser.read
 
     def __init__(self):
         self.location = Location((readings.placement(),), 0)

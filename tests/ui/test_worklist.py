@@ -4,6 +4,7 @@ import csv
 from datetime import date
 from threading import Event
 
+from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -187,3 +188,16 @@ def test_the_archive_is_backed_up_from_the_window(reader, tmp_path):
     reader.save_as(tmp_path / "copy.sqlite")
     reader.settle()
     assert b"Okafor" in (tmp_path / "copy.sqlite").read_bytes()
+
+
+def test_free_text_joins_several_anonymous_pdfs_when_it_is_ticked(reader, tmp_path):
+    reader.editor.edit(findings="No fracture.")
+    reader.command("hide_identity")
+    reader.command("export_studies")
+    dialog = reader.dialog()
+    dialog.privacy.free_text.click()
+    dialog.accept()
+    reader.save_as(tmp_path)
+    reader.settle()
+    text = PdfReader(tmp_path / "bone-age.pdf").pages[0].extract_text()
+    assert ("No fracture." in text, "Okafor" in text) == (True, False)

@@ -5,6 +5,7 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
+from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.fits import site_fits_path, write_fits
 from di_desktop.domain.assessment import Location
 from di_desktop.settings.preferences import Settings
@@ -19,6 +20,8 @@ from tests.reports.readings import VERSION, assessment, placement, proportional_
 
 class Networks:
     """`meanwhile` runs in the middle of the next scoring."""
+
+    read = Analyser.read
 
     def __init__(self, months=126.0, version=VERSION, meanwhile=lambda: None):
         self.months, self.model_version, self.meanwhile = months, version, meanwhile

@@ -130,7 +130,7 @@ def test_one_csv_has_a_row_for_every_study(archive, three, tmp_path):
     list(export_csv(archive, three, tmp_path / "day.csv", Settings()))
     rows = list(csv.DictReader((tmp_path / "day.csv").read_text("utf-8-sig").splitlines()))
     found = [(row["status"], row["state"], row["final_age_months"]) for row in rows]
-    assert found == [("ok", "Signed", "126.0"), ("ok", "Draft", "126.0"), ("waiting", "", "")]
+    assert found == [("ok", "signed", "126.0"), ("ok", "draft", "126.0"), ("waiting", "", "")]
 
 
 def test_exports_can_leave_the_identity_out(archive, three, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.records.backup import back_up
@@ -16,6 +16,7 @@ from di_desktop.ui.actions import Actions
 from di_desktop.ui.chores import Chore
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.files import ask_for_folder, ask_where_to_save
+from di_desktop.ui.dialogs.privacy import Privacy
 from di_desktop.ui.fields import Choice
 from di_desktop.ui.language import tr
 from di_desktop.ui.widgets import Dialog, Text, column, confirm, form, ok_and_cancel, present
@@ -36,21 +37,18 @@ class ExportDialog(Dialog):
             "dicom": tr("DICOM: structured report, overlay and PDF"),
         }
         self.kind: Choice[Kind] = Choice(kinds, "pdf")
-        self.anonymous, self.note = QCheckBox(tr("Leave out the identity")), Text(tone="muted")
-        self.anonymous.setChecked(is_anonymous)
+        self.privacy, self.note = Privacy(is_anonymous, self), Text(tone="muted")
+        self.anonymous = self.privacy.anonymous
         self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         heading = Text(tr("Studies: {count}", count=count), "heading")
-        fields = form((tr("Export as"), self.kind), ("", self.anonymous))
+        fields = form((tr("Export as"), self.kind), ("", self.anonymous), ("", self.privacy.free_text))
         self.setLayout(column(heading, fields, self.note, ok_and_cancel(self), margin=14, spacing=10))
         self.kind.currentIndexChanged.connect(self._explain)
         self._explain()
 
     def _explain(self) -> None:
         is_dicom = self.kind.value == "dicom"
-        if self.anonymous.isEnabled():
-            self._wants_anonymous = self.anonymous.isChecked()  # it holds again once another kind is chosen
-        self.anonymous.setEnabled(not is_dicom)
-        self.anonymous.setChecked(self._wants_anonymous and not is_dicom)
+        self.privacy.offer(can_be_anonymous=not is_dicom, has_text=self.kind.value == "pdf")
         dicom = tr("DICOM results join the image’s study. They bear its name and ID, not your corrections.")
         self.note.setText(dicom if is_dicom else tr("Unsigned reports are marked as drafts."))
 
@@ -67,11 +65,14 @@ class Housekeeping(QObject):
     def _ask_how(self) -> None:
         ids = self._chosen()
         dialog = ExportDialog(len(ids), self._desk.editor.is_identity_hidden, self._window)
-        dialog.accepted.connect(lambda: self._ask_where(ids, dialog.kind.value, dialog.anonymous.isChecked()))
+        dialog.accepted.connect(lambda: self._ask_where(ids, dialog.kind.value, dialog.privacy))
         present(dialog)
 
-    def _ask_where(self, ids: list[int], kind: Kind, is_anonymous: bool) -> None:
-        title, export = tr("Export studies"), partial(self._export, ids, kind, is_anonymous)
+    def _ask_where(self, ids: list[int], kind: Kind, privacy: Privacy) -> None:
+        title, export = (
+            tr("Export studies"),
+            partial(self._export, ids, kind, privacy.is_anonymous, privacy.adds_free_text),
+        )
         if kind == "csv":
             ask_where_to_save(
                 self._window, title, export, self._folder / f"bone-ages_{datetime.now():%Y-%m-%d_%H%M}.csv"
@@ -79,14 +80,15 @@ class Housekeeping(QObject):
         else:
             ask_for_folder(self._window, title, export, self._folder)
 
-    def _export(self, ids: list[int], kind: Kind, is_anonymous: bool, name: str) -> None:
+    def _export(self, ids: list[int], kind: Kind, is_anonymous: bool, adds_free_text: bool, name: str) -> None:
         desk, path = self._desk, Path(name)
         self._folder = path.parent if kind == "csv" else path
         if kind == "dicom":
             begin = partial(export_dicom, desk.archive, ids, path, desk.settings)
+        elif kind == "csv":
+            begin = partial(export_csv, desk.archive, ids, path, desk.settings, is_anonymous)
         else:
-            export = export_csv if kind == "csv" else export_pdfs
-            begin = partial(export, desk.archive, ids, path, desk.settings, is_anonymous)
+            begin = partial(export_pdfs, desk.archive, ids, path, desk.settings, is_anonymous, adds_free_text)
         desk.exporting.start(
             msg("Exporting"), partial(_exported, desk, ids, begin), partial(_tell, desk), desk.news.fail
         )
@@ -134,5 +136,6 @@ def _tell(desk: Desk, outcomes: list[Exported]) -> None:
     failures: dict[int, Message] = {each.study: each.failure for each in outcomes if each.failure}
     desk.news.announced.emit(msg("Studies exported: {count}.", count=len(outcomes) - len(failures)))
     if failures:
-        details = [(title_of(line, False), failures[line.id]) for line in lines(desk.archive, failures)]
+        is_hidden = desk.editor.is_identity_hidden
+        details = [(title_of(line, is_hidden), failures[line.id]) for line in lines(desk.archive, failures)]
         desk.news.alert(msg("Studies that were not exported: {count}.", count=len(failures)), details)
