@@ -12,13 +12,13 @@ def assess(path: str | PathLike[str], sex: str | None = None) -> dict[str, Any]:
 
     A bad file gives the status `refused`, not an exception.
     """
-    from di_desktop.workflow.library import assess_one
+    from di_desktop.workflow.studies.library import assess_one
 
     return assess_one(path, sex)
 
 
 def assess_all(*paths: str | PathLike[str], sex: str | None = None) -> Iterator[dict[str, Any]]:
     """The same for each image in files, folders, discs and zips."""
-    from di_desktop.workflow.library import assess_each
+    from di_desktop.workflow.studies.library import assess_each
 
     return assess_each(paths, sex)

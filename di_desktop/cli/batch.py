@@ -19,9 +19,9 @@ from di_desktop.imaging.listing import Listing, list_images
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.workflow.assess import Status
 from di_desktop.workflow.batch import Outcome, assess_listing, shared_analyser
-from di_desktop.workflow.export_files import explaining_failure, export_stem, write_new
-from di_desktop.workflow.spreadsheet import set_aside, spreadsheet
-from di_desktop.workflow.summary import Summary
+from di_desktop.workflow.exports.new_files import explaining_failure, export_stem, write_new
+from di_desktop.workflow.exports.spreadsheet import set_aside, spreadsheet
+from di_desktop.workflow.exports.summary import Summary
 
 
 def run_batch(arguments: Namespace) -> int:
@@ -129,7 +129,7 @@ def _export(outcome: Outcome, summary: Summary, arguments: Namespace, settings: 
     if arguments.pdf:
         summary["pdf"] = str(write_new(arguments.pdf, stem, ".pdf", pdf))
     if arguments.dicom:
-        from di_desktop.workflow.export import dicom_objects, write_dicom
+        from di_desktop.workflow.exports.dicom import dicom_objects, write_dicom
 
         objects = dicom_objects(source, radiograph, reading, report, pdf, settings)
         summary["dicom"] = [str(path) for path in write_dicom(arguments.dicom, stem, objects)]

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from di_desktop.cli.terminal import output
-    from di_desktop.workflow.doctor import finding, findings
+    from di_desktop.workflow.site.doctor import finding, findings
 
     output(f"{PRODUCT_NAME} {product_version()}, Python {platform.python_version()}, {platform.platform()}")
     is_well = True

@@ -10,7 +10,7 @@ from di_desktop.reports.wording import listed, person_name, verbatim
 from di_desktop.settings.translation import Language, translate
 from di_desktop.workflow.assess import Status
 from di_desktop.workflow.batch import Outcome
-from di_desktop.workflow.summary import Summary
+from di_desktop.workflow.exports.summary import Summary
 
 
 def printout(outcome: Outcome, summary: Summary, language: Language) -> str:

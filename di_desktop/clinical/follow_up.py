@@ -6,7 +6,7 @@ from math import hypot
 
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
 from di_desktop.clinical.final_age import final_age
-from di_desktop.clinical.heights import Z_90
+from di_desktop.clinical.growth.heights import Z_90
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.reading import Reading

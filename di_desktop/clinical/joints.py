@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import inf
 from statistics import median
 
-from di_desktop.clinical.chn import MATURE_MONTHS
+from di_desktop.clinical.maturity import MATURE_MONTHS
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 

@@ -1,6 +1,6 @@
 """A hand whose fingers have fused is told from an older one by its radius alone."""
 
-from di_desktop.clinical.chn import LAST_PLATE_MONTHS
+from di_desktop.clinical.maturity import LAST_PLATE_MONTHS
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.patient import Sex
 

@@ -8,7 +8,7 @@ from di_desktop.clinical.final_age import FinalAge
 from di_desktop.clinical.tables import column, interpolate
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Standard
+from di_desktop.domain.standards import GREULICH_PYLE
 
 YOUNGEST_MONTHS = 24
 LIMIT_SD = 2.0
@@ -58,7 +58,7 @@ def judgement(final: FinalAge, calendar: CalendarAge | None, sex: Sex | None) ->
         return msg("No verdict until the dates are confirmed")
     if calendar is None or not calendar.is_exact:
         return msg("No verdict without an exact calendar age")
-    if final.standard is not Standard.GREULICH_PYLE:
+    if final.standard != GREULICH_PYLE:
         return msg("No verdict: the norms hold for Greulich-Pyle ages only")
     if calendar.months < YOUNGEST_MONTHS:
         return msg("No verdict under 2 years of age")

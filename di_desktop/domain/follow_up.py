@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Origin, Standard
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class EarlierResult:
 
     exposure_date: date
     months: float
-    standard: Standard = Standard.GREULICH_PYLE
+    standard: Standard = GREULICH_PYLE
     origin: Origin = Origin.READER
     interval_months: tuple[float, float] | None = None
     model_version: str = ""

@@ -1,6 +1,7 @@
 """What the networks found, and what the reader changed and added."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from di_desktop.domain.assessment import Assessment, Location, Placement
 from di_desktop.domain.fits import Fits
@@ -8,6 +9,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import GrowthInputs
 from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Patient, Sex, Study
+from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.domain.standards import Origin as Origin
 from di_desktop.domain.standards import Standard as Standard
 
@@ -17,7 +19,7 @@ class FinalChoice:
     """Which age the report ends on."""
 
     origin: Origin = Origin.NETWORKS
-    standard: Standard = Standard.GREULICH_PYLE
+    standard: Standard = GREULICH_PYLE
     months: float | None = None
     """Only where the reader typed it."""
 
@@ -41,9 +43,8 @@ class Reading:
     """Kept here, so that newer fits never alter this reading."""
     standard_sex: Sex | None = None
     """Set where the reader chose a standard other than the patient's sex."""
-    chn_stages: dict[str, int] = field(default_factory=dict)
-    """Only the bones that the reader confirmed."""
-    rus_chn_stages: dict[str, int] = field(default_factory=dict)
+    stages: dict[Standard, dict[str, int]] = field(default_factory=dict)
+    """By standard and bone, only those that the reader confirmed."""
     final: FinalChoice = field(default_factory=FinalChoice)
     indication: str = ""
     findings: str = ""
@@ -56,6 +57,11 @@ class Reading:
     def sex(self) -> Sex | None:
         """The standard to score by."""
         return self.standard_sex or self.patient.sex
+
+    def with_stage(self, standard: Standard, bone: str, stage: int | None) -> Self:
+        """Confirms a bone's stage, or clears it for None."""
+        own = {name: each for name, each in (self.stages.get(standard, {}) | {bone: stage}).items() if each is not None}
+        return replace(self, stages={key: each for key, each in (self.stages | {standard: own}).items() if each})
 
     @property
     def needs_scoring(self) -> bool:

@@ -1,12 +1,12 @@
 """Every bone age names its standard and its origin."""
 
 from enum import StrEnum
+from typing import NewType
 
+Standard = NewType("Standard", str)
+"""The key of a standard: `GREULICH_PYLE`, or that of a staging standard in the registry."""
 
-class Standard(StrEnum):
-    GREULICH_PYLE = "greulich_pyle"
-    CHN = "chn"
-    RUS_CHN = "rus_chn"
+GREULICH_PYLE = Standard("greulich_pyle")
 
 
 class Origin(StrEnum):

@@ -7,7 +7,7 @@ from di_desktop.pacs.interface import Pacs, PacsError
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 
 if TYPE_CHECKING:
-    from di_desktop.pacs.listener import Listener
+    from di_desktop.pacs.dimse.listener import Listener
 
 
 def connect(settings: PacsSettings, listener: "Listener | None" = None, secret: str | None = None) -> Pacs:

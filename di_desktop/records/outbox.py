@@ -32,7 +32,7 @@ class Removal(StrEnum):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class OutboxItem:
     id: int
     study: int
     version: int
@@ -53,30 +53,30 @@ def add(db: Connection, study: int, version: int, kind: str, uid: str, content: 
     db.execute(insert, (study, version, kind, uid, content))
 
 
-def of_study(db: Connection, study: int) -> list[Parcel]:
+def of_study(db: Connection, study: int) -> list[OutboxItem]:
     return _parcels(db, "study = ?", study)
 
 
-def unsent(db: Connection) -> list[Parcel]:
+def unsent(db: Connection) -> list[OutboxItem]:
     return _parcels(db, "state IN ('queued', 'held')")
 
 
-def to_remove(db: Connection) -> list[Parcel]:
+def to_remove(db: Connection) -> list[OutboxItem]:
     return _parcels(db, f"id IN ({_TO_REMOVE})")
 
 
-def recent(db: Connection) -> list[Parcel]:
+def recent(db: Connection) -> list[OutboxItem]:
     waiting = "SELECT id FROM outbox WHERE state IN ('queued', 'held')"
     latest = "SELECT id FROM outbox ORDER BY id DESC LIMIT ?"
     return _parcels(db, f"id IN ({waiting}) OR id IN ({_TO_REMOVE}) OR id IN ({latest})", _RECENT)
 
 
-def due(db: Connection, now: float) -> list[Parcel]:
+def due(db: Connection, now: float) -> list[OutboxItem]:
     """Oldest first. A date further off than any delay means that the clock has been set back."""
     return _parcels(db, "state = 'queued' AND due NOT BETWEEN ? + 1e-3 AND ?", now, now + LONGEST_DELAY_SECONDS + 1)
 
 
-def claim(db: Connection, parcel: Parcel, now: float) -> bytes | None:
+def claim(db: Connection, parcel: OutboxItem, now: float) -> bytes | None:
     """The bytes to send; None if it has been cancelled, or taken by another window, since it was listed."""
     claimed = db.execute(
         """UPDATE outbox SET attempts = attempts + 1, due = ?
@@ -86,12 +86,12 @@ def claim(db: Connection, parcel: Parcel, now: float) -> bytes | None:
     return claimed[0][0] if claimed else None
 
 
-def mark_sent(db: Connection, parcel: Parcel) -> None:
+def mark_sent(db: Connection, parcel: OutboxItem) -> None:
     """Also where it was cancelled on the way: the PACS has it."""
     db.execute("UPDATE outbox SET state = 'sent', outcome = NULL, content = NULL WHERE id = ?", (parcel.id,))
 
 
-def mark_failed(db: Connection, parcel: Parcel, cause: Message, now: float, is_lasting: bool) -> None:
+def mark_failed(db: Connection, parcel: OutboxItem, cause: Message, now: float, is_lasting: bool) -> None:
     delay = min(FIRST_DELAY_SECONDS * 2 ** min(parcel.attempts, 20), LONGEST_DELAY_SECONDS)
     db.execute(
         "UPDATE outbox SET state = ?, outcome = ?, due = ? WHERE id = ? AND state = 'queued'",
@@ -122,7 +122,7 @@ def list_for_removal(db: Connection, study: int, versions: Collection[int]) -> N
             db.execute("DELETE FROM removals WHERE parcel = ?", (parcel.id,))
 
 
-def mark_removed(db: Connection, parcels: Iterable[Parcel]) -> None:
+def mark_removed(db: Connection, parcels: Iterable[OutboxItem]) -> None:
     db.executemany("UPDATE removals SET is_done = 1 WHERE parcel = ?", [(parcel.id,) for parcel in parcels])
 
 
@@ -130,12 +130,12 @@ def cancel(db: Connection, study: int) -> None:
     db.execute("UPDATE outbox SET state = 'cancelled', content = NULL WHERE study = ? AND state != 'sent'", (study,))
 
 
-def _parcels(db: Connection, where: str, *parameters: object) -> list[Parcel]:
+def _parcels(db: Connection, where: str, *parameters: object) -> list[OutboxItem]:
     select = f"""SELECT id, study, version, kind, uid, state, attempts, due, outcome, is_done
         FROM outbox LEFT JOIN removals ON parcel = id WHERE {where} ORDER BY id"""
     found = []
     for id_, study, version, kind, uid, state, attempts, at, outcome, done in db.execute(select, parameters).fetchall():
         cause = outcome and from_json(outcome, Message)
         removal = None if done is None else Removal.DONE if done else Removal.DUE
-        found.append(Parcel(id_, study, version, kind, uid, ParcelState(state), attempts, at, cause, removal))
+        found.append(OutboxItem(id_, study, version, kind, uid, ParcelState(state), attempts, at, cause, removal))
     return found

@@ -47,7 +47,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Line:
+class WorklistRow:
     """A study as the worklist shows it."""
 
     id: int

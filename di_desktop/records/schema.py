@@ -67,7 +67,16 @@ _VERSION_2 = (
     WHERE state = 'draft' AND (SELECT instr(line, '"state":"needs_input"') FROM records WHERE study = id)""",
 )
 
+_STAGES_BY_STANDARD = """UPDATE {table} SET {column} = json_set(
+    json_remove({column}, '$.reading.chn_stages', '$.reading.rus_chn_stages'), '$.reading.stages', json_object(
+        'chn', json(coalesce(json_extract({column}, '$.reading.chn_stages'), '{{}}')),
+        'rus_chn', json(coalesce(json_extract({column}, '$.reading.rus_chn_stages'), '{{}}'))
+    )
+) WHERE CASE WHEN json_valid({column}) THEN json_type({column}, '$.reading.chn_stages') IS NOT NULL END"""
+
 _VERSION_3 = (
+    _STAGES_BY_STANDARD.format(table="records", column="record"),
+    _STAGES_BY_STANDARD.format(table="versions", column="signed"),
     f"""CREATE TABLE IF NOT EXISTS pixels (
         study {_STUDY} PRIMARY KEY, digest TEXT, is_misfiled INTEGER NOT NULL DEFAULT 0
     )""",

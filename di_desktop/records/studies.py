@@ -3,6 +3,7 @@
 from hashlib import sha256
 from sqlite3 import Connection
 
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.records import pixels, worklist
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.record import Record, State
@@ -42,7 +43,7 @@ def get(db: Connection, study: int) -> Record:
 
 def put(db: Connection, record: Record, state: State) -> None:
     line = worklist.line_of(record, state)
-    worklist.index(db, line, len(record.reading.chn_stages))
+    worklist.index(db, line, len(record.reading.stages.get(CHN.key, {})))
     db.execute(
         "REPLACE INTO records (study, line, record) VALUES (?, ?, ?)", (record.id, to_json(line), to_json(record))
     )

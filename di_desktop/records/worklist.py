@@ -14,7 +14,7 @@ from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.verdict import Category, verdict
 from di_desktop.domain.anatomy import CHN_ROIS
 from di_desktop.domain.patient import Patient, Sex
-from di_desktop.records.record import Line, Record, State
+from di_desktop.records.record import Record, State, WorklistRow
 from di_desktop.records.values import from_json, ids, to_json
 
 MOST_WORDS = 20
@@ -73,11 +73,11 @@ def search(db: Connection, selection: Selection) -> list[int]:
     return ids(db, f"SELECT id FROM worklist {where} ORDER BY {order}", *(value for _, value in tests))
 
 
-def lines(db: Connection, studies: Sequence[int]) -> list[Line]:
+def lines(db: Connection, studies: Sequence[int]) -> list[WorklistRow]:
     """In the order asked for, without those that have been deleted."""
     select = "SELECT group_concat(line) FROM records WHERE study IN (SELECT value FROM json_each(?))"
     joined = db.execute(select, (json.dumps(list(studies)),)).fetchone()[0] or ""
-    found = {line.id: line for line in from_json(f"[{joined}]", list[Line])}
+    found = {line.id: line for line in from_json(f"[{joined}]", list[WorklistRow])}
     return [found[study] for study in studies if study in found]
 
 
@@ -107,15 +107,15 @@ def with_chn_worksheet(db: Connection) -> list[int]:
     return ids(db, select, sum(len(roi.chn_bones) for roi in CHN_ROIS))
 
 
-def line_of(record: Record, state: State) -> Line:
+def line_of(record: Record, state: State) -> WorklistRow:
     reading = record.reading
     calendar = calendar_age(reading.patient, reading.study)
     final = final_age(reading) if state in (State.DRAFT, State.SIGNED) else None
     judged = verdict(final, calendar, reading.sex)
-    return Line(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
+    return WorklistRow(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
 
 
-def index(db: Connection, line: Line, confirmed_chn_bones: int) -> None:
+def index(db: Connection, line: WorklistRow, confirmed_chn_bones: int) -> None:
     patient, born, exposed = line.patient, _day(line.patient.birth_date), _day(line.study.exposure_date)
     name = folded(patient.name)
     unspaced = "" if name.isascii() else name.replace(" ", "")  # Chinese names are typed without a space

@@ -3,19 +3,21 @@
 from collections.abc import Iterable
 
 from di_desktop.clinical.calendar_age import calendar_age
-from di_desktop.clinical.chn import is_mature
 from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.follow_up import result_of, visits
-from di_desktop.clinical.growth import growth
+from di_desktop.clinical.growth.figures import growth
 from di_desktop.clinical.lower_limit import reported_interval
+from di_desktop.clinical.maturity import is_mature
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.verdict import judgement, verdict
 from di_desktop.clinical.withholding import reportable
-from di_desktop.clinical.worksheet import worksheet
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import Origin
 from di_desktop.reports import identity, joints, remarks, result
 from di_desktop.reports.follow_up import follow_up_section
 from di_desktop.reports.growth import growth_notes, growth_section
@@ -39,8 +41,8 @@ def build_report(
     calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
     judged = verdict(final, calendar, sex)
     mature = bool(final and not final.is_lower_limit and sex and is_mature(sex, final.months))
-    chn, rus_chn = worksheet(reading, Standard.CHN), worksheet(reading, Standard.RUS_CHN)
-    rois = tuple(joints.roi_rows(reading, placement, chn, scored)) if placement else ()
+    sheets = {standard: worksheet(reading, standard) for standard in STAGING}
+    rois = tuple(joints.roi_rows(reading, placement, sheets[CHN.key], scored)) if placement else ()
     heights = growth(reading, calendar, final)
     current = result_of(reading)
     history = visits(current, calendar, (*earlier, *reading.typed_earlier)) if current else ()
@@ -49,10 +51,11 @@ def build_report(
     if assessment and final and final.origin is not Origin.NETWORKS:
         results.append(Field(msg("Networks' 90% interval"), interval_text(reported_interval(assessment))))
     results += joints.carpus_fields(assessment)
-    if assessment or chn.confirmed_count:
-        results.append(result.worksheet_field(chn, calendar))
-    if rus_chn.confirmed_count:
-        results.append(result.worksheet_field(rus_chn, calendar))
+    results += [
+        result.worksheet_field(sheet, calendar)
+        for standard, sheet in sheets.items()
+        if sheet.confirmed_count or (assessment and STAGING[standard].has_fits)
+    ]
 
     warnings = (
         *remarks.input_warnings(reading, calendar),
@@ -79,8 +82,7 @@ def build_report(
         conclusion=result.conclusion(judgement(final, calendar, sex), mature) if final else None,
         results=tuple(results),
         rois=rois,
-        chn=chn,
-        rus_chn=rus_chn,
+        worksheets=sheets,
         fit_plots=tuple(joints.fit_plots(reading)),
         growth=growth_section(heights, sex, calendar, final, anonymous) if heights and sex else None,
         follow_up=follow_up_section(history, sex, anonymous) if len(history) > 1 else None,

@@ -11,7 +11,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.reports.report import Chart, FollowUpSection, Series, Table
 from di_desktop.reports.wording import (
     NO_VALUE,
@@ -103,7 +103,7 @@ def _chart(visits: tuple[Visit, ...], sex: Sex | None) -> Chart | None:
     years = [point.x for line in points.values() for point in line]
     span = np.linspace(max(min(years) - 1, 0), max(years) + 1, 25).tolist()
     series = [Series(msg("Same age"), "guide", (Point(span[0], span[0]), Point(span[-1], span[-1])))]
-    if sex and Standard.GREULICH_PYLE in points:
+    if sex and GREULICH_PYLE in points:
         norms = [(x, norm) for x in span if 12 * x >= YOUNGEST_MONTHS and (norm := brush_norm(sex, 12 * x))]
         for z in (-LIMIT_SD, LIMIT_SD) if norms else ():
             limit = tuple(Point(x, (mean + z * sd) / 12) for x, (mean, sd) in norms)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
-from di_desktop.clinical.growth import Growth, height_text
-from di_desktop.clinical.heights import HeightRange, HeightRank, percentile_curve
+from di_desktop.clinical.growth.figures import Growth, height_text
+from di_desktop.clinical.growth.heights import HeightRange, HeightRank, percentile_curve
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.growth import HeightUnit
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Standard
+from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.reports.report import Chart, Field, GrowthSection, Series
 from di_desktop.reports.wording import REFERENCE_NAMES, STANDARD_NAMES, figure, verbatim
 
@@ -57,7 +57,7 @@ def _child_fields(
     yield Field(msg("For bone age"), rank)
     if growth.adult:
         adult = _range(growth.adult, inputs.unit)
-    elif final.standard is not Standard.GREULICH_PYLE:
+    elif final.standard != GREULICH_PYLE:
         adult = msg("None: it needs a Greulich-Pyle age")
     else:
         adult = inexact or msg("None: outside the Bayley-Pinneau tables")

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from di_desktop.clinical import chn
-from di_desktop.clinical.estimates import maturities_on_fits
+from di_desktop.clinical.chn_fits import scale
+from di_desktop.clinical.chn_fits.estimates import maturities_on_fits
 from di_desktop.clinical.joints import departures, disagreeing
-from di_desktop.clinical.worksheet import Worksheet
+from di_desktop.clinical.standards.staging import FULL_TOTAL
+from di_desktop.clinical.standards.worksheet import Worksheet
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.assessment import Assessment, Placement
 from di_desktop.domain.fits import Line
@@ -74,11 +75,11 @@ def fit_plots(reading: Reading) -> Iterator[FitPlot]:
     for roi in CHN_ROIS:
         if fit := by_roi.get(roi.name):
             s = maturities.get(roi.name)
-            point = None if s is None else Point(s, chn.roi_score(fit.bones, fit.sex, s))
+            point = None if s is None else Point(s, scale.roi_score(fit.bones, fit.sex, s))
             yield FitPlot(roi, fit, _curve(tuple(fit.bones.items()), fit.sex), point)
 
 
 @lru_cache(maxsize=256)
 def _curve(lines: tuple[tuple[str, Line], ...], sex: Sex) -> tuple[Point, ...]:
     """Kept, because a report is built at every keystroke."""
-    return tuple(Point(s, chn.roi_score(dict(lines), sex, s)) for s in np.linspace(0, chn.FULL_TOTAL, 41).tolist())
+    return tuple(Point(s, scale.roi_score(dict(lines), sex, s)) for s in np.linspace(0, FULL_TOTAL, 41).tolist())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import reduce
 
 from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure, is_born_on_exposure
 from di_desktop.clinical.final_age import FinalAge
@@ -12,7 +13,7 @@ from di_desktop.domain.quality import fault_names
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
 from di_desktop.reports.report import RoiRow
-from di_desktop.reports.wording import SEX_NAMES, calendar_age_text, listed, roi_names
+from di_desktop.reports.wording import SEX_NAMES, STANDARD_NAMES, calendar_age_text, listed, roi_names
 
 NOT_A_DEVICE = msg("Doctor Imitator is not a certified medical device. A physician must check this result.")
 
@@ -106,7 +107,12 @@ def notes(reading: Reading, has_verdict: bool) -> Iterator[Message]:
             "The z-score is taken against the Brush Foundation's mean and SD for this calendar age. "
             "Normal is within 2 SD; 1.8 to 2.2 SD is borderline."
         )
-    yield msg("Greulich-Pyle, CHN and RUS-CHN ages are different quantities and cannot be compared with each other.")
+    *others, last = STANDARD_NAMES.values()
+    yield msg(
+        "{standards} and {last} ages are different quantities and cannot be compared with each other.",
+        standards=reduce(lambda names, name: msg("{names}, {name}", names=names, name=name), others),
+        last=last,
+    )
     if assessment := reading.current_assessment:
         yield msg(
             "The networks' age is the weighted sum of the ROIs' scores. Model: {version}.",

@@ -9,9 +9,10 @@ from typing import Literal, NamedTuple
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
 from di_desktop.clinical.follow_up import Visit
-from di_desktop.clinical.growth import Growth
+from di_desktop.clinical.growth.figures import Growth
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.worksheet import Worksheet
 from di_desktop.clinical.verdict import Verdict
-from di_desktop.clinical.worksheet import Worksheet
 from di_desktop.domain.anatomy import Roi
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.fits import RoiFit
@@ -19,6 +20,7 @@ from di_desktop.domain.geometry import Frame, Point
 from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.signature import Signature
+from di_desktop.domain.standards import Standard
 
 
 class Field(NamedTuple):
@@ -133,8 +135,8 @@ class Report:
     """The rest of the result, to print under those three."""
     rois: tuple[RoiRow, ...]
     """17, or none without a placement."""
-    chn: Worksheet
-    rus_chn: Worksheet
+    worksheets: dict[Standard, Worksheet]
+    """One for each staging standard."""
     fit_plots: tuple[FitPlot, ...]
     growth: GrowthSection | None
     follow_up: FollowUpSection | None
@@ -151,3 +153,8 @@ class Report:
     """Draft, signed or withdrawn, in a word."""
     signing: tuple[Message, ...]
     """The same in full."""
+
+    @property
+    def chn(self) -> Worksheet:
+        """The worksheet that the fits fill in, whose scores stand beside the ROIs'."""
+        return self.worksheets[CHN.key]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
 from di_desktop.clinical.lower_limit import is_lower_limit
+from di_desktop.clinical.standards.worksheet import Worksheet
 from di_desktop.clinical.verdict import Verdict
-from di_desktop.clinical.worksheet import Worksheet
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex

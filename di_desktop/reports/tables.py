@@ -1,6 +1,6 @@
 """A report's ROIs and worksheets as tables of text."""
 
-from di_desktop.clinical.worksheet import BoneRow, Worksheet
+from di_desktop.clinical.standards.worksheet import BoneRow, Worksheet
 from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.report import Report, RoiRow, Table
 from di_desktop.reports.wording import NO_VALUE, STANDARD_NAMES, bone_name, figure, listed, verbatim
@@ -20,7 +20,7 @@ def worksheet_tables(report: Report) -> list[tuple[Message, Table]]:
     """The title and table of each worksheet that the reader worked on."""
     return [
         (msg("{standard} worksheet", standard=STANDARD_NAMES[sheet.standard]), _worksheet_table(sheet))
-        for sheet in (report.chn, report.rus_chn)
+        for sheet in report.worksheets.values()
         if sheet.confirmed_count
     ]
 

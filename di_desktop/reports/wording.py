@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import reduce
 
 from di_desktop.clinical.calendar_age import CalendarAge
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.verdict import Category, Verdict
 from di_desktop.domain.anatomy import Group, Roi
 from di_desktop.domain.growth import GrowthReference
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 
 SEX_NAMES = {Sex.MALE: msg("Male"), Sex.FEMALE: msg("Female"), None: msg("Unknown")}
 ORIGIN_NAMES = {Origin.NETWORKS: msg("networks"), Origin.WORKSHEET: msg("worksheet"), Origin.READER: msg("reader")}
@@ -34,11 +35,7 @@ def verbatim(text: object) -> Message:
     return Message("{text}", (("text", str(text)),))
 
 
-STANDARD_NAMES = {
-    Standard.GREULICH_PYLE: verbatim("Greulich-Pyle"),
-    Standard.CHN: verbatim("CHN"),
-    Standard.RUS_CHN: verbatim("RUS-CHN"),
-}
+STANDARD_NAMES = {GREULICH_PYLE: verbatim("Greulich-Pyle")} | {key: verbatim(own.name) for key, own in STAGING.items()}
 NO_VALUE = verbatim("–")
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical import chn
-from di_desktop.clinical.fits import SHIPPED_FITS, read_fits, write_fits
-from di_desktop.clinical.fitting import GradedHand, fit_lines
+from di_desktop.clinical.chn_fits import scale
+from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits, write_fits
+from di_desktop.clinical.chn_fits.fitting import GradedHand, fit_lines
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.rus_chn import RUS_CHN, chn_stage_of
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.fits import Fits
-from di_desktop.domain.standards import Standard
 from di_desktop.training.labels import DataError, read_labels, read_table, with_images
 from di_desktop.training.readings import Result, read_all
 
@@ -35,7 +36,7 @@ def fits_of(results: Iterable[Result], stages: Stages, model_version: str) -> Fi
     hands = [
         GradedHand(result.assessment, stages[result.label.id])
         for result in results
-        if result.label.months >= chn.YOUNGEST_FITTED_MONTHS
+        if result.label.months >= scale.YOUNGEST_FITTED_MONTHS
     ]
     if any(bone in hand.stages for hand in hands for bone in CARPUS.chn_bones):
         return fit_lines(hands, NAME, model_version)
@@ -58,9 +59,9 @@ def read_stages(paths: Sequence[Path]) -> Stages:
 
 def _chn_stages(row: dict[str, str]) -> dict[str, int]:
     stages = {}
-    for bone in (bone for bone in chn.bones(Standard.CHN) if row.get(bone)):
-        standard, stage = Standard.CHN if bone in CARPUS.chn_bones else Standard.RUS_CHN, int(row[bone])
-        if not 0 <= stage < len(chn.stage_labels(standard, bone)):
-            raise ValueError(f"{bone} has no {standard.name.replace('_', '-')} stage {stage}")
-        stages[bone] = stage if standard is Standard.CHN else chn.chn_stage_of(bone, stage)
+    for bone in (bone for bone in CHN.bones if row.get(bone)):
+        standard, stage = CHN if bone in CARPUS.chn_bones else RUS_CHN, int(row[bone])
+        if not 0 <= stage < len(standard.stage_labels(bone)):
+            raise ValueError(f"{bone} has no {standard.name} stage {stage}")
+        stages[bone] = stage if standard is CHN else chn_stage_of(bone, stage)
     return stages

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.fits import SHIPPED_FITS, read_fits
+from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import ScorerConfig, read_description, write_description
 from di_desktop.networks.weights import save_weights

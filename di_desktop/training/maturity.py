@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.chn import LAST_PLATE_MONTHS, MATURE_MONTHS
+from di_desktop.clinical.maturity import LAST_PLATE_MONTHS, MATURE_MONTHS
 from di_desktop.domain.patient import Sex
 from di_desktop.training.foreign import foreign_files
 from di_desktop.training.hands import LabelledHand, load_hands

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.fits import SHIPPED_FITS
+from di_desktop.clinical.chn_fits.files import SHIPPED_FITS
 from di_desktop.networks.description import (
     Description,
     NetworkName,

@@ -14,7 +14,7 @@ from torch.utils.data import default_collate
 
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions, standardised
-from di_desktop.clinical.chn import MATURE_MONTHS
+from di_desktop.clinical.maturity import MATURE_MONTHS
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.geometry import Hand
 from di_desktop.domain.plane import Plane

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from di_desktop.clinical.fits import site_fits_path
+from di_desktop.clinical.chn_fits.files import site_fits_path
 from di_desktop.domain.errors import ModelError, ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.records.record import State
@@ -17,10 +17,10 @@ from di_desktop.ui.news import Alert
 from di_desktop.ui.scoring import Scoring
 from di_desktop.ui.widgets import confirm, show_text
 from di_desktop.ui.worklist.wording import birth_and_sex, dotted, result_title, title_of
-from di_desktop.workflow.case import Case
-from di_desktop.workflow.filing import choose_owner, is_other_patient
-from di_desktop.workflow.states import state_of
-from di_desktop.workflow.studies import lines
+from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.editing import lines
+from di_desktop.workflow.studies.filing import choose_owner, is_other_patient
+from di_desktop.workflow.studies.states import state_of
 
 _MOST_NAMED = 3
 

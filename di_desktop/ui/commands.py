@@ -5,7 +5,10 @@ The digits and the letters A to E belong to the worksheets, where they choose a 
 
 from dataclasses import dataclass
 
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.messages import Message, msg
+
+_WORKSHEET_KEYS = ("Ctrl+2", "Ctrl+3", "Ctrl+8", "Ctrl+9")
 
 
 @dataclass(frozen=True)
@@ -106,8 +109,12 @@ MENUS: dict[Message, tuple[Section, ...]] = {
     msg("&Report"): (
         (
             Command("page_joints", msg("Joints"), ("Ctrl+1",)),
-            Command("page_chn", msg("CHN worksheet"), ("Ctrl+2",)),
-            Command("page_rus_chn", msg("RUS-CHN worksheet"), ("Ctrl+3",)),
+            *(
+                Command(
+                    f"page_{key}", msg("{standard} worksheet", standard=own.name), _WORKSHEET_KEYS[place : place + 1]
+                )
+                for place, (key, own) in enumerate(STAGING.items())
+            ),
             Command("page_growth", msg("Growth"), ("Ctrl+4",)),
             Command("page_conclusion", msg("Final age and findings"), ("Ctrl+5",)),
             Command("page_follow_up", msg("Follow-up"), ("Ctrl+6",)),

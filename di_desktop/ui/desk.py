@@ -21,7 +21,7 @@ from di_desktop.ui.saving import Saving
 from di_desktop.ui.scoring import AnalyserMaker, Scoring, load_analyser
 from di_desktop.ui.worker import Worker
 from di_desktop.ui.worklist.model import Worklist
-from di_desktop.workflow.studies import confirmed_worksheets, lines
+from di_desktop.workflow.studies.editing import confirmed_worksheets, lines
 
 _ROUND_MILLISECONDS = 3000
 """How often failed saves are tried again, and another window's changes and the outbox are looked at."""

@@ -11,7 +11,7 @@ from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
 from di_desktop.reports.report import Report
-from di_desktop.workflow.case import Case
+from di_desktop.workflow.studies.case import Case
 
 Change = Callable[[Reading], Reading]
 

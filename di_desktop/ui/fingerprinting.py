@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from di_desktop.records.archive import Archive
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Worker
-from di_desktop.workflow.fingerprints import catch_up, fingerprint
+from di_desktop.workflow.studies.fingerprints import catch_up, fingerprint
 
 
 class Fingerprinting(QObject):

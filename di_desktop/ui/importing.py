@@ -13,7 +13,7 @@ from di_desktop.ui.chores import Chore, Chores
 from di_desktop.ui.news import News
 
 if TYPE_CHECKING:
-    from di_desktop.workflow.importing import Arrival, Imported
+    from di_desktop.workflow.studies.importing import Arrival, Imported
 
 
 class Importing(Chores):
@@ -32,7 +32,7 @@ class Importing(Chores):
     def _import(
         self, paths: Sequence[Path], encoding: str, take_first: Callable[[int], None], chore: Chore
     ) -> "Imported":
-        from di_desktop.workflow.importing import import_paths  # pydicom is slow to import
+        from di_desktop.workflow.studies.importing import import_paths  # pydicom is slow to import
 
         copying = msg("Copying into the archive")
 

@@ -11,10 +11,10 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Task, Worker
-from di_desktop.workflow.case import Case
-from di_desktop.workflow.drafts import Drafts
-from di_desktop.workflow.scoring import Image, image_of
-from di_desktop.workflow.studies import load
+from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.drafts import Drafts
+from di_desktop.workflow.studies.editing import load
+from di_desktop.workflow.studies.scoring import Image, image_of
 
 
 class Opening(QObject):

@@ -16,8 +16,8 @@ from di_desktop.ui.dialogs.files import ask_where_to_save
 from di_desktop.ui.language import tr
 from di_desktop.ui.paper import Paper
 from di_desktop.ui.widgets import present
-from di_desktop.workflow.documents import document_of, pdf_of, report_of
-from di_desktop.workflow.export_files import export_stem, write_over
+from di_desktop.workflow.exports.documents import document_of, pdf_of, report_of
+from di_desktop.workflow.exports.new_files import export_stem, write_over
 
 _ANOTHER_STUDY = msg("Nothing was copied or exported, because another study was opening.")
 

@@ -16,7 +16,7 @@ from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.viewer.placing import Placing
 from di_desktop.workflow.assess import Status, choose_hand, standing
-from di_desktop.workflow.states import why_no_age
+from di_desktop.workflow.studies.states import why_no_age
 
 
 class Prompt(Bar):

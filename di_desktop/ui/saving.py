@@ -10,12 +10,12 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DeletedError
-from di_desktop.records.record import Line
+from di_desktop.records.record import WorklistRow
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Task, Worker, explained
-from di_desktop.workflow.case import Case, case_of
-from di_desktop.workflow.drafts import Drafts
-from di_desktop.workflow.studies import delete
+from di_desktop.workflow.studies.case import Case, case_of
+from di_desktop.workflow.studies.drafts import Drafts
+from di_desktop.workflow.studies.editing import delete
 
 Result = TypeVar("Result")
 
@@ -92,7 +92,7 @@ class Saving(QObject):
             lambda error: end(partial(failed or self.failed.emit, error)),
         )
 
-    def delete(self, studies: Sequence[int], shown: Sequence[Line] = ()) -> None:
+    def delete(self, studies: Sequence[int], shown: Sequence[WorklistRow] = ()) -> None:
         if self._editor.study in studies:
             self._editor.open(None, None)
 

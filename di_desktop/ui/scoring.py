@@ -16,7 +16,7 @@ from di_desktop.records.record import Record
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Worker
 from di_desktop.workflow.assess import Status, analyse, standing, with_result
-from di_desktop.workflow.scoring import ScoringQueue
+from di_desktop.workflow.studies.scoring import ScoringQueue
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser

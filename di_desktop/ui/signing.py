@@ -15,9 +15,9 @@ from di_desktop.ui.dialogs.versions import VersionsDialog
 from di_desktop.ui.language import tr
 from di_desktop.ui.outputs import Outputs
 from di_desktop.ui.widgets import confirm, present
-from di_desktop.workflow.scoring import rescore
-from di_desktop.workflow.sending import send
-from di_desktop.workflow.signing import discard_amendment, history
+from di_desktop.workflow.studies.scoring import rescore
+from di_desktop.workflow.studies.sending import send
+from di_desktop.workflow.studies.signing import discard_amendment, history
 
 
 class Signing(QObject):

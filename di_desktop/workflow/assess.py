@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from di_desktop.clinical.fits import active_fits
+from di_desktop.clinical.chn_fits.files import active_fits
 from di_desktop.domain.assessment import Assessment, Placement
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import Message, msg
@@ -76,7 +76,7 @@ def choose_hand(reading: Reading, index: int) -> Reading:
     if reading.location.chosen == index and reading.placement is not None:
         return reading
     location = replace(reading.location, chosen=index)
-    return replace(reading, location=location, placement=location.hands[index], chn_stages={}, rus_chn_stages={})
+    return replace(reading, location=location, placement=location.hands[index], stages={})
 
 
 def standing(reading: Reading) -> Standing:

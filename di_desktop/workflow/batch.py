@@ -20,7 +20,7 @@ from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import Language
 from di_desktop.workflow.assess import Standing, Status, analyse, new_reading, standing
-from di_desktop.workflow.summary import Summary, summarise
+from di_desktop.workflow.exports.summary import Summary, summarise
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser

@@ -15,7 +15,7 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
 from di_desktop.settings.folders import HOME_VARIABLE, SAMPLE, archive_folder, log_folder
-from di_desktop.workflow.studies import lines, search
+from di_desktop.workflow.studies.editing import lines, search
 
 BUNDLE = Path(__file__).resolve().parents[2] / "dist" / "di-desktop"
 PATIENCE_SECONDS = 120

@@ -20,7 +20,7 @@ from di_desktop.records.record import State
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.settings.preferences import Settings, save_settings
 from di_desktop.ui import app
-from di_desktop.workflow.studies import lines
+from di_desktop.workflow.studies.editing import lines
 from tests.benchmarks.figures import FULL, QUICK, seconds
 from tests.benchmarks.radiographs import TEN_MEGAPIXEL_ROWS, studies
 from tests.ui.driver import Driver

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 import di_desktop
 from di_desktop.cli.main import main
-from di_desktop.clinical.fits import site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import site_fits_path, write_fits
 from di_desktop.settings.preferences import Settings, save_settings
 from tests.imaging.builders import dicom_bytes, hand_bytes, picture_bytes, read, write, zip_bytes
 from tests.reports.readings import proportional_fits

@@ -8,7 +8,7 @@ from di_desktop.cli.main import main
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.backup import back_up
 from di_desktop.settings.folders import archive_folder
-from di_desktop.workflow.studies import delete, load
+from di_desktop.workflow.studies.editing import delete, load
 from tests.records.builders import add, python
 
 

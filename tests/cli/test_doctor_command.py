@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from di_desktop.cli.main import main
-from di_desktop.clinical.fits import SHIPPED_FITS, site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, site_fits_path, write_fits
 from di_desktop.networks import description
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.settings.folders import archive_folder

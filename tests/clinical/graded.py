@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from di_desktop.clinical import chn
-from di_desktop.clinical.fitting import GradedHand
+from di_desktop.clinical.chn_fits import scale
+from di_desktop.clinical.chn_fits.fitting import GradedHand
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Standard
 from tests.reports.readings import assessment
 
 
 def stages_at(sex, months):
-    share = (chn.maturity(sex, months) / 1000) ** 0.9
-    scores = {bone: chn.stage_scores(Standard.CHN, sex, bone) for bone in chn.bones(Standard.CHN)}
+    share = (scale.maturity(sex, months) / 1000) ** 0.9
+    scores = {bone: CHN.stage_scores(sex, bone) for bone in CHN.bones}
     return {bone: int(np.abs(row - share * row[-1]).argmin()) for bone, row in scores.items()}
 
 

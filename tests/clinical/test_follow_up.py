@@ -5,9 +5,10 @@ import pytest
 
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
 from di_desktop.clinical.follow_up import gain, result_of, visits
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import Origin
 from di_desktop.reports.build import build_report
 from tests.reports.readings import EXPOSURE, assessment, reading, unscored
 
@@ -21,7 +22,7 @@ def test_gain_worked_by_hand():
 
 
 def test_no_gain_across_standards_or_within_3_months():
-    assert gain(replace(BEFORE, standard=Standard.CHN), NOW) is None
+    assert gain(replace(BEFORE, standard=CHN.key), NOW) is None
     assert gain(replace(BEFORE, exposure_date=date(2025, 12, 15)), NOW) is None
 
 
@@ -30,7 +31,7 @@ def test_a_gain_across_models_is_marked():
 
 
 def test_visits_skip_other_standards_and_later_studies():
-    by_chn = EarlierResult(date(2025, 3, 14), 120, Standard.CHN)
+    by_chn = EarlierResult(date(2025, 3, 14), 120, CHN.key)
     found = visits(NOW, CalendarAge(120), [replace(NOW, exposure_date=date(2026, 9, 1)), NOW, by_chn, BEFORE, BEFORE])
     assert [(visit.result, visit.calendar_months) for visit in found] == [(BEFORE, 96), (by_chn, 108), (NOW, 120)]
     assert [visit.gain and visit.gain.since for visit in found] == [None, None, BEFORE]

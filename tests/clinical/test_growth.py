@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from di_desktop.clinical.heights import adult_height, height_rank, percentile_curve, target_height
+from di_desktop.clinical.growth.heights import adult_height, height_rank, percentile_curve, target_height
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.domain.growth import CM_PER_INCH, GrowthInputs, GrowthReference
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.reading import FinalChoice, Origin, Standard
+from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.reports.build import build_report
 from tests.reports.readings import EXPOSURE, reading
 
@@ -104,4 +105,4 @@ def test_an_impossible_height_is_never_used(cm):
 
 
 def test_no_adult_height_from_a_chn_age():
-    assert growth(138, EXPOSURE, final=FinalChoice(Origin.READER, Standard.CHN, 126)).adult is None
+    assert growth(138, EXPOSURE, final=FinalChoice(Origin.READER, CHN.key, 126)).adult is None

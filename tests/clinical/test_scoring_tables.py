@@ -3,23 +3,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from di_desktop.clinical import chn
-from di_desktop.clinical.stages import stage_description
+from di_desktop.clinical.chn_fits import scale
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Standard
 from di_desktop.settings.folders import RESOURCES
 
-CHN, RUS = Standard.CHN, Standard.RUS_CHN
+CHN, RUS = "chn", "rus_chn"
 
 
 @pytest.mark.parametrize("sex", Sex)
 @pytest.mark.parametrize(("standard", "count"), [(CHN, 14), (RUS, 13)])
 def test_scores_rise_from_0_to_a_total_of_1000(standard, count, sex):
-    scores = [chn.stage_scores(standard, sex, bone) for bone in chn.bones(standard)]
+    scores = [STAGING[standard].stage_scores(sex, bone) for bone in STAGING[standard].bones]
     assert len(scores) == count
     assert all(bone[0] == 0 and (np.diff(bone) > 0).all() for bone in scores)
     assert sum(bone[-1] for bone in scores) == 1000
-    assert (np.diff([chn.age_months(standard, sex, total) for total in range(1001)]) >= 0).all()
+    assert (np.diff([STAGING[standard].age_months(sex, total) for total in range(1001)]) >= 0).all()
 
 
 @pytest.mark.parametrize(
@@ -42,24 +41,24 @@ def test_scores_rise_from_0_to_a_total_of_1000(standard, count, sex):
     ],
 )
 def test_total_to_age(standard, sex, total, years):
-    assert chn.age_months(standard, sex, total) == pytest.approx(12 * years)
+    assert STAGING[standard].age_months(sex, total) == pytest.approx(12 * years)
 
 
 @given(st.sampled_from(Sex), st.floats(0, 192))
 def test_maturity_inverts_the_age_table(sex, months):
-    assert chn.age_months(CHN, sex, round(chn.maturity(sex, months))) == pytest.approx(months, abs=3.7)
+    assert STAGING[CHN].age_months(sex, round(scale.maturity(sex, months))) == pytest.approx(months, abs=3.7)
 
 
 def test_maturity_at_its_ends():
-    assert [chn.maturity(Sex.MALE, months) for months in (-3, 0, 216, 240)] == [0, 0, 1000, 1000]
-    assert chn.maturity(Sex.FEMALE, 203) < chn.maturity(Sex.FEMALE, 204) == 1000
+    assert [scale.maturity(Sex.MALE, months) for months in (-3, 0, 216, 240)] == [0, 0, 1000, 1000]
+    assert scale.maturity(Sex.FEMALE, 203) < scale.maturity(Sex.FEMALE, 204) == 1000
 
 
 @pytest.mark.parametrize("standard", [CHN, RUS])
 def test_every_stage_is_described_from_no_centre_to_the_last(standard):
-    for bone in chn.bones(standard):
+    for bone in STAGING[standard].bones:
         texts = [
-            str(stage_description(standard, bone, stage)) for stage in range(len(chn.stage_labels(standard, bone)))
+            str(STAGING[standard].describe(bone, stage)) for stage in range(len(STAGING[standard].stage_labels(bone)))
         ]
         assert "No ossification centre" in texts[0]
         assert bone in ("capitate", "hamate") or "Fusion is complete" in texts[-1]

@@ -2,12 +2,14 @@ import pytest
 
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.rus_chn import RUS_CHN
 from di_desktop.clinical.verdict import Verdict, verdict
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 
 
-def judged(bone, calendar, sex=Sex.MALE, standard=Standard.GREULICH_PYLE, is_exact=True):
+def judged(bone, calendar, sex=Sex.MALE, standard=GREULICH_PYLE, is_exact=True):
     return verdict(FinalAge(bone, standard, Origin.READER), CalendarAge(calendar, is_exact), sex)
 
 
@@ -48,5 +50,5 @@ def test_the_ends(sex, last, last_sd):
 
 def test_none_for_whole_years_or_another_standard():
     assert judged(120, 120, is_exact=False) is None
-    assert judged(120, 120, standard=Standard.CHN) is None
-    assert judged(120, 120, standard=Standard.RUS_CHN) is None
+    assert judged(120, 120, standard=CHN.key) is None
+    assert judged(120, 120, standard=RUS_CHN.key) is None

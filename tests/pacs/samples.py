@@ -18,7 +18,9 @@ from di_desktop.reports.dicom.objects import result_objects
 from tests.imaging.builders import dataset, gradient
 
 SIGNATURE = Signature("王医生", datetime(2026, 1, 16, 9, 30, tzinfo=UTC), reviewer="Dr Li")
-FIGURES = Figures(128.0, 132.0, "normal", z_score=-0.4, chn=Maturity(712, 125.5, True), chn_scores={"wrist": 61.5})
+FIGURES = Figures(
+    128.0, 132.0, "normal", z_score=-0.4, staged={"chn": Maturity(712, 125.5, True)}, chn_scores={"wrist": 61.5}
+)
 PICTURE = np.arange(33 * 21 * 3).astype(np.uint8).reshape(33, 21, 3)
 PDF = b"%PDF-1.4\n%%EOF\n"
 

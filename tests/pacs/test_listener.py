@@ -9,9 +9,9 @@ from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.dimse import link
+from di_desktop.pacs.dimse.listener import Listener
 from di_desktop.pacs.dimse.server import AT_ONCE
 from di_desktop.pacs.interface import Delivery, PacsError
-from di_desktop.pacs.listener import Listener
 from di_desktop.reports.dicom.objects import file_bytes
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Sender
 from tests.pacs.samples import image, parsed, series, signed_objects

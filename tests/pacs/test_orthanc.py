@@ -14,8 +14,8 @@ from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.pacs import queries
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.dimse import client as dimse
+from di_desktop.pacs.dimse.listener import Listener
 from di_desktop.pacs.interface import Answer, Delivery, PacsError, Query, Retrieval
-from di_desktop.pacs.listener import Listener
 from di_desktop.pacs.web import qido
 from di_desktop.reports.dicom.objects import file_bytes
 from di_desktop.settings.pacs import Sender

@@ -13,12 +13,15 @@ from pydicom import Dataset, config
 from pydicom.uid import MultiFrameGrayscaleWordSecondaryCaptureImageStorage
 from pydicom.valuerep import validate_value
 
-from di_desktop.clinical import chn
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.rus_chn import RUS_CHN
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.identity import is_own_export
 from di_desktop.domain.patient import Patient, Sex
-from di_desktop.domain.reading import FinalChoice, Origin, Standard
+from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.domain.signature import Withdrawal
+from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.imaging.reader import read_dataset
 from di_desktop.imaging.source import Source
 from di_desktop.reports.dicom import valid
@@ -31,7 +34,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pydicom")
 
 SIGNED = Version("key", SIGNATURE)
 AMENDED = Version("key", replace(SIGNATURE, version=2, signed_at=SIGNATURE.signed_at + timedelta(hours=1)), SIGNATURE)
-MANUAL = {"assessment": None, "found": None, "final": FinalChoice(Origin.READER, Standard.GREULICH_PYLE, 90.0)}
+MANUAL = {"assessment": None, "found": None, "final": FinalChoice(Origin.READER, GREULICH_PYLE, 90.0)}
 
 
 @pytest.fixture
@@ -109,11 +112,11 @@ def test_the_report_holds_the_figures(export, tmp_path):
     assert {each.ReferencedSOPSequence[0].ReferencedSOPInstanceUID for each in images} == {source.SOPInstanceUID}
 
 
-@pytest.mark.parametrize(("standard", "code"), [(Standard.CHN, "CHN"), (Standard.RUS_CHN, "RUS-CHN")])
+@pytest.mark.parametrize(("standard", "code"), [(CHN.key, "CHN"), (RUS_CHN.key, "RUS-CHN")])
 def test_a_final_age_from_a_worksheet_names_its_standard(export, standard, code):
     source = image()
-    figures = Figures(119.5, chn=Maturity(700, 119.5), rus_chn=Maturity(400, 119.5))
-    staged = {f"{standard}_stages": dict.fromkeys(chn.bones(standard), 5)}
+    figures = Figures(119.5, staged={"chn": Maturity(700, 119.5), "rus_chn": Maturity(400, 119.5)})
+    staged = {"stages": {standard: dict.fromkeys(STAGING[standard].bones, 5)}}
     report, *_ = export(source, reading_of(source, final=FinalChoice(Origin.WORKSHEET, standard), **staged), figures)
     final = group(report, "Final bone age")
     assert [values(final, each) for each in ("85151-9", "85150-1", "ORIGIN")] == [[119.5], [code], ["WORKSHEET"]]
@@ -123,7 +126,7 @@ def test_a_final_age_from_a_worksheet_names_its_standard(export, standard, code)
 
 @pytest.mark.parametrize("origin", [Origin.WORKSHEET, Origin.READER])
 def test_the_networks_age_never_goes_under_the_name_of_an_incomplete_choice(origin):
-    reading = reading_of(source := image(), final=FinalChoice(origin, Standard.CHN))
+    reading = reading_of(source := image(), final=FinalChoice(origin, CHN.key))
     report, *_ = result_objects(source, reading, FIGURES, Version("key"), PICTURE, PDF)
     assert [values(group(report, "Final bone age"), each) for each in ("85150-1", "ORIGIN")] == [
         ["252956001"],

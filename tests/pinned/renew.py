@@ -6,13 +6,13 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 import di_desktop
-from di_desktop.clinical import chn
+from di_desktop.clinical.standards.rus_chn import RUS_CHN
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import GrowthInputs
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice
 from di_desktop.domain.signature import Signature
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.build import build_report
 from di_desktop.reports.text import report_text
 from di_desktop.settings.folders import SAMPLE
@@ -31,14 +31,13 @@ def report_texts():
     staged = reading(
         100,
         sex=Sex.FEMALE,
-        chn_stages={"radius": 6},
-        rus_chn_stages=dict.fromkeys(chn.bones(Standard.RUS_CHN), 5),
-        final=FinalChoice(Origin.WORKSHEET, Standard.RUS_CHN),
+        stages={"chn": {"radius": 6}, "rus_chn": dict.fromkeys(RUS_CHN.bones, 5)},
+        final=FinalChoice(Origin.WORKSHEET, RUS_CHN.key),
     )
     followed = reading(
         150,
         growth=GrowthInputs(height_cm=148, height_date=EXPOSURE, mother_cm=162, father_cm=176),
-        typed_earlier=(EarlierResult(date(2025, 3, 1), 130, Standard.GREULICH_PYLE, Origin.READER),),
+        typed_earlier=(EarlierResult(date(2025, 3, 1), 130, GREULICH_PYLE, Origin.READER),),
         impression="Advanced bone age.",
     )
     edited = rescored(reading(), replace(placement(), excluded=frozenset({"dip4"})), pip2=180)

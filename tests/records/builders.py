@@ -13,7 +13,7 @@ from di_desktop.records import pixels, studies
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record
 from di_desktop.settings.folders import archive_folder
-from di_desktop.workflow.studies import put
+from di_desktop.workflow.studies.editing import put
 from tests.reports.readings import reading
 
 ROOT = Path(__file__).parents[2]

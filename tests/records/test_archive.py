@@ -16,7 +16,7 @@ from di_desktop.records import schema, studies
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.errors import ArchiveError, DamagedError, DamagedRecordError, DeletedError
 from di_desktop.records.record import Record
-from di_desktop.workflow.studies import delete, load, put, save, source_of
+from di_desktop.workflow.studies.editing import delete, load, put, save, source_of
 from tests.records.builders import add, contents
 from tests.reports.readings import assessment, reading, unscored
 

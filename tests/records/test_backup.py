@@ -8,8 +8,8 @@ from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.backup import back_up, restore
 from di_desktop.records.errors import ArchiveError, BusyError, DamagedError
 from di_desktop.records.worklist import Selection
-from di_desktop.workflow.sending import unsent
-from di_desktop.workflow.studies import search
+from di_desktop.workflow.studies.editing import search
+from di_desktop.workflow.studies.sending import unsent
 from tests.records.builders import add
 
 

@@ -14,13 +14,13 @@ from di_desktop.records.record import State
 from di_desktop.records.schema import MIGRATIONS
 from di_desktop.records.worklist import Order, Selection
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.case import case_of
-from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.fingerprints import catch_up
-from di_desktop.workflow.follow_up import follow_up
-from di_desktop.workflow.sending import unsent
-from di_desktop.workflow.signing import history
-from di_desktop.workflow.studies import lines, load, search
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.editing import lines, load, search
+from di_desktop.workflow.studies.fingerprints import catch_up
+from di_desktop.workflow.studies.follow_up import follow_up
+from di_desktop.workflow.studies.sending import unsent
+from di_desktop.workflow.studies.signing import history
 from tests.reports.readings import reading as scored
 from tests.workflow.day import draft, off_joints, pdf_text, score_all, signed
 
@@ -44,7 +44,11 @@ def test_nothing_is_lost(stored):
         {"ip1"},
         set(),
     )
-    assert (reading.chn_stages, reading.growth.height_cm, reading.typed_earlier[0].months) == ({"radius": 5}, 140, 100)
+    assert (reading.stages.get("chn", {}), reading.growth.height_cm, reading.typed_earlier[0].months) == (
+        {"radius": 5},
+        140,
+        100,
+    )
     assert [version.signature.reason for version in history(stored, 2)] == ["", "Finding overlooked"]
     assert "Short fourth metacarpal" in pdf_text(document_of(stored, 2, Settings()).pdf)
     assert [result.months for result in follow_up(stored, 2).results] == [126]

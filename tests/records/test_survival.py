@@ -9,7 +9,7 @@ import pytest
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
-from di_desktop.workflow.studies import lines, load, search, source_of
+from di_desktop.workflow.studies.editing import lines, load, search, source_of
 from tests.records.builders import add, python
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX permissions")
@@ -21,7 +21,7 @@ from pathlib import Path
 from di_desktop.records.archive import Archive
 from di_desktop.records.backup import back_up
 from di_desktop.records.errors import ArchiveError
-from di_desktop.workflow.studies import delete, load, save
+from di_desktop.workflow.studies.editing import delete, load, save
 from tests.records.builders import add
 
 folder = Path(sys.argv[1])
@@ -93,7 +93,7 @@ def test_no_acknowledged_change_is_lost_to_a_kill(tmp_path):
 SMALL_DISK = """
 from contextlib import suppress
 from di_desktop.records.worklist import Selection
-from di_desktop.workflow.studies import search, source_of
+from di_desktop.workflow.studies.editing import search, source_of
 from tests.records.builders import contents
 
 disk, folder, elsewhere = folder / "disk", folder / "disk" / "archive", folder / "elsewhere"

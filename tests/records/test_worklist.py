@@ -7,7 +7,7 @@ from di_desktop.clinical.verdict import Category
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
-from di_desktop.workflow.studies import confirmed_worksheets, delete, lines, load, save, search
+from di_desktop.workflow.studies.editing import confirmed_worksheets, delete, lines, load, save, search
 from tests.records.builders import add
 from tests.reports.readings import reading, unscored
 
@@ -75,7 +75,7 @@ def test_no_age_is_listed_while_it_is_out_of_date(three):
 
 def test_only_whole_worksheets_count_as_confirmed(archive):
     bones = [bone for fit in reading().fits.for_sex(Sex.MALE).values() for bone in fit.bones]
-    whole = reading(chn_stages=dict.fromkeys(bones, 3))
-    add(archive, reading(chn_stages=dict.fromkeys(bones[1:], 3)))
+    whole = reading(stages={"chn": dict.fromkeys(bones, 3)})
+    add(archive, reading(stages={"chn": dict.fromkeys(bones[1:], 3)}))
     scored, waiting = add(archive, whole), add(archive, replace(whole, assessment=None))
     assert confirmed_worksheets(archive) == [scored, waiting]

@@ -15,9 +15,9 @@ from di_desktop.records import studies
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record, State
 from di_desktop.records.worklist import Order, Selection
-from di_desktop.workflow.follow_up import follow_up
-from di_desktop.workflow.scoring import ScoringQueue
-from di_desktop.workflow.studies import delete, lines, put, search
+from di_desktop.workflow.studies.editing import delete, lines, put, search
+from di_desktop.workflow.studies.follow_up import follow_up
+from di_desktop.workflow.studies.scoring import ScoringQueue
 from tests.reports.readings import reading
 from tests.workflow.day import edit
 

@@ -5,14 +5,14 @@ from datetime import date
 
 import numpy as np
 
-from di_desktop.clinical import chn
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.domain.anatomy import CHN_ROIS, ROIS
 from di_desktop.domain.assessment import Assessment, Location, RoiScore
 from di_desktop.domain.fits import Fits, Line, RoiFit
 from di_desktop.domain.geometry import Frame
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.radiograph import Radiograph
-from di_desktop.domain.reading import Reading, Standard
+from di_desktop.domain.reading import Reading
 from di_desktop.domain.typical_hand import typical_placement
 
 VERSION = "test-weights"
@@ -21,7 +21,7 @@ EXPOSURE = date(2026, 3, 14)
 
 def proportional_fits(version=VERSION):
     def line(sex, bone):
-        return Line(float(chn.stage_scores(Standard.CHN, sex, bone)[-1]) / 1000, 0.0)
+        return Line(float(CHN.stage_scores(sex, bone)[-1]) / 1000, 0.0)
 
     rois = (
         RoiFit(sex, roi.name, {bone: line(sex, bone) for bone in roi.chn_bones}, 50) for sex in Sex for roi in CHN_ROIS

@@ -4,14 +4,17 @@ from datetime import UTC, date, datetime
 import msgspec
 import pytest
 
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.rus_chn import RUS_CHN
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.growth import GrowthInputs, HeightUnit
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex, StatedAge
-from di_desktop.domain.reading import FinalChoice, Origin, Reading, Standard
+from di_desktop.domain.reading import FinalChoice, Origin, Reading
 from di_desktop.domain.signature import Signature, Withdrawal
+from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.reports.build import build_report
 from di_desktop.reports.identity import with_free_text
 from di_desktop.reports.text import report_text
@@ -86,7 +89,7 @@ def test_beyond_the_table_the_difference_is_given():
 
 
 def test_the_readers_age_is_final_and_the_networks_stays_on_record():
-    words = text(reading(final=FinalChoice(Origin.READER, Standard.RUS_CHN, 100)))
+    words = text(reading(final=FinalChoice(Origin.READER, RUS_CHN.key, 100)))
     assert "Bone age: 8 y 4 m (RUS-CHN standard for boys, entered by the reader)" in words
     assert "Networks' age: 10 y 6 m (126.0 months), Greulich-Pyle" in words
     assert "Difference: -20 months" in words
@@ -143,7 +146,7 @@ def test_disagreeing_and_off_joint_rois():
             "age of 7 y (whole years only), but the dates give 10 y 0 m",
         ),
         (reading(calendar_months=-1), "birth is after the exposure"),
-        (reading(final=FinalChoice(Origin.WORKSHEET, Standard.CHN)), "incomplete"),
+        (reading(final=FinalChoice(Origin.WORKSHEET, CHN.key)), "incomplete"),
         (reading(final=FinalChoice(Origin.READER, months=1260)), "out of range"),
     ],
 )
@@ -185,7 +188,7 @@ def test_growth_in_inches():
 
 def test_follow_up_joint_by_joint():
     before = EarlierResult(
-        date(2025, 3, 14), 111, Standard.GREULICH_PYLE, Origin.NETWORKS, (106, 116), "old", (None, *[111] * 16)
+        date(2025, 3, 14), 111, GREULICH_PYLE, Origin.NETWORKS, (106, 116), "old", (None, *[111] * 16)
     )
     section = build_report(reading(), earlier=[before]).follow_up
     assert str(section.studies.rows[1][-1]) == "1.2 ± 1.1 years since 2025-03-14 (across model versions)"
@@ -200,7 +203,7 @@ def test_a_full_reading_survives_json():
     full = reading(
         growth=GrowthInputs(140, EXPOSURE, confirmed_cm=(140,)),
         typed_earlier=(EarlierResult(date(2025, 1, 1), 100),),
-        chn_stages={"radius": 6},
+        stages={"chn": {"radius": 6}},
     )
     assert build_report(msgspec.json.decode(msgspec.json.encode(full), type=Reading)) == build_report(full)
 

@@ -24,7 +24,7 @@ FULL = rescored(
         name="O\u2019Neill^Ming=王^小明",
         growth=GrowthInputs(138, EXPOSURE, 160, 176),
         typed_earlier=(EarlierResult(date(2025, 1, 9), 100),),
-        chn_stages={"radius": 6},
+        stages={"chn": {"radius": 6}},
         image_warnings=(Message("{name} is raw data.", (("name", "PID-4711"),)),),
         findings="王小明的手。 Ming (acc-90210), born 2016-03-14, has forming centres.",
     ),

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from di_desktop.clinical.fits import SHIPPED_FITS, read_fits
+from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits
 from di_desktop.domain.patient import Sex
 from di_desktop.training.chn_fits import CARPUS, fits_of, read_stages
 from di_desktop.training.labels import DataError, Label

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.fits import read_fits
+from di_desktop.clinical.chn_fits.files import read_fits
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.description import read_description
 from di_desktop.settings.folders import SAMPLE

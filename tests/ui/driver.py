@@ -12,8 +12,8 @@ from di_desktop.domain.assessment import Location
 from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Window
 from di_desktop.networks.description import shipped_version
-from di_desktop.workflow.case import case_of
-from di_desktop.workflow.studies import load
+from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.editing import load
 from tests.imaging.builders import dicom_bytes
 from tests.records.builders import add
 from tests.reports import readings

@@ -9,13 +9,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from di_desktop.clinical.fits import active_fits, site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import active_fits, site_fits_path, write_fits
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.commands import MENUS
 from di_desktop.ui.panel.worksheet import STAGE_KEYS
-from di_desktop.workflow.graded_table import columns
+from di_desktop.workflow.site.graded_table import columns
 from tests.clinical.graded import graded_hands
 from tests.imaging.builders import dicom_bytes, write
 from tests.reports import readings
@@ -166,7 +166,7 @@ def test_a_sites_fits_are_refitted_for_new_weights_and_compared_before_they_are_
     for hand in graded_hands():
         scored = hand.assessment
         found = {"placement": scored.placement, "assessment": scored, "found": scored}
-        empty.add(readings.reading(sex=scored.sex, chn_stages=hand.stages, **found))
+        empty.add(readings.reading(sex=scored.sex, stages={"chn": hand.stages}, **found))
     empty.command("site_fits")
     dialog = empty.dialog()
     dialog.from_worksheets.click()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.growth import GrowthInputs
-from di_desktop.workflow.studies import delete
+from di_desktop.workflow.studies.editing import delete
 from tests.reports import readings
 
 
@@ -99,7 +99,7 @@ def test_keys_after_a_step_act_on_the_next_image_and_leave_the_last_draft_alone(
     after = empty.stored(children[1]).reading
     assert empty.stored(children[0]).reading == before
     assert (after.placement.excluded, after.findings, after.growth) == ({ROIS[1].name}, "", GrowthInputs())
-    assert (after.chn_stages, after.rus_chn_stages, empty.window.worklist.search.text()) == ({}, {}, "")
+    assert (after.stages, empty.window.worklist.search.text()) == ({}, "")
 
 
 def test_the_list_keeps_the_focus_while_it_is_browsed(empty, children):
@@ -167,7 +167,21 @@ def test_each_worksheet_starts_at_its_first_open_bone(reader):
     write("1234512345123")
     report = reader.editor.report
     assert [bone.confirmed_stage for bone in report.chn.rows] == [1] * 5 + [2] * 9
-    assert [bone.confirmed_stage for bone in report.rus_chn.rows] == [1, 2, 3, 4, 5, 1, 2, 3, 4, 5, 1, 2, 3]
+    assert [bone.confirmed_stage for bone in report.worksheets["rus_chn"].rows] == [
+        1,
+        2,
+        3,
+        4,
+        5,
+        1,
+        2,
+        3,
+        4,
+        5,
+        1,
+        2,
+        3,
+    ]
 
 
 def test_findings_are_continued_at_their_end(empty, children):

@@ -9,8 +9,8 @@ from pydicom import dcmread
 from PySide6.QtCore import Qt
 
 from di_desktop.domain.patient import Sex
-from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.signing import history
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.studies.signing import history
 from tests.imaging.builders import hand_bytes, to_bytes, write
 from tests.records.builders import ROOT
 from tests.workflow.day import pdf_text

@@ -13,7 +13,7 @@ from di_desktop.pacs.secrets import load_secret
 from di_desktop.records import outbox
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Sender
 from di_desktop.settings.preferences import Settings, load_settings
-from di_desktop.workflow.documents import document_of
+from di_desktop.workflow.exports.documents import document_of
 from tests.imaging.builders import dicom_bytes, hand_bytes, write
 from tests.pacs.samples import image, parsed, series
 from tests.pacs.servers import CAPTURES_ONLY, LOOPBACK, PROTOCOLS, dcmtk, free_port, push, running

@@ -12,7 +12,7 @@ from di_desktop.records import archive as archives
 from di_desktop.settings.folders import archive_folder
 from di_desktop.settings.preferences import Settings
 from di_desktop.ui.desk import Desk
-from di_desktop.workflow.studies import delete
+from di_desktop.workflow.studies.editing import delete
 from tests.imaging.builders import dicom_bytes, write
 from tests.reports import readings
 from tests.workflow.day import edit, signed

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from di_desktop.clinical.fits import site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import site_fits_path, write_fits
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.messages import msg
 from tests.reports import readings

@@ -6,9 +6,9 @@ from datetime import date
 from msgspec.structs import replace as with_settings
 from PySide6.QtGui import QGuiApplication
 
-from di_desktop.domain.standards import Standard
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.networks.description import shipped_version
-from di_desktop.workflow.documents import document_of
+from di_desktop.workflow.exports.documents import document_of
 from tests.reports import readings
 from tests.workflow.day import pdf_text
 
@@ -120,7 +120,7 @@ def test_a_typed_result_needs_its_standard_and_gives_no_gain_across_standards(re
         dialog.standard.put(standard)
         dialog.accept()
         assert dialog.problem.text().startswith(problem)
-    dialog.standard.put(Standard.CHN)
+    dialog.standard.put(CHN.key)
     dialog.accept()
     reader.settle()
     assert [visit.gain for visit in reader.editor.report.follow_up.visits] == [None, None]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from di_desktop.domain.patient import Sex
 from di_desktop.records.worklist import Order
-from di_desktop.workflow import importing
+from di_desktop.workflow.studies import importing
 from tests.imaging.builders import dicom_bytes, gradient, write, zip_bytes
 from tests.records.builders import contents
 from tests.reports import readings

@@ -10,7 +10,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.ui.worklist.housekeeping import ExportDialog
-from di_desktop.workflow.signing import amend, history
+from di_desktop.workflow.studies.signing import amend, history
 from tests.reports import readings
 from tests.workflow.day import arrive, correct, edit, signed
 from tests.workflow.test_sending import server

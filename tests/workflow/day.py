@@ -6,13 +6,13 @@ from io import BytesIO
 from pypdf import PdfReader
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.fits import site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import site_fits_path, write_fits
 from di_desktop.domain.assessment import Location
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.importing import import_received
-from di_desktop.workflow.scoring import ScoringQueue
-from di_desktop.workflow.signing import sign
-from di_desktop.workflow.studies import lines, load, save
+from di_desktop.workflow.studies.editing import lines, load, save
+from di_desktop.workflow.studies.importing import import_received
+from di_desktop.workflow.studies.scoring import ScoringQueue
+from di_desktop.workflow.studies.signing import sign
 from tests.imaging.builders import dicom_bytes, gradient
 from tests.records.builders import add
 from tests.reports.readings import VERSION, assessment, placement, proportional_fits

@@ -4,7 +4,7 @@ import pytest
 
 from di_desktop.domain.messages import msg
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.exporting import export_csv, export_pdfs
+from di_desktop.workflow.exports.from_archive import export_csv, export_pdfs
 from tests.imaging.builders import dicom_bytes
 from tests.records.builders import add
 from tests.reports.readings import reading, unscored

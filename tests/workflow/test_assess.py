@@ -76,7 +76,7 @@ def test_an_unclear_hand_is_asked_for_and_each_hand_has_its_own_result(radiograp
     other = replace(scored.placement, hand=hand, centres=hand.centres)
     unclear = replace(new_reading(radiograph), location=Location((scored.placement, other), None))
     assert "which hand" in str(standing(analyse(unclear, radiograph, analyser)).reason)
-    first = replace(analyse(choose_hand(unclear, 0), radiograph, analyser), chn_stages={"radius": 3})
+    first = replace(analyse(choose_hand(unclear, 0), radiograph, analyser), stages={"chn": {"radius": 3}})
     assert choose_hand(first, 0) is first
     second = analyse(choose_hand(first, 1), radiograph, analyser)
-    assert (second.found.placement, second.assessment.placement, second.chn_stages) == (other, other, {})
+    assert (second.found.placement, second.assessment.placement, second.stages.get("chn", {})) == (other, other, {})

@@ -13,10 +13,10 @@ from di_desktop.imaging.source import Source
 from di_desktop.reports.build import build_report
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import Standing, Status, new_reading
-from di_desktop.workflow.export import dicom_objects, write_dicom
-from di_desktop.workflow.export_files import export_stem, write_new
-from di_desktop.workflow.spreadsheet import spreadsheet
-from di_desktop.workflow.summary import summarise
+from di_desktop.workflow.exports.dicom import dicom_objects, write_dicom
+from di_desktop.workflow.exports.new_files import export_stem, write_new
+from di_desktop.workflow.exports.spreadsheet import spreadsheet
+from di_desktop.workflow.exports.summary import summarise
 from tests.imaging.builders import dicom_bytes, read, write
 from tests.reports import readings
 

@@ -6,14 +6,14 @@ from pydicom import uid
 from di_desktop.domain.errors import ProductError
 from di_desktop.records import outbox
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.case import case_of, needing_check
-from di_desktop.workflow.filing import choose_owner
-from di_desktop.workflow.fingerprints import catch_up
-from di_desktop.workflow.follow_up import follow_up
-from di_desktop.workflow.importing import import_received
-from di_desktop.workflow.sending import parcels, send, to_remove
-from di_desktop.workflow.signing import history
-from di_desktop.workflow.studies import ConflictError, delete, load
+from di_desktop.workflow.studies.case import case_of, needing_check
+from di_desktop.workflow.studies.editing import ConflictError, delete, load
+from di_desktop.workflow.studies.filing import choose_owner
+from di_desktop.workflow.studies.fingerprints import catch_up
+from di_desktop.workflow.studies.follow_up import follow_up
+from di_desktop.workflow.studies.importing import import_received
+from di_desktop.workflow.studies.sending import parcels, send, to_remove
+from di_desktop.workflow.studies.signing import history
 from tests.imaging.builders import dicom_bytes
 from tests.workflow.day import arrive, correct, score_all, signed
 

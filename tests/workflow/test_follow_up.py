@@ -6,10 +6,10 @@ import pytest
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
-from di_desktop.workflow.case import case_of, citing_lapsed, needing_check
-from di_desktop.workflow.follow_up import MOST_SHOWN, follow_up, link
-from di_desktop.workflow.signing import amend, history, withdraw
-from di_desktop.workflow.studies import ConflictError, delete, load
+from di_desktop.workflow.studies.case import case_of, citing_lapsed, needing_check
+from di_desktop.workflow.studies.editing import ConflictError, delete, load
+from di_desktop.workflow.studies.follow_up import MOST_SHOWN, follow_up, link
+from di_desktop.workflow.studies.signing import amend, history, withdraw
 from tests.records.builders import add
 from tests.reports.readings import reading
 from tests.workflow.day import correct, draft, edit, signed

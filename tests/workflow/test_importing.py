@@ -10,10 +10,10 @@ from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
-from di_desktop.workflow.follow_up import follow_up, link
-from di_desktop.workflow.importing import import_paths, import_received
-from di_desktop.workflow.scoring import image_of
-from di_desktop.workflow.studies import load, search
+from di_desktop.workflow.studies.editing import load, search
+from di_desktop.workflow.studies.follow_up import follow_up, link
+from di_desktop.workflow.studies.importing import import_paths, import_received
+from di_desktop.workflow.studies.scoring import image_of
 from tests.imaging.builders import dataset, dicom_bytes, gradient, item, picture_bytes, to_bytes, write, zip_bytes
 from tests.workflow.day import correct, score_all, state
 

@@ -5,11 +5,11 @@ from di_desktop.domain.patient import Sex
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.follow_up import follow_up
-from di_desktop.workflow.importing import import_paths
-from di_desktop.workflow.signing import history
-from di_desktop.workflow.studies import load
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.studies.editing import load
+from di_desktop.workflow.studies.follow_up import follow_up
+from di_desktop.workflow.studies.importing import import_paths
+from di_desktop.workflow.studies.signing import history
 from tests.imaging.builders import hand_bytes, write
 from tests.workflow.day import correct, edit, pdf_text, score_all, signed, state
 

@@ -7,15 +7,15 @@ import pytest
 from pydicom.uid import ExplicitVRLittleEndian, generate_uid
 
 from di_desktop.pacs.connect import connect
+from di_desktop.pacs.dimse.listener import Listener
 from di_desktop.pacs.interface import Query
-from di_desktop.pacs.listener import Listener
 from di_desktop.records.worklist import Selection
 from di_desktop.settings.pacs import Listening, PacsSettings, Sender
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.importing import import_received
-from di_desktop.workflow.sending import send_due, unsent
-from di_desktop.workflow.studies import search
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.studies.editing import search
+from di_desktop.workflow.studies.importing import import_received
+from di_desktop.workflow.studies.sending import send_due, unsent
 from tests.imaging.builders import dicom_bytes, hand_bytes, write
 from tests.pacs.samples import parsed
 from tests.pacs.servers import LOOPBACK, PROTOCOLS, free_port, isolated_network, orthanc, push, start_orthanc

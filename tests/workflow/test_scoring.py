@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from di_desktop.clinical.fits import site_fits_path
+from di_desktop.clinical.chn_fits.files import site_fits_path
 from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
-from di_desktop.workflow.importing import import_received
-from di_desktop.workflow.scoring import ScoringQueue, image_of, rescore
-from di_desktop.workflow.studies import ConflictError, choose_frame, delete, load, save
+from di_desktop.workflow.studies.editing import ConflictError, choose_frame, delete, load, save
+from di_desktop.workflow.studies.importing import import_received
+from di_desktop.workflow.studies.scoring import ScoringQueue, image_of, rescore
 from tests.imaging.builders import dicom_bytes, gradient
 from tests.reports.readings import placement
 from tests.workflow.day import Networks, correct, edit, score_all, state
@@ -60,9 +60,9 @@ def test_of_several_frames_the_reader_chooses_and_nothing_carries_over(archive):
     choose_frame(archive, study, 1)
     score_all(archive, queue=queue)
     assert opened(archive, study).radiograph.pixels.max() == 2047
-    edit(archive, study, placement=MOVED, chn_stages={"radius": 3})
+    edit(archive, study, placement=MOVED, stages={"chn": {"radius": 3}})
     other = choose_frame(archive, study, 0).reading
-    assert (other.placement, other.assessment, other.chn_stages) == (None, None, {})
+    assert (other.placement, other.assessment, other.stages.get("chn", {})) == (None, None, {})
 
 
 def test_text_typed_while_the_networks_run_is_kept_with_their_result(archive):

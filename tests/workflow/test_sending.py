@@ -15,8 +15,17 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import ParcelState
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.sending import KIND_NAMES, mark_removed, parcels, retry, send, send_due, to_remove, unsent
-from di_desktop.workflow.signing import amend, discard_amendment, withdraw
+from di_desktop.workflow.studies.sending import (
+    KIND_NAMES,
+    mark_removed,
+    parcels,
+    retry,
+    send,
+    send_due,
+    to_remove,
+    unsent,
+)
+from di_desktop.workflow.studies.signing import amend, discard_amendment, withdraw
 from tests.reports.readings import reading
 from tests.workflow.day import correct, draft, signed
 

@@ -4,19 +4,20 @@ from datetime import date
 
 import pytest
 
+from di_desktop.clinical.standards.chn import CHN
 from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.reading import FinalChoice, Origin, Standard
+from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.records.record import State
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.case import case_of
-from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.exporting import export_csv, export_dicom, export_pdfs
-from di_desktop.workflow.plausibility import doubts
-from di_desktop.workflow.scoring import rescore
-from di_desktop.workflow.signing import amend, discard_amendment, history, obstacle, sign, withdraw
-from di_desktop.workflow.studies import ConflictError, LockedError, delete, lines, load, save
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.exports.from_archive import export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.editing import ConflictError, LockedError, delete, lines, load, save
+from di_desktop.workflow.studies.plausibility import doubts
+from di_desktop.workflow.studies.scoring import rescore
+from di_desktop.workflow.studies.signing import amend, discard_amendment, history, obstacle, sign, withdraw
 from tests.reports.readings import placement, reading, unscored
 from tests.workflow.day import Networks, correct, draft, edit, pdf_text, signed, state
 
@@ -148,7 +149,7 @@ def test_exports_can_leave_the_identity_out(archive, three, tmp_path):
         (66, 72, FinalChoice(Origin.READER, months=186.0), ["networks", "calendar"]),
         (66, 72, FinalChoice(Origin.READER, months=90.0), ["networks"]),
         (66, 72, FinalChoice(Origin.READER, months=78.0), []),
-        (66, 72, FinalChoice(Origin.READER, Standard.CHN, 92.0), []),
+        (66, 72, FinalChoice(Origin.READER, CHN.key, 92.0), []),
         (126, 72, FinalChoice(), ["calendar"]),
         (66, 120, FinalChoice(), ["calendar"]),
         (216, 400, FinalChoice(), []),

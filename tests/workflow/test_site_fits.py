@@ -2,15 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from di_desktop.clinical.fits import active_fits, read_fits, site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import active_fits, read_fits, site_fits_path, write_fits
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import SAMPLE
-from di_desktop.workflow.graded_table import columns, read_graded_table
-from di_desktop.workflow.site_fits import adopt, hands_from_files, hands_from_worksheets, propose
-from di_desktop.workflow.studies import confirmed_worksheets, load
+from di_desktop.workflow.site.graded_table import columns, read_graded_table
+from di_desktop.workflow.site.site_fits import adopt, hands_from_files, hands_from_worksheets, propose
+from di_desktop.workflow.studies.editing import confirmed_worksheets, load
 from tests.clinical.graded import graded_hands, stages_at
 from tests.reports.readings import VERSION, placement, proportional_fits, reading
 from tests.workflow.day import Networks, draft, off_joints, signed
@@ -78,7 +78,7 @@ def test_files_are_scored_or_left_out_with_the_cause(tmp_path, analyser):
 
 def test_worksheets_of_former_weights_are_scored_in_memory_with_their_own_rois(archive):
     moved = placement().with_centre("dip3", Point(1.0, 2.0))
-    before = signed(archive, draft(archive, reading(placed=moved, chn_stages=STAGES)))
+    before = signed(archive, draft(archive, reading(placed=moved, stages={"chn": STAGES})))
     newer = Networks(140.0, "newer")
     write_fits(site_fits_path(), proportional_fits(VERSION))
     (hand,) = hands_from_worksheets(archive, confirmed_worksheets(archive), newer)
@@ -87,7 +87,7 @@ def test_worksheets_of_former_weights_are_scored_in_memory_with_their_own_rois(a
 
 
 def test_worksheets_that_cannot_count_are_left_out_with_the_cause(archive):
-    whole = reading(chn_stages=STAGES)
+    whole = reading(stages={"chn": STAGES})
     without_bone = replace(whole, placement=replace(placement(), excluded=frozenset({"dip5"})))
     studies = [draft(archive, each) for each in (whole, off_joints(whole, 9), without_bone)]
     hand, off, excluded = hands_from_worksheets(archive, studies, Networks(140.0))

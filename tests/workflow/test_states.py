@@ -13,14 +13,14 @@ from di_desktop.records.record import Record, State
 from di_desktop.reports.build import build_report
 from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.case import case_of
-from di_desktop.workflow.documents import document_of
-from di_desktop.workflow.exporting import export_csv
-from di_desktop.workflow.follow_up import follow_up
-from di_desktop.workflow.plausibility import doubts
-from di_desktop.workflow.signing import amend, obstacle
-from di_desktop.workflow.states import state_of
-from di_desktop.workflow.studies import lines, load
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.exports.from_archive import export_csv
+from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.editing import lines, load
+from di_desktop.workflow.studies.follow_up import follow_up
+from di_desktop.workflow.studies.plausibility import doubts
+from di_desktop.workflow.studies.signing import amend, obstacle
+from di_desktop.workflow.studies.states import state_of
 from tests.reports.readings import placement, reading
 from tests.workflow.day import draft, edit, off_joints, pdf_text, signed, state
 

@@ -51,12 +51,19 @@ def fits(value: bytes, encodings: list[str], is_name: bool) -> bool:
     """Whether the bytes read as text in these character sets. Most bytes decode in most sets, so the text is judged."""
     if is_plain(value):
         return True
-    from ftfy.badness import is_bad  # It is slow to import, and most headers are ASCII.
-
     text = decoded(value, encodings, is_name)
-    if _UNDECODED.search(text) or _LATIN_1_RUN.search(text) or is_bad(text) or _is_misread_utf_8(value, text):
+    if looks_garbled(text) or _is_misread_utf_8(value, text):
         return False
     return all(_is_spelt_like_a_word(group, is_name) for group in text.split("="))
+
+
+def looks_garbled(text: str) -> bool:
+    """Whether the text shows the marks of having been decoded in the wrong character set."""
+    if text.isascii():
+        return bool(_UNDECODED.search(text))
+    from ftfy.badness import is_bad  # It is slow to import, and most headers are ASCII.
+
+    return bool(_UNDECODED.search(text) or _LATIN_1_RUN.search(text) or is_bad(text))
 
 
 def _is_misread_utf_8(value: bytes, text: str) -> bool:

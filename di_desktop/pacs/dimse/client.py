@@ -15,6 +15,7 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs import queries
 from di_desktop.pacs.dimse.association import Call
 from di_desktop.pacs.dimse.link import ECHO, IMAGE_CLASSES, OTHER_SYNTAXES, OUT_OF_RESOURCES, PLAIN_SYNTAXES, SUCCESS
+from di_desktop.pacs.dimse.listener import Listener
 from di_desktop.pacs.intake import Intake
 from di_desktop.pacs.interface import (
     DUPLICATE,
@@ -28,7 +29,6 @@ from di_desktop.pacs.interface import (
     Receive,
     Retrieval,
 )
-from di_desktop.pacs.listener import Listener
 from di_desktop.pacs.network import BROKEN
 from di_desktop.pacs.queries import Matches
 from di_desktop.settings.pacs import DimseServer, PacsSettings, Sender

@@ -9,6 +9,7 @@ from uuid import UUID, uuid5
 from pydicom.uid import UID, generate_uid
 
 from di_desktop.domain.signature import Signature
+from di_desktop.domain.standards import Standard
 from di_desktop.settings.translation import Language
 
 _NAMESPACE = UUID("19447e11-9583-4477-b397-72a64260a903")
@@ -16,7 +17,7 @@ _NAMESPACE = UUID("19447e11-9583-4477-b397-72a64260a903")
 
 @dataclass(frozen=True)
 class Maturity:
-    """A CHN or RUS-CHN result."""
+    """A staging standard's total and age."""
 
     total: float
     age_months: float | None
@@ -33,8 +34,8 @@ class Figures:
     is_borderline: bool = False
     is_mature: bool = False
     z_score: float | None = None
-    chn: Maturity | None = None
-    rus_chn: Maturity | None = None
+    staged: Mapping[Standard, Maturity] = field(default_factory=dict)
+    """For each staging standard that has a total."""
     chn_scores: Mapping[str, float] = field(default_factory=dict)
     """By the ROI's name."""
     notes: tuple[str, ...] = ()

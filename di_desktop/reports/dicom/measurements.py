@@ -10,12 +10,14 @@ from pydicom.sr.coding import Code
 
 from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.staging import StagingStandard
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.geometry import Points
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.dicom import valid
 from di_desktop.reports.dicom.figures import Figures, Maturity, Version, derived_uid
 
@@ -29,14 +31,12 @@ def private(value: str, meaning: str) -> Code:
 PROCEDURE = Code("24724-7", "LN", "XR Wrist and Hand Bone age Views")
 BONE_AGE = Code("85151-9", "LN", "XR Bone age")
 METHOD = Code("85150-1", "LN", "Bone age method")
-CHN_TOTAL = Code("93189-9", "LN", "XR Wrist and Hand Total skeletal maturity score")
 EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")
 MONTHS = Code("mo", "UCUM", "month")
 NO_UNITS = Code("1", "UCUM", "no units")
 STANDARDS = {
-    Standard.GREULICH_PYLE: Code("252956001", "SCT", "Greulich and Pyle bone age assessment"),
-    Standard.CHN: private("CHN", "CHN method"),
-    Standard.RUS_CHN: private("RUS-CHN", "RUS-CHN method"),
+    GREULICH_PYLE: Code("252956001", "SCT", "Greulich and Pyle bone age assessment"),
+    **{key: private(own.name, f"{own.name} method") for key, own in STAGING.items()},
 }
 ORIGINS = {
     Origin.NETWORKS: private("NETWORKS", "Computed by the networks"),
@@ -60,11 +60,7 @@ def measurement_report(reading: Reading, figures: Figures, version: Version, ima
     groups: list[Group] = [_final_group(reading, figures, version)]
     if assessment := reading.current_assessment:
         groups.append(_networks_group(assessment, reading.found, version))
-    if figures.chn:
-        groups.append(_maturity_group(figures.chn, Standard.CHN, CHN_TOTAL, version))
-    if figures.rus_chn:
-        total = private("RUS-CHN-TOTAL", "RUS-CHN maturity total")
-        groups.append(_maturity_group(figures.rus_chn, Standard.RUS_CHN, total, version))
+    groups += [_maturity_group(maturity, STAGING[key], version) for key, maturity in figures.staged.items()]
     if assessment:
         groups += _roi_groups(assessment, figures, version, image)
     language = sr.LanguageOfContentItemAndDescendants(LANGUAGES[figures.language])
@@ -128,8 +124,9 @@ def _mark_at_least(age: sr.Measurement) -> None:
     age[0].ContentSequence = sr.ContentSequence([modifier, *age[0].get("ContentSequence", ())])
 
 
-def _maturity_group(maturity: Maturity, standard: Standard, total: Code, version: Version) -> Group:
-    name = STANDARDS[standard].value
+def _maturity_group(maturity: Maturity, standard: StagingStandard, version: Version) -> Group:
+    name = standard.name
+    total = Code(*standard.total_code) if standard.total_code else private(f"{name}-TOTAL", f"{name} maturity total")
     numbers = [
         *_number(total, maturity.total),
         *_number(private(f"{name}-AGE", f"{name} age"), maturity.age_months, MONTHS),

@@ -7,6 +7,7 @@ from pydicom.charset import default_encoding
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.attributes import items_of, text_of
+from di_desktop.imaging.dicom.character_sets import looks_garbled
 from di_desktop.reports.dicom import valid
 from di_desktop.reports.dicom.figures import Version, derived_uid
 
@@ -86,4 +87,4 @@ def _code(item: Dataset, source: Dataset | None) -> CodedConcept | None:
 def _legible(text: str, source: Dataset | None) -> str:
     """The text, or nothing where its bytes have no known meaning: a guess would put a garbled name into the PACS."""
     is_undeclared = source is not None and source.original_character_set in (default_encoding, [default_encoding])
-    return "" if "\N{REPLACEMENT CHARACTER}" in text or (is_undeclared and not text.isascii()) else text
+    return "" if looks_garbled(text) or (is_undeclared and not text.isascii()) else text

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from di_desktop.clinical.worksheet import worksheet
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import Standard
 from di_desktop.training.evaluation.table import table
 from di_desktop.training.readings import Result, reading_of
 
@@ -19,7 +19,7 @@ def chn_estimate(results: Sequence[Result], fits: Fits) -> str:
     gaps = [
         (found.sex, found.bone_age_months, months - found.bone_age_months)
         for found in (result.assessment for result in results)
-        if (months := worksheet(reading_of(found, fits), Standard.CHN).age_months) is not None
+        if (months := worksheet(reading_of(found, fits), CHN.key).age_months) is not None
     ]
     rows = []
     for low, high in pairwise(BAND_YEARS):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.clinical.chn import MATURE_MONTHS, is_mature
+from di_desktop.clinical.maturity import MATURE_MONTHS, is_mature
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.patient import Sex
 from di_desktop.training.evaluation.table import share, table

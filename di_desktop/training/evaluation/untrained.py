@@ -12,7 +12,8 @@ from di_desktop.training.spoiling import Scene, Spoiler
 
 
 def _moved(scene: Scene, right: Pixels) -> Pixels:
-    rows, columns = np.indices(scene.pixels.shape, np.float32)
+    grid = np.indices(scene.pixels.shape, np.float32)
+    rows, columns = np.asarray(grid[0]), np.asarray(grid[1])
     return np.asarray(cv2.remap(scene.pixels, columns + right, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
 
 

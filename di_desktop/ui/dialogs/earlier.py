@@ -10,8 +10,8 @@ from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, date_field, number_field, typed_months
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Dialog, Text, column, form, mask, ok_and_cancel, row
-from di_desktop.workflow.filing import is_other_patient
-from di_desktop.workflow.studies import ConflictError
+from di_desktop.workflow.studies.editing import ConflictError
+from di_desktop.workflow.studies.filing import is_other_patient
 
 
 class EarlierResultDialog(Dialog):

@@ -14,7 +14,7 @@ from di_desktop.ui.desk import Desk
 from di_desktop.ui.dialogs.files import ask_for_files, ask_for_folder
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import present, tell
-from di_desktop.workflow.studies import choose_frame
+from di_desktop.workflow.studies.editing import choose_frame
 
 
 class Launcher(QObject):

@@ -14,7 +14,7 @@ from di_desktop.ui.editor import Editor
 from di_desktop.ui.fields import Choice, ValueField, date_field
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Dialog, Text, button, column, form, mask, ok_and_cancel, row
-from di_desktop.workflow.studies import LockedError, changed_fields, dates_of, merged
+from di_desktop.workflow.studies.editing import LockedError, changed_fields, dates_of, merged
 
 
 class PatientDialog(Dialog):

@@ -13,18 +13,18 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
-from di_desktop.records.outbox import Parcel
-from di_desktop.records.record import Line, Record
+from di_desktop.records.outbox import OutboxItem
+from di_desktop.records.record import Record, WorklistRow
 from di_desktop.reports.text import field_lines
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.pacs.delivery import due_for_removal, filed_under, removal_list
 from di_desktop.ui.widgets import Dialog, Part, Text, column, form, ok_and_cancel, show_text
 from di_desktop.ui.worklist.wording import dotted, name_and_id, result_title, title_of
-from di_desktop.workflow.case import citing_lapsed
-from di_desktop.workflow.plausibility import doubts
-from di_desktop.workflow.sending import is_identity_corrected
-from di_desktop.workflow.signing import amend, can_be_sent, is_as_read, obstacle, sign, withdraw
+from di_desktop.workflow.studies.case import citing_lapsed
+from di_desktop.workflow.studies.plausibility import doubts
+from di_desktop.workflow.studies.sending import is_identity_corrected
+from di_desktop.workflow.studies.signing import amend, can_be_sent, is_as_read, obstacle, sign, withdraw
 
 _LONGEST_NAME, _LONGEST_REASON = 64, 500
 
@@ -40,7 +40,7 @@ def identity_warning(reading: Reading, is_hidden: bool) -> str:
     )
 
 
-def _tell_of_citations(desk: Desk, later: list[Line]) -> None:
+def _tell_of_citations(desk: Desk, later: list[WorklistRow]) -> None:
     if later:
         advice = msg("Amend it.")
         text = msg("Signed reports that cite the old result: {count}. The worklist marks them.", count=len(later))
@@ -80,7 +80,7 @@ class _DeedDialog(Dialog):
             self.problem.put(tr("Saving…"), "muted")
             self.desk.saving.act(deed, end, self._failed)
 
-    def list_consequences(self, to_remove: list[Parcel]) -> None:
+    def list_consequences(self, to_remove: list[OutboxItem]) -> None:
         """Tells what a withdrawal or an amendment leaves wrong: objects in the PACS, and reports that cite it."""
         desk = self.desk
         if to_remove:
@@ -224,6 +224,6 @@ class WithdrawDialog(_DeedDialog):
         deed = partial(withdraw, by=self.signer.text(), reason=self.reason.text(), shown=self.shown)
         self.carry_out(deed, self._withdrawn)
 
-    def _withdrawn(self, sent: list[Parcel]) -> None:
+    def _withdrawn(self, sent: list[OutboxItem]) -> None:
         self.desk.exchange.send()
         self.list_consequences(sent)

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from di_desktop.clinical.fits import active_fits, site_fits_path
-from di_desktop.clinical.fitting import GradedHand
+from di_desktop.clinical.chn_fits.files import active_fits, site_fits_path
+from di_desktop.clinical.chn_fits.fitting import GradedHand
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.messages import Message
@@ -28,8 +28,8 @@ from di_desktop.ui.dialogs.files import ask_for_file
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Dialog, Text, button, column, form, row, table
 from di_desktop.ui.worker import Task
-from di_desktop.workflow import site_fits
-from di_desktop.workflow.graded_table import columns, read_graded_table
+from di_desktop.workflow.site import site_fits
+from di_desktop.workflow.site.graded_table import columns, read_graded_table
 
 
 class SiteFitsDialog(Dialog):

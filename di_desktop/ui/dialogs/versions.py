@@ -9,7 +9,7 @@ from di_desktop.ui.language import say, tr
 from di_desktop.ui.outputs import Outputs
 from di_desktop.ui.pacs.delivery import delivery, due_for_removal, removal_list
 from di_desktop.ui.widgets import Dialog, Text, button, column, row
-from di_desktop.workflow.signing import history
+from di_desktop.workflow.studies.signing import history
 
 
 class VersionsDialog(Dialog):

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from di_desktop.domain.reading import Reading
-from di_desktop.records.outbox import Parcel, ParcelState, Removal
+from di_desktop.records.outbox import OutboxItem, ParcelState, Removal
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.widgets import Tone
 from di_desktop.ui.worklist.wording import dotted, name_and_id
-from di_desktop.workflow.sending import KIND_NAMES
+from di_desktop.workflow.studies.sending import KIND_NAMES
 
 
-def delivery(parcels: Iterable[Parcel], version: int) -> tuple[str, Tone]:
+def delivery(parcels: Iterable[OutboxItem], version: int) -> tuple[str, Tone]:
     own = [parcel for parcel in parcels if parcel.version == version]
     removals, states = {parcel.removal for parcel in own}, [parcel.state for parcel in own]
     if Removal.DUE in removals:
@@ -30,7 +30,7 @@ def filed_under(reading: Reading) -> str:
     return tr("Filed in the PACS under {patient}", patient=name_and_id(reading.header_patient) or tr("Unknown"))
 
 
-def removal_list(parcels: Iterable[Parcel]) -> str:
+def removal_list(parcels: Iterable[OutboxItem]) -> str:
     return "\n\n".join(
         dotted(
             say(KIND_NAMES[each.kind]),
@@ -42,5 +42,5 @@ def removal_list(parcels: Iterable[Parcel]) -> str:
     )
 
 
-def due_for_removal(parcels: Iterable[Parcel]) -> list[Parcel]:
+def due_for_removal(parcels: Iterable[OutboxItem]) -> list[OutboxItem]:
     return [parcel for parcel in parcels if parcel.removal is Removal.DUE]

@@ -12,15 +12,15 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.interface import FoundStudy, Pacs
 from di_desktop.records.archive import Archive
-from di_desktop.records.outbox import Parcel
+from di_desktop.records.outbox import OutboxItem
 from di_desktop.settings.preferences import Settings
 from di_desktop.ui.chores import Chore, Chores
 from di_desktop.ui.news import News
 from di_desktop.ui.worker import Worker, explained
-from di_desktop.workflow.sending import send_due, to_remove, unsent
+from di_desktop.workflow.studies.sending import send_due, to_remove, unsent
 
 if TYPE_CHECKING:
-    from di_desktop.pacs.listener import Listener
+    from di_desktop.pacs.dimse.listener import Listener
 
 _MOST_HELD_BACK = 8
 """A study's FOR PROCESSING images wait in memory for its others."""
@@ -45,8 +45,8 @@ class Exchange(QObject):
     def __init__(self, archive: Archive, news: News, parent: QObject) -> None:
         super().__init__(parent)
         self.settings = Settings()
-        self.unsent: list[Parcel] = []
-        self.to_remove: list[Parcel] = []
+        self.unsent: list[OutboxItem] = []
+        self.to_remove: list[OutboxItem] = []
         self.is_sending = False
         self.asking, self.fetching = Worker(self), Chores(self)
         self._sending, self._switching = Worker(self), Worker(self)
@@ -90,7 +90,7 @@ class Exchange(QObject):
         if listener:
             listener.stop()
         if settings.pacs.listener.enabled:
-            from di_desktop.pacs.listener import Listener  # pynetdicom is slow to import
+            from di_desktop.pacs.dimse.listener import Listener  # pynetdicom is slow to import
 
             listener = Listener(settings.pacs, self._receive)
             listener.start()
@@ -101,7 +101,7 @@ class Exchange(QObject):
         self.changed.emit()
 
     def _keep(self, content: bytes) -> int | None:
-        from di_desktop.workflow.importing import import_received
+        from di_desktop.workflow.studies.importing import import_received
 
         arrival = import_received(self._archive, content, self.settings.undeclared_encoding)
         if arrival and arrival.is_new:
@@ -119,7 +119,7 @@ class Exchange(QObject):
         self._news.alert(msg("An image that was pushed to us was turned away. {cause}", cause=error.message))
 
     def _fetch(self, found: Sequence[FoundStudy], chore: Chore) -> Fetched:
-        from di_desktop.workflow.importing import is_raw
+        from di_desktop.workflow.studies.importing import is_raw
 
         fetched, pacs = Fetched([], []), self.pacs()
         raw: list[bytes] = []
@@ -145,12 +145,12 @@ class Exchange(QObject):
             fetched.problems.append(error.message)
         return fetched._replace(was_stopped=chore.stop.is_set())
 
-    def _send(self) -> tuple[int, list[Parcel], list[Parcel]]:
+    def _send(self) -> tuple[int, list[OutboxItem], list[OutboxItem]]:
         is_due = self.settings.pacs.server and unsent(self._archive)
         tried = send_due(self._archive, self.pacs(), self._closing.is_set) if is_due else 0
         return tried, unsent(self._archive), to_remove(self._archive)
 
-    def _was_sent(self, outcome: tuple[int, list[Parcel], list[Parcel]]) -> None:
+    def _was_sent(self, outcome: tuple[int, list[OutboxItem], list[OutboxItem]]) -> None:
         self.is_sending, (tried, waiting, wrong) = False, outcome
         if tried:
             self.sent.emit()

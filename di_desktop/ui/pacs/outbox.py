@@ -7,15 +7,15 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.records.outbox import Parcel, ParcelState, Removal
+from di_desktop.records.outbox import OutboxItem, ParcelState, Removal
 from di_desktop.ui import theme
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import say, tr
 from di_desktop.ui.pacs.delivery import filed_under
 from di_desktop.ui.widgets import Dialog, Text, button, column, row, table
 from di_desktop.ui.worklist.wording import dotted, title_of
-from di_desktop.workflow.sending import KIND_NAMES, mark_removed, recent, retry
-from di_desktop.workflow.studies import lines, load
+from di_desktop.workflow.studies.editing import lines, load
+from di_desktop.workflow.studies.sending import KIND_NAMES, mark_removed, recent, retry
 
 _MOST_SHOWN = 1000
 _OUTCOME = 3
@@ -25,7 +25,7 @@ class OutboxDialog(Dialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(parent, tr("Outbox"))
         self._desk = desk
-        self._parcels: list[Parcel] = []
+        self._parcels: list[OutboxItem] = []
         self.table = table(tr("Study"), tr("Version"), tr("Object"), tr("Outcome"), stretched=_OUTCOME)
         self.table.header().setResizeContentsPrecision(30)
         self.detail, self.again = Text(), button(tr("Send the unsent now"), self._send_again)
@@ -83,7 +83,7 @@ class OutboxDialog(Dialog):
         desk.saving.worker.run(lambda: retry(desk.archive, studies), lambda _: desk.exchange.send(), desk.news.fail)
 
 
-def _outcome(parcel: Parcel) -> tuple[str, str]:
+def _outcome(parcel: OutboxItem) -> tuple[str, str]:
     if parcel.removal is Removal.DUE:
         doubt = "" if parcel.state is ParcelState.SENT else tr("Not confirmed, but it may have arrived")
         return dotted(tr("Remove it from the PACS"), doubt), theme.DANGER

@@ -6,8 +6,9 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
 
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.reading import FinalChoice, Reading
-from di_desktop.domain.standards import Origin, Standard
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import STANDARD_NAMES
 from di_desktop.ui.editor import Editor
@@ -22,15 +23,14 @@ class ConclusionPage(Page):
         super().__init__(editor)
         self.networks, self.own = QRadioButton(tr("The networks")), QRadioButton(tr("My own:"))
         self.worksheets = {
-            Standard.CHN: QRadioButton(tr("CHN worksheet")),
-            Standard.RUS_CHN: QRadioButton(tr("RUS-CHN worksheet")),
+            key: QRadioButton(tr("{standard} worksheet", standard=own.name)) for key, own in STAGING.items()
         }
         origins = QButtonGroup(self)
         for radio in (self.networks, *self.worksheets.values(), self.own):
             origins.addButton(radio)
         origins.buttonClicked.connect(self._choose)
         self.years, self.months = number_field(tr("years")), number_field(tr("months"))
-        self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, Standard.GREULICH_PYLE)
+        self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, GREULICH_PYLE)
         for field in (self.years, self.months):
             field.setFixedWidth(62)
             field.textEdited.connect(self._choose_own)
@@ -60,7 +60,7 @@ class ConclusionPage(Page):
         choice = reading.final
         by_origin = {Origin.NETWORKS: self.networks, Origin.READER: self.own}
         (by_origin.get(choice.origin) or self.worksheets[choice.standard]).setChecked(True)
-        for sheet in (report.chn, report.rus_chn):
+        for sheet in report.worksheets.values():
             self.worksheets[sheet.standard].setEnabled(sheet.can_be_final)
             self.worksheets[sheet.standard].setToolTip(tip("" if sheet.can_be_final else tr("Stage every bone first.")))
         if choice.origin is Origin.READER:

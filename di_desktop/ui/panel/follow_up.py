@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.reading import Reading
-from di_desktop.records.record import Line
+from di_desktop.records.record import WorklistRow
 from di_desktop.reports.report import FollowUpSection, Report, Table
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
@@ -18,8 +18,8 @@ from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import Page
 from di_desktop.ui.widgets import Text, Tone, button, column, present, row, scrolling
 from di_desktop.ui.worklist.wording import birth_and_sex, card_of, dotted, result_title, title_of
-from di_desktop.workflow.case import Case
-from di_desktop.workflow.follow_up import link
+from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.follow_up import link
 
 
 class FollowUpPage(Page):
@@ -82,7 +82,7 @@ class FollowUpPage(Page):
         denied = [self._study(line, tr("Not linked"), "muted", {same: True}) for line in known.denied]
         self.sources.put([*linked, *map(self._typed, case.record.reading.typed_earlier), *denied])
 
-    def _study(self, line: Line, heading: str, tone: Tone, answers: dict[str, bool]) -> QWidget:
+    def _study(self, line: WorklistRow, heading: str, tone: Tone, answers: dict[str, bool]) -> QWidget:
         patient, is_hidden = line.patient, self.editor.is_identity_hidden
         card = card_of(line, is_hidden)
         facts = dotted(birth_and_sex(patient, is_hidden), "" if is_hidden else patient.issuer, card.ages, card.state)
@@ -92,7 +92,7 @@ class FollowUpPage(Page):
         buttons[tr("Open it")] = partial(self._desk.opening.open, line.id)
         return _entry([(heading, tone), (title_of(line, is_hidden), "plain"), (facts, "muted")], buttons)
 
-    def _answer(self, line: Line, is_same_child: bool) -> None:
+    def _answer(self, line: WorklistRow, is_same_child: bool) -> None:
         if record := self.editor.record:
             shown = {record.id: record.reading.patient, line.id: line.patient}
             self._desk.saving.act(partial(link, other=line.id, is_same_child=is_same_child, shown=shown))

@@ -11,8 +11,8 @@ from di_desktop.ui.language import say, tr
 from di_desktop.ui.pacs.delivery import delivery, due_for_removal
 from di_desktop.ui.widgets import Text, Tone, button, column, row, tip
 from di_desktop.ui.worklist.wording import STATE_NAMES, dotted
-from di_desktop.workflow.case import Case
-from di_desktop.workflow.states import state_of
+from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.states import state_of
 
 
 class Footer(QWidget):

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from di_desktop.clinical.growth import POSSIBLE_CM
+from di_desktop.clinical.growth.figures import POSSIBLE_CM
 from di_desktop.domain.growth import GrowthInputs, HeightUnit
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Report

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from di_desktop.domain.standards import Standard
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.ui.actions import Actions
 from di_desktop.ui.desk import Desk
 from di_desktop.ui.language import tr
@@ -28,13 +28,12 @@ class Panel(QWidget):
         self._editor = editor = desk.editor
         self.summary, self._tabs = Summary(editor), QTabWidget()
         self.joints = JointsPage(editor, actions)
-        self.chn, self.rus_chn = WorksheetPage(editor, Standard.CHN), WorksheetPage(editor, Standard.RUS_CHN)
+        self.worksheets = {standard: WorksheetPage(editor, standard) for standard in STAGING}
         self.growth, self.conclusion = GrowthPage(editor), ConclusionPage(editor)
         self.follow_up, self.footer = FollowUpPage(desk, actions), Footer(desk, actions)
         for command, title, page in (
             ("page_joints", tr("Joints"), self.joints),
-            ("page_chn", "CHN", self.chn),
-            ("page_rus_chn", "RUS-CHN", self.rus_chn),
+            *((f"page_{standard}", STAGING[standard].name, page) for standard, page in self.worksheets.items()),
             ("page_growth", tr("Growth"), self.growth),
             ("page_conclusion", tr("Report"), self.conclusion),
             ("page_follow_up", tr("Follow-up"), self.follow_up),

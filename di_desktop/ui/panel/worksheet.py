@@ -1,11 +1,11 @@
-"""The CHN or RUS-CHN worksheet: one key stages a bone and moves on to the next."""
+"""A staging standard's worksheet: one key stages a bone and moves on to the next."""
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QTreeWidgetItem
 
-from di_desktop.clinical.stages import stage_description
-from di_desktop.clinical.worksheet import BoneRow, Worksheet
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.worksheet import BoneRow, Worksheet
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import Standard
@@ -98,7 +98,7 @@ class WorksheetPage(Page):
         return True
 
     def _sheet(self, report: Report) -> Worksheet:
-        return report.chn if self._standard is Standard.CHN else report.rus_chn
+        return report.worksheets[self._standard]
 
     def _list_stages(self, bone: BoneRow) -> None:
         self._listed = bone
@@ -107,7 +107,7 @@ class WorksheetPage(Page):
             title = tr("Stage {stage}", stage=label)
             if label != STAGE_KEYS[stage]:
                 title += f"   [{STAGE_KEYS[stage]}]"
-            item = QListWidgetItem(f"{title}\n{say(stage_description(self._standard, bone.bone, stage))}", self.stages)
+            item = QListWidgetItem(f"{title}\n{say(STAGING[self._standard].describe(bone.bone, stage))}", self.stages)
             # Qt measures a wrapped item without its padding and the scroll bar, and then cuts its last words off.
             lines = self.stages.fontMetrics().boundingRect(0, 0, _SIDE - 26, 0, Qt.TextFlag.TextWordWrap, item.text())
             item.setSizeHint(lines.size() + QSize(0, 10))
@@ -124,10 +124,8 @@ class WorksheetPage(Page):
             self._go_to(min(self._current + 1, self.bones.topLevelItemCount() - 1))
 
     def _set_stage(self, stage: int | None) -> None:
-        if self._listed:
-            field = f"{self._standard}_stages"
-            stages = getattr(self.editor.reading, field) | {self._listed.bone: stage}
-            self.editor.edit(**{field: {bone: stage for bone, stage in stages.items() if stage is not None}})
+        if self._listed and (reading := self.editor.reading):
+            self.editor.edit(stages=reading.with_stage(self._standard, self._listed.bone, stage).stages)
 
     def _go_to(self, index: int) -> None:
         if report := self.editor.report:

@@ -20,34 +20,43 @@ from di_desktop.ui.viewer.lettering import letter
 _MARGIN = 8
 
 
-class Line(NamedTuple):
+class CornerText(NamedTuple):
     text: str
     colour: str = theme.TEXT
     is_bold: bool = False
 
 
-def patient_lines(record: Record, is_hidden: bool) -> list[Line]:
+def patient_lines(record: Record, is_hidden: bool) -> list[CornerText]:
     patient = record.reading.patient
-    sex = Line(say(SEX_NAMES[patient.sex]) if patient.sex else "")
+    sex = CornerText(say(SEX_NAMES[patient.sex]) if patient.sex else "")
     if is_hidden:
-        return [Line(tr("Identity hidden"), theme.MUTED), sex]
+        return [CornerText(tr("Identity hidden"), theme.MUTED), sex]
     born = tr("Born {date}", date=patient.birth_date) if patient.birth_date else ""
-    return [Line(person_name(patient.name) or record.file_name, is_bold=True), Line(patient.id), Line(born), sex]
+    return [
+        CornerText(person_name(patient.name) or record.file_name, is_bold=True),
+        CornerText(patient.id),
+        CornerText(born),
+        sex,
+    ]
 
 
-def study_lines(reading: Reading, is_hidden: bool) -> list[Line]:
+def study_lines(reading: Reading, is_hidden: bool) -> list[CornerText]:
     study = reading.study
     texts = (study.institution, study.description, study.accession_number, str(study.exposure_date or ""))
-    return [] if is_hidden else list(map(Line, texts))
+    return [] if is_hidden else list(map(CornerText, texts))
 
 
-def series_lines(reading: Reading, is_hidden: bool) -> list[Line]:
+def series_lines(reading: Reading, is_hidden: bool) -> list[CornerText]:
     study = reading.study
     laterality = tr("Laterality {side}", side=study.laterality) if study.laterality else ""
-    return [Line("" if is_hidden else study.series_description), Line(study.modality), Line(laterality)]
+    return [
+        CornerText("" if is_hidden else study.series_description),
+        CornerText(study.modality),
+        CornerText(laterality),
+    ]
 
 
-def display_lines(canvas: Canvas, warning_count: int) -> list[Line]:
+def display_lines(canvas: Canvas, warning_count: int) -> list[CornerText]:
     if canvas.radiograph is None:
         return []
     levels, degrees = canvas.levels, round(canvas.camera.degrees) % 360
@@ -55,26 +64,26 @@ def display_lines(canvas: Canvas, warning_count: int) -> list[Line]:
     form = ".0f" if width >= 100 else ".2f"
     zoom = canvas.camera.zoom * canvas.devicePixelRatioF()
     return [
-        Line(tr("Warnings in the report: {count}", count=warning_count) if warning_count else "", theme.WARNING),
-        Line(tr("Lossy compression") if canvas.radiograph.is_lossy else "", theme.DANGER),
-        Line(tr("Greys inverted") if canvas.is_inverted else ""),
-        Line(tr("Turned {degrees}°", degrees=degrees) if degrees else ""),
-        Line(say(levels.name)),
-        Line(tr("W {width}  L {level}", width=figure(width, form), level=figure(level, form))),
-        Line(tr("Zoom {share}", share=figure(zoom, ".0%"))),
+        CornerText(tr("Warnings in the report: {count}", count=warning_count) if warning_count else "", theme.WARNING),
+        CornerText(tr("Lossy compression") if canvas.radiograph.is_lossy else "", theme.DANGER),
+        CornerText(tr("Greys inverted") if canvas.is_inverted else ""),
+        CornerText(tr("Turned {degrees}°", degrees=degrees) if degrees else ""),
+        CornerText(say(levels.name)),
+        CornerText(tr("W {width}  L {level}", width=figure(width, form), level=figure(level, form))),
+        CornerText(tr("Zoom {share}", share=figure(zoom, ".0%"))),
     ]
 
 
-def legend_lines(placement: Placement, has_flags: bool) -> list[Line]:
+def legend_lines(placement: Placement, has_flags: bool) -> list[CornerText]:
     return [
-        Line(tr("* moved by the reader") if placement.moved else ""),
-        Line(tr("× excluded") if placement.excluded else ""),
-        Line(tr("! check this joint") if has_flags else ""),
-        *(Line(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in GROUPS),
+        CornerText(tr("* moved by the reader") if placement.moved else ""),
+        CornerText(tr("× excluded") if placement.excluded else ""),
+        CornerText(tr("! check this joint") if has_flags else ""),
+        *(CornerText(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in GROUPS),
     ]
 
 
-def paint_corner(painter: QPainter, view: QRectF, lines: Iterable[Line], right: bool, bottom: bool) -> None:
+def paint_corner(painter: QPainter, view: QRectF, lines: Iterable[CornerText], right: bool, bottom: bool) -> None:
     shown, metrics = [line for line in lines if line.text], painter.fontMetrics()
     x = view.right() - _MARGIN if right else view.left() + _MARGIN
     top = view.bottom() - _MARGIN - len(shown) * metrics.height() if bottom else view.top() + _MARGIN

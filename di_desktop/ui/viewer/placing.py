@@ -72,7 +72,7 @@ class Placing(QObject):
     def finish(self) -> None:
         draft = self.draft
         self.cancel()
-        self._editor.edit(placement=draft, chn_stages={}, rus_chn_stages={})
+        self._editor.edit(placement=draft, stages={})
 
     def _reset(self, is_active: bool) -> None:
         self.is_active = is_active

@@ -21,8 +21,8 @@ from di_desktop.ui.fields import Choice
 from di_desktop.ui.language import tr
 from di_desktop.ui.widgets import Dialog, Text, column, confirm, form, ok_and_cancel, present
 from di_desktop.ui.worklist.wording import title_of
-from di_desktop.workflow.exporting import Exported, Steps, export_csv, export_dicom, export_pdfs
-from di_desktop.workflow.studies import lines
+from di_desktop.workflow.exports.from_archive import Exported, Steps, export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.studies.editing import lines
 
 Kind = Literal["pdf", "csv", "dicom"]
 _MOST_NAMED = 8

@@ -8,13 +8,13 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistent
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.records.archive import Archive
-from di_desktop.records.record import Line
+from di_desktop.records.record import WorklistRow
 from di_desktop.records.worklist import Selection
 from di_desktop.ui.editor import Editor
 from di_desktop.ui.worker import Task, Worker
 from di_desktop.ui.worklist.wording import card_of, dotted
-from di_desktop.workflow.case import needing_check
-from di_desktop.workflow.studies import lines, search
+from di_desktop.workflow.studies.case import needing_check
+from di_desktop.workflow.studies.editing import lines, search
 
 Index = QModelIndex | QPersistentModelIndex
 _PAGE = 20
@@ -62,7 +62,7 @@ class Worklist(QAbstractListModel):
         row = row + step if row is not None else self._gap + min(step, 0)
         return self.ids[row] if 0 <= row < len(self.ids) else None
 
-    def line(self, row: int) -> Line | None:
+    def line(self, row: int) -> WorklistRow | None:
         """None for a study that has just been deleted, or cannot be read."""
         line = self._page(row // _PAGE).get(self.ids[row])
         return replace(line, needs_check=True) if line and line.id in self._to_check else line
@@ -75,7 +75,7 @@ class Worklist(QAbstractListModel):
             return dotted(*card_of(line, self._editor.is_identity_hidden))
         return None
 
-    def _read_page(self, page: int) -> dict[int, Line]:
+    def _read_page(self, page: int) -> dict[int, WorklistRow]:
         ids = self.ids[page * _PAGE : (page + 1) * _PAGE]
         self._check(page, ids)
         with suppress(ProductError):  # opening such a study says what is wrong

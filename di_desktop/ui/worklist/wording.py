@@ -6,8 +6,8 @@ from di_desktop.clinical.verdict import Category, Verdict
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Patient
-from di_desktop.domain.standards import Standard
-from di_desktop.records.record import Line, State
+from di_desktop.domain.standards import GREULICH_PYLE
+from di_desktop.records.record import State, WorklistRow
 from di_desktop.reports.wording import (
     SEX_NAMES,
     STANDARD_NAMES,
@@ -48,7 +48,7 @@ def is_usual(verdict: Verdict | None) -> bool:
     return verdict is not None and verdict.category is Category.NORMAL and not verdict.is_borderline
 
 
-def title_of(line: Line, is_hidden: bool) -> str:
+def title_of(line: WorklistRow, is_hidden: bool) -> str:
     if is_hidden:
         return tr("Study {number}", number=line.id)
     return dotted(name_and_id(line.patient) or line.file_name, line.study.exposure_date)
@@ -64,13 +64,13 @@ def result_title(result: EarlierResult, is_hidden: bool) -> str:
     return dotted(day, say(age_text(result.months)), say(STANDARD_NAMES[result.standard]))
 
 
-def card_of(line: Line, is_hidden: bool) -> Card:
+def card_of(line: WorklistRow, is_hidden: bool) -> Card:
     patient, final = line.patient, line.final
     sex = say(SEX_NAMES[patient.sex]) if patient.sex else ""
     calendar = say(calendar_age_text(line.calendar_age)) if line.calendar_age else ""
     ages = ""
     if final:
-        standard = None if final.standard is Standard.GREULICH_PYLE else STANDARD_NAMES[final.standard]
+        standard = None if final.standard == GREULICH_PYLE else STANDARD_NAMES[final.standard]
         ages = dotted(tr("Bone age {age}", age=age_text(final.months)), say(standard))
     return Card(
         title_of(line, is_hidden) if is_hidden else dotted(person_name(patient.name) or line.file_name),

@@ -18,9 +18,9 @@ from di_desktop.records import outbox
 from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.schema import MIGRATIONS
 from di_desktop.settings.folders import HOME_VARIABLE
-from di_desktop.workflow.follow_up import follow_up, link
-from di_desktop.workflow.signing import amend, withdraw
-from di_desktop.workflow.studies import load
+from di_desktop.workflow.studies.editing import load
+from di_desktop.workflow.studies.follow_up import follow_up, link
+from di_desktop.workflow.studies.signing import amend, withdraw
 from tests.workflow.day import arrive, edit, score_all, signed
 
 
@@ -34,7 +34,7 @@ def fill(archive):
         load(archive, 2).reading.placement.with_centre("dip3", Point(1.0, 2.0)), excluded=frozenset(["ip1"])
     )
     growth, typed = GrowthInputs(140.0, date(2025, 1, 15)), (EarlierResult(date(2023, 1, 15), 100.0),)
-    edit(archive, 2, placement=moved, chn_stages={"radius": 5}, growth=growth, typed_earlier=typed)
+    edit(archive, 2, placement=moved, stages={"chn": {"radius": 5}}, growth=growth, typed_earlier=typed)
     score_all(archive)
     signed(archive, 2, accepted=follow_up(archive, 2).results)
     amend(archive, 2, "Finding overlooked")

@@ -1,0 +1,1 @@
+"""The lines from the ROIs' scores to estimated CHN scores."""

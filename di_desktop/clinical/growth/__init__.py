@@ -1,0 +1,1 @@
+"""Heights, their percentiles and the adult height."""

@@ -1,0 +1,1 @@
+"""The staging standards and their worksheets."""

@@ -1,0 +1,65 @@
+"""What a staging standard is: each bone gets a stage, each stage a score, and the scores' total an age."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from di_desktop.clinical.tables import Column, cells, column
+from di_desktop.domain.messages import Message
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.standards import Standard
+
+FULL_TOTAL = 1000
+
+
+class DicomCode(NamedTuple):
+    value: str
+    scheme: str
+    meaning: str
+
+
+def interpolated_years(table: str, sex: Sex, total: int) -> float:
+    """Reads an age table whose rows are points, with the columns `sex`, `score` and `bone_age_years`."""
+    return float(np.interp(total, column(table, "score", sex=sex), column(table, "bone_age_years", sex=sex)))
+
+
+def stepped_years(table: str, sex: Sex, total: int) -> float:
+    """Reads an age table whose rows are ranges of totals, with the columns `sex`, `score_max` and `bone_age_years`."""
+    return float(column(table, "bone_age_years", sex=sex)[np.searchsorted(column(table, "score_max", sex=sex), total)])
+
+
+@dataclass(frozen=True)
+class StagingStandard:
+    """Its tables are `KEY_scores` and `KEY_age`. The first has the columns `sex`, `bone`, `stage` and `score`."""
+
+    key: Standard
+    """Names it in the archive and in JSON, so it never changes."""
+    name: str
+    """Printed in every language, and its code in the structured report."""
+    years: Callable[[str, Sex, int], float]
+    """Reads its age table."""
+    describe: Callable[[str, int], Message]
+    """Says what a bone looks like at a stage."""
+    label_column: str = "stage"
+    """The column of `KEY_scores` that has each stage as the standard prints it."""
+    total_code: DicomCode | None = None
+    """A public code for its total, where there is one."""
+    has_fits: bool = False
+    """The CHN fits estimate its scores until the reader stages the bones."""
+
+    @property
+    def bones(self) -> tuple[str, ...]:
+        """Its bones, in its own order."""
+        return tuple(dict.fromkeys(cells(f"{self.key}_scores", "bone")))
+
+    def stage_scores(self, sex: Sex, bone: str) -> Column:
+        """A bone's scores, indexed by stage from 0."""
+        return column(f"{self.key}_scores", "score", sex=sex, bone=bone)
+
+    def stage_labels(self, bone: str) -> tuple[str, ...]:
+        return cells(f"{self.key}_scores", self.label_column, sex="male", bone=bone)
+
+    def age_months(self, sex: Sex, total: int) -> float:
+        return round(12 * self.years(f"{self.key}_age", sex, total), 1)

@@ -1,0 +1,69 @@
+"""A report as DICOM objects and as files."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from di_desktop.domain.radiograph import Radiograph
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature
+from di_desktop.imaging.reader import read_dataset
+from di_desktop.imaging.source import Source
+from di_desktop.reports.annotated import annotated_radiograph, with_caption
+from di_desktop.reports.dicom.figures import Figures, Maturity, Version
+from di_desktop.reports.dicom.objects import ResultObjects, file_bytes, result_objects
+from di_desktop.reports.report import Report
+from di_desktop.settings.preferences import Settings
+from di_desktop.settings.translation import Language, translate
+from di_desktop.workflow.exports.new_files import write_new
+
+_DICOM_ENDINGS = ("_sr.dcm", "_overlay.dcm", "_pdf.dcm")
+
+
+def dicom_objects(
+    source: Source,
+    radiograph: Radiograph,
+    reading: Reading,
+    report: Report,
+    pdf: bytes,
+    settings: Settings,
+    predecessor: Signature | None = None,
+) -> ResultObjects:
+    """`report` is that of `reading` and has a final age; `pdf` is its PDF. `predecessor` is the version it amends."""
+    if report.is_anonymous:
+        raise ValueError("result objects join the patient's study, so they cannot leave the identity out")
+    source, language = source.loaded(), settings.report_language
+    image_key = f"{sha256(source.read_bytes()).hexdigest()}/{source.frame or 0}"
+    return result_objects(
+        read_dataset(source, settings.undeclared_encoding),
+        reading,
+        _figures(report, language),
+        Version(image_key, report.signature, predecessor, settings.department, source.frame),
+        with_caption(annotated_radiograph(report, radiograph), report, language),
+        pdf,
+    )
+
+
+def write_dicom(folder: Path, stem: str, objects: ResultObjects) -> list[Path]:
+    pairs = zip(_DICOM_ENDINGS, objects, strict=True)
+    return [write_new(folder, stem, ending, file_bytes(dataset)) for ending, dataset in pairs]
+
+
+def _figures(report: Report, language: Language) -> Figures:
+    assert report.final is not None
+    verdict, calendar = report.verdict, report.calendar_age
+    return Figures(
+        final_months=report.final.months,
+        calendar_age_months=round(calendar.months, 1) if calendar and calendar.is_exact else None,
+        verdict=verdict.category.value if verdict else None,
+        is_borderline=bool(verdict and verdict.is_borderline),
+        is_mature=report.is_mature,
+        z_score=verdict.z if verdict else None,
+        staged={
+            standard: Maturity(sheet.total, sheet.age_months, not sheet.can_be_final)
+            for standard, sheet in report.worksheets.items()
+            if sheet.total is not None
+        },
+        chn_scores={row.roi.name: row.chn_score for row in report.rois if row.chn_score is not None},
+        notes=tuple(translate(note, language) for note in (*report.warnings, *report.changes, *report.notes)),
+        language=language,
+    )

@@ -1,0 +1,90 @@
+"""Several archived studies as PDFs, as DICOM files or as one CSV. Each step exports one; stop iterating to cancel."""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.messages import Message
+from di_desktop.domain.reading import Reading
+from di_desktop.records.archive import Archive
+from di_desktop.records.record import State
+from di_desktop.reports.build import build_report
+from di_desktop.reports.identity import without_quotations
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.assess import Standing, Status
+from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.exports.new_files import export_stem, write_new
+from di_desktop.workflow.exports.spreadsheet import set_aside, spreadsheet
+from di_desktop.workflow.exports.summary import summarise
+from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.states import state_of, why_no_age
+
+
+class Exported(NamedTuple):
+    study: int
+    failure: Message | None = None
+
+
+Steps = Generator[Exported, None, None]
+
+
+def export_pdfs(
+    archive: Archive,
+    ids: Sequence[int],
+    folder: Path,
+    settings: Settings,
+    anonymous: bool = False,
+    adds_free_text: bool = False,
+) -> Steps:
+    def export(study: int) -> None:
+        document = document_of(archive, study, settings, anonymous, adds_free_text=adds_free_text)
+        write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
+
+    return _each(ids, export)
+
+
+def export_dicom(archive: Archive, ids: Sequence[int], folder: Path, settings: Settings) -> Steps:
+    from di_desktop.workflow.exports.dicom import write_dicom  # slow to import
+
+    def export(study: int) -> None:
+        document = document_of(archive, study, settings)
+        write_dicom(folder, export_stem(document.report, document.source.name), document.dicom_objects())
+
+    return _each(ids, export)
+
+
+def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Settings, anonymous: bool = False) -> Steps:
+    """A study without an age gets a row too, with the reason. A file already there is moved to a free name."""
+
+    def export(study: int) -> None:
+        case = case_of(archive, study)
+        record = case.record
+        state, assessment = state_of(record), record.reading.current_assessment
+        has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
+        standing = Standing(Status.OK) if has_age else Standing(Status(state.value), why_no_age(record))
+        if anonymous and standing.reason:
+            standing = Standing(standing.status, without_quotations(standing.reason, record.reading))
+        report = case.report(anonymous) if has_age else build_report(_without_ages(record.reading), anonymous=anonymous)
+        summary = summarise("" if anonymous else record.file_name, standing, report, settings.report_language)
+        add_row(summary | {"model_version": assessment and assessment.model_version})
+
+    set_aside(path)
+    with spreadsheet(path) as add_row:
+        yield from _each(ids, export)
+
+
+def _without_ages(reading: Reading) -> Reading:
+    """Scores that await a rescore stay out of the table."""
+    return replace(reading, assessment=None, found=None)
+
+
+def _each(ids: Sequence[int], export: Callable[[int], None]) -> Steps:
+    for study in ids:
+        try:
+            export(study)
+        except ProductError as error:
+            yield Exported(study, error.message)
+        else:
+            yield Exported(study)

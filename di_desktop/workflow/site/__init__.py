@@ -1,0 +1,1 @@
+"""A department's own set-up: its checks and its CHN fits."""

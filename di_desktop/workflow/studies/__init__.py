@@ -1,0 +1,1 @@
+"""A day's reading in the archive: importing, scoring, editing, signing and sending."""

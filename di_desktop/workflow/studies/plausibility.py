@@ -1,0 +1,39 @@
+"""The questions that an unlikely final age raises before it is signed."""
+
+from collections.abc import Iterator
+
+from di_desktop.clinical.calendar_age import calendar_age
+from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.withholding import reportable
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.standards import GREULICH_PYLE
+from di_desktop.reports.wording import age_text, calendar_age_text
+
+FAR_FROM_NETWORKS_MONTHS = 24
+FAR_ACROSS_STANDARDS_MONTHS = 36
+"""The networks read by Greulich-Pyle, from which other standards differ by a year or more."""
+FAR_FROM_CALENDAR_MONTHS = 36
+ADULT_MONTHS = 210
+"""A hand stops ageing, so an adult is compared as if of this age. It is within 3 years of every standard's end."""
+
+
+def doubts(reading: Reading) -> tuple[Message, ...]:
+    """Each is true of a few children and of most slips of the finger. The signer must confirm it."""
+    return tuple(_doubts(reportable(reading)))
+
+
+def _doubts(reading: Reading) -> Iterator[Message]:
+    if (final := final_age(reading)) is None:
+        return
+    age = age_text(final.months)
+    if assessment := reading.current_assessment:
+        far = FAR_FROM_NETWORKS_MONTHS if final.standard == GREULICH_PYLE else FAR_ACROSS_STANDARDS_MONTHS
+        if abs(round(final.months) - round(assessment.bone_age_months)) >= far:
+            networks = age_text(assessment.bone_age_months)
+            yield msg("The final age, {age}, is far from the networks’ {other}.", age=age, other=networks)
+    if calendar := calendar_age(reading.patient, reading.study):
+        months = calendar.months if calendar.is_exact else calendar.months + 6
+        if abs(final.months - min(months, max(final.months, ADULT_MONTHS))) >= FAR_FROM_CALENDAR_MONTHS:
+            other = calendar_age_text(calendar)
+            yield msg("The final age, {age}, is far from the calendar age, {other}.", age=age, other=other)

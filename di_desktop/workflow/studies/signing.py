@@ -1,0 +1,175 @@
+"""Signing, amending and withdrawing."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.withholding import reportable
+from di_desktop.domain.errors import NeedsInputError, ProductError
+from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature, Withdrawal
+from di_desktop.records import outbox, studies, versions
+from di_desktop.records.archive import Archive
+from di_desktop.records.outbox import OutboxItem, Removal
+from di_desktop.records.record import Record, SignedVersion, State
+from di_desktop.reports.build import build_report
+from di_desktop.reports.text import report_text
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.exports.documents import Document, decoded
+from di_desktop.workflow.studies.case import Case, case_in, case_of
+from di_desktop.workflow.studies.editing import ConflictError, LockedError, is_only_scored, put
+from di_desktop.workflow.studies.filing import review_removals
+from di_desktop.workflow.studies.fingerprints import catch_up
+from di_desktop.workflow.studies.follow_up import follow_up
+from di_desktop.workflow.studies.plausibility import doubts
+from di_desktop.workflow.studies.sending import enqueue, is_identity_corrected
+from di_desktop.workflow.studies.states import state_of, why_no_age
+
+
+def obstacle(record: Record) -> Message | None:
+    """Why it cannot be signed now, if it cannot."""
+    if record.standing_signature:
+        return LockedError().message
+    if state_of(record) is not State.DRAFT:
+        return why_no_age(record)
+    if record.reading.sex is None:
+        return msg("Give the sex before signing.")
+    if (final := final_age(record.reading)) and final.origin is not record.reading.final.origin:
+        return msg("The final age that you chose is incomplete. Complete it, or choose the networks' age.")
+    return None
+
+
+def can_be_sent(reading: Reading, settings: Settings) -> bool:
+    """Unasked. A picture has no study in the PACS to join."""
+    return bool(settings.pacs.server and reading.header_study.study_uid)
+
+
+def sign(
+    archive: Archive,
+    study: int,
+    shown: Reading,
+    settings: Settings,
+    signer: str,
+    reviewer: str = "",
+    send: bool = True,
+    *,
+    cited: Sequence[EarlierResult] | None = None,
+    accepted: Collection[EarlierResult] = (),
+    confirmed: Collection[Message] = (),
+    despite_correction: bool = False,
+) -> Record:
+    """Signs what the reader sees, `shown` and the earlier results `cited`, or nothing.
+
+    Each of the age's `doubts` must be `confirmed`, and an unsigned earlier result is left out unless it is `accepted`.
+    With `send`, its objects join the outbox if it `can_be_sent`, but under a corrected name or ID only
+    `despite_correction`. What was unsent of an earlier version never goes.
+    """
+    catch_up(archive, [study, *(each.line.id for each in follow_up(archive, study).earlier)])
+    case = case_of(archive, study)
+    record = case.record
+    if cause := obstacle(record) or case.filing.objection:
+        raise ProductError(cause)
+    if record.reading != shown or (cited is not None and tuple(cited) != case.cited):
+        raise ConflictError
+    if unconfirmed := [doubt for doubt in doubts(shown) if doubt not in confirmed]:
+        raise NeedsInputError(msg("{doubt} Check it, and confirm it to sign.", doubt=unconfirmed[0]))
+    amends = record.signature.version if record.signature else None
+    signature = Signature(_name(signer), _now(), reviewer.strip(), (amends or 0) + 1, amends, record.amendment_reason)
+    earlier = tuple(result for result in case.cited if result in accepted or result not in case.unaccepted)
+    report = build_report(shown, earlier=earlier, signature=signature)
+    text = report_text(report, settings.report_language)
+    signed = SignedVersion(signature, shown, record.frame, earlier, text, withholds_off_joint=True)
+
+    # All that is slow comes before the transaction, so that other edits do not wait for it.
+    document = Document(reportable(shown), report, *decoded(archive, record), settings, predecessor=record.signature)
+    pdf = document.pdf
+    is_sent = send and can_be_sent(shown, settings) and (despite_correction or not is_identity_corrected(shown))
+    objects = document.dicom_objects() if is_sent else None
+    with archive.writing() as db:
+        now = case_in(db, study)
+        if now.record != record or now.filing.objection or now.follow_up.lacking(earlier):
+            raise ConflictError
+        versions.add(db, study, signed, pdf)
+        outbox.cancel(db, study)
+        review_removals(db, study)
+        if objects:
+            enqueue(db, study, signature.version, objects)
+        return put(db, replace(record, signature=signature, amendment_reason=""))
+
+
+def is_as_read(read: Case, now: Case) -> bool:
+    """Whether a reader who read `read` knows `now`. A score that was awaited may have come, and drafts may differ."""
+    before, after = read.record, now.record
+    is_awaited = state_of(before) is State.WAITING and is_only_scored(before.reading, after.reading)
+    if after != (replace(before, reading=after.reading) if is_awaited else before):
+        return False
+    return set(read.cited) - set(read.unaccepted) == set(now.cited) - set(now.unaccepted)
+
+
+def amend(archive: Archive, study: int, reason: str, shown: Record | None = None) -> Record:
+    """Opens the next version as a draft. The signed one stands until that is signed.
+
+    Here and below, `shown` is the study as the reader saw it. Raises ConflictError where that is out of date.
+    """
+    with archive.writing() as db:
+        record = studies.get(db, study)
+        _signature(record)
+        if record.amendment_reason or shown not in (None, record):
+            raise ConflictError
+        return put(db, replace(record, amendment_reason=_reason(reason)))
+
+
+def discard_amendment(archive: Archive, study: int, shown: Record | None = None) -> Record:
+    """Back to the latest signed version."""
+    with archive.writing() as db:
+        record = studies.get(db, study)
+        if shown and not (shown.signature == record.signature and is_only_scored(shown.reading, record.reading)):
+            raise ConflictError
+        signed = versions.get(db, study, _signature(record).version)
+        return put(db, replace(record, reading=signed.reading, frame=signed.frame, amendment_reason=""))
+
+
+def withdraw(archive: Archive, study: int, by: str, reason: str, shown: Record | None = None) -> list[OutboxItem]:
+    """Cancels its unsent objects, and returns those to remove from the PACS."""
+    withdrawal = Withdrawal(_name(by), _now(), _reason(reason))
+    with archive.writing() as db:
+        record = studies.get(db, study)
+        signature = _signature(record)
+        if shown and shown.signature != signature:
+            raise ConflictError
+        versions.withdraw(db, study, withdrawal)
+        outbox.cancel(db, study)
+        review_removals(db, study)
+        put(db, replace(record, signature=replace(signature, withdrawal=signature.withdrawal or withdrawal)))
+        return [parcel for parcel in outbox.of_study(db, study) if parcel.removal is Removal.DUE]
+
+
+def history(archive: Archive, study: int) -> list[SignedVersion]:
+    """Oldest first, each with its text as it was signed."""
+    with archive.reading() as db:
+        return versions.history(db, study)
+
+
+def _signature(record: Record) -> Signature:
+    if record.signature is None:
+        raise ProductError(msg("This report has not been signed."))
+    return record.signature
+
+
+def _name(typed: str) -> str:
+    if not typed.strip():
+        raise ProductError(msg("Type your name."))
+    return typed.strip()
+
+
+def _reason(typed: str) -> str:
+    if not typed.strip():
+        raise ProductError(msg("Give a reason. It is printed on the report."))
+    return typed.strip()
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone().replace(microsecond=0)
