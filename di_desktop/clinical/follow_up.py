@@ -47,6 +47,7 @@ def result_of(reading: Reading) -> EarlierResult | None:
         sex=reading.sex,
         is_by_other_sex=reading.patient.sex not in (None, reading.sex),
         dates_modified=reading.study.dates_modified,
+        is_lower_limit=final.is_lower_limit,
     )
     if assessment is None:
         return result
@@ -70,6 +71,8 @@ def gain(earlier: EarlierResult, later: EarlierResult) -> Gain | None:
     if earlier.standard != later.standard or not is_by_same_sex(earlier, later):
         return None
     if earlier.dates_modified or later.dates_modified or gap < SHORTEST_GAP_MONTHS:
+        return None
+    if earlier.is_lower_limit or later.is_lower_limit:
         return None
     by_networks = earlier.origin == later.origin == Origin.NETWORKS
     return Gain(

@@ -27,6 +27,8 @@ class EarlierResult:
     """As `Study.dates_modified`, so no interval is known."""
     is_draft: bool = False
     """Nobody had signed it when it was cited."""
+    is_lower_limit: bool = False
+    """The bone age is at least `months`."""
 
     @property
     def is_typed(self) -> bool:

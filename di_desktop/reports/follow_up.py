@@ -36,9 +36,9 @@ def follow_up_section(visits: tuple[Visit, ...], sex: Sex | None, is_anonymous: 
         (
             name,
             NO_VALUE if visit.calendar_months is None else age_text(int(visit.calendar_months)),
-            age_text(visit.result.months),
+            age_text(visit.result.months, visit.result.is_lower_limit),
             listed(_origin(visit.result, visits[-1].result)),
-            _gain(visit.gain, name_of[visit.gain.since]) if visit.gain else NO_VALUE,
+            gain_text(visit.gain, name_of[visit.gain.since]) if visit.gain else NO_VALUE,
         )
         for visit, name in zip(visits, names, strict=True)
     )
@@ -60,13 +60,11 @@ def _origin(result: EarlierResult, current: EarlierResult) -> list[Message]:
     return parts
 
 
-def _gain(gain: Gain, since: Message) -> Message:
-    text = msg(
-        "{gain} ± {margin} years since {study}",
-        gain=figure(gain.per_year, "z.1f"),
-        margin=figure(gain.margin),
-        study=since,
-    )
+def gain_text(gain: Gain, since: Message | None = None) -> Message:
+    """Words a gain, with the name of the study that it starts from if one is given."""
+    text = msg("{gain} ± {margin} years", gain=figure(gain.per_year, "z.1f"), margin=figure(gain.margin))
+    if since:
+        text = msg("{gain} since {study}", gain=text, study=since)
     return msg("{gain} (across model versions)", gain=text) if gain.across_models else text
 
 
@@ -87,6 +85,8 @@ def _notes(visits: tuple[Visit, ...]) -> Iterator[Message]:
         yield msg("Results by the boys’ and by the girls’ standard are not compared.")
     if any(visit.result.dates_modified for visit in visits):
         yield msg("A study whose file says that its dates were modified gives no gain until they are confirmed.")
+    if any(visit.result.is_lower_limit for visit in visits):
+        yield msg("An age that is only a lower limit gives no gain, and is not plotted.")
     if len({visit.result.model_version for visit in visits if visit.result.roi_months}) > 1:
         yield msg("The studies were scored by different model versions, which may explain part of a change.")
 
@@ -94,7 +94,7 @@ def _notes(visits: tuple[Visit, ...]) -> Iterator[Message]:
 def _chart(visits: tuple[Visit, ...], sex: Sex | None) -> Chart | None:
     points: dict[Standard, list[Point]] = {}
     for visit in visits:
-        if visit.calendar_months is not None:
+        if visit.calendar_months is not None and not visit.result.is_lower_limit:
             points.setdefault(visit.result.standard, []).append(
                 Point(visit.calendar_months / 12, visit.result.months / 12)
             )

@@ -48,9 +48,7 @@ def basis(reading: Reading, final: FinalAge | None) -> Message:
 
 
 def headline(final: FinalAge | None) -> Message:
-    if final is None:
-        return msg("No bone age")
-    return msg("At least {age}", age=age_text(final.months)) if final.is_lower_limit else age_text(final.months)
+    return age_text(final.months, final.is_lower_limit) if final else msg("No bone age")
 
 
 def conclusion(verdict: Verdict | Message, is_mature: bool) -> Message:
@@ -113,8 +111,8 @@ def worksheet_field(sheet: Worksheet, calendar: CalendarAge | None) -> Field:
 
 def _greulich_pyle(assessment: Assessment) -> Message:
     months = round(assessment.bone_age_months, 1)
-    text = msg("{age} ({months} months), Greulich-Pyle", age=age_text(months), months=figure(months))
-    return msg("At least {age}", age=text) if is_lower_limit(assessment) else text
+    age = age_text(months, is_lower_limit(assessment))
+    return msg("{age} ({months} months), Greulich-Pyle", age=age, months=figure(months))
 
 
 def _difference(months: float, calendar: CalendarAge) -> Message:

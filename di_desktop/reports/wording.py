@@ -56,10 +56,11 @@ def months_text(difference: int) -> Message:
     return msg("{number} month", number=number) if abs(difference) == 1 else msg("{number} months", number=number)
 
 
-def age_text(months: float) -> Message:
+def age_text(months: float, is_lower_limit: bool = False) -> Message:
     """To the nearest month: "10 y 6 m"."""
     years, rest = divmod(max(round(months), 0), 12)
-    return msg("{years} y {months} m", years=years, months=rest)
+    text = msg("{years} y {months} m", years=years, months=rest)
+    return msg("At least {age}", age=text) if is_lower_limit else text
 
 
 def calendar_age_text(age: CalendarAge | None) -> Message:

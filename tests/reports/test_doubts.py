@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from di_desktop.domain.anatomy import INDEX
+from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.growth import GrowthInputs
 from di_desktop.domain.patient import Sex
@@ -80,3 +81,14 @@ def test_modified_dates_give_no_verdict_until_they_are_confirmed():
     assert "dates were modified" in said(report.warnings)
     report = build_report(replace(confirmed, header_study=modified))
     assert (report.verdict.category, report.warnings) == ("advanced", ()) and "dates confirmed" in said(report.changes)
+
+
+def test_a_lower_limit_gives_no_gain_as_the_later_or_the_earlier_age():
+    earlier = EarlierResult(EXPOSURE.replace(year=2024), 180)
+    assert build_report(reading(200, 204), earlier=[earlier]).follow_up.visits[-1].gain
+    for hand, prior in (
+        (reading(200, 204, placed=without("wrist")), earlier),
+        (reading(200, 204), replace(earlier, is_lower_limit=True)),
+    ):
+        section = build_report(hand, earlier=[prior]).follow_up
+        assert section.visits[-1].gain is None and "At least" in said(row[2] for row in section.studies.rows)
