@@ -9,9 +9,12 @@ from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import ScorerConfig, read_description, write_description
 from di_desktop.networks.weights import save_weights
-from di_desktop.training import inspection
-from di_desktop.training.calibrate import calibrate
-from di_desktop.training.chn_fits import fit_chn, read_stages
+from di_desktop.training.calibration import inspection
+from di_desktop.training.calibration.chn_fits import fit_chn, read_stages
+from di_desktop.training.calibration.scores import calibrate
+from di_desktop.training.data.foreign import foreign_files
+from di_desktop.training.data.hands import load_hands
+from di_desktop.training.data.labels import DataError, Label, read_labels, read_landmarks, with_images
 from di_desktop.training.evaluation import (
     accuracy,
     estimates,
@@ -24,9 +27,6 @@ from di_desktop.training.evaluation import (
     stability,
 )
 from di_desktop.training.fitting import Schedule
-from di_desktop.training.foreign import foreign_files
-from di_desktop.training.hands import load_hands
-from di_desktop.training.labels import DataError, Label, read_labels, read_landmarks, with_images
 from di_desktop.training.readings import Result, read_all
 from di_desktop.training.runs import Run, train
 from di_desktop.training.sample import is_sample_boy, write_sample

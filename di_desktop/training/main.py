@@ -7,7 +7,7 @@ from pathlib import Path
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.settings.folders import MODELS, SAMPLE
-from di_desktop.training.labels import DataError
+from di_desktop.training.data.labels import DataError
 
 
 def _positive(text: str) -> int:

@@ -13,8 +13,8 @@ from di_desktop.domain.fits import Fits
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
-from di_desktop.training.hands import read_image
-from di_desktop.training.labels import Label
+from di_desktop.training.data.hands import read_image
+from di_desktop.training.data.labels import Label
 
 
 @dataclass(frozen=True)

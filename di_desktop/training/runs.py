@@ -22,15 +22,15 @@ from di_desktop.networks.finder import Finder
 from di_desktop.networks.locator import Locator
 from di_desktop.networks.scorer import Scorer
 from di_desktop.networks.weights import load_weights, save_weights
-from di_desktop.training.finder_task import FinderTask
+from di_desktop.training.data.foreign import load_foreign
+from di_desktop.training.data.hands import FINEST_LENGTH_PIXELS, load_hands
+from di_desktop.training.data.labels import DataError, read_labels, read_landmarks, with_images
+from di_desktop.training.data.maturity import hands_without_ages
 from di_desktop.training.fitting import Schedule, Task, fit
-from di_desktop.training.foreign import load_foreign
-from di_desktop.training.hands import FINEST_LENGTH_PIXELS, load_hands
 from di_desktop.training.imagenet import start_from_imagenet
-from di_desktop.training.labels import DataError, read_labels, read_landmarks, with_images
-from di_desktop.training.locator_task import LocatorTask
-from di_desktop.training.maturity import hands_without_ages
-from di_desktop.training.scorer_task import SHARP_LENGTHS, ScorerTask
+from di_desktop.training.tasks.finder import FinderTask
+from di_desktop.training.tasks.locator import LocatorTask
+from di_desktop.training.tasks.scorer import SHARP_LENGTHS, ScorerTask
 
 
 @dataclass(frozen=True)

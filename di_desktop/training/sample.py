@@ -13,8 +13,8 @@ from scipy.interpolate import RBFInterpolator
 from di_desktop.domain.anatomy import DIGITS, INDEX
 from di_desktop.domain.geometry import Frame, Hand, Point, Points
 from di_desktop.domain.plane import Pixels
-from di_desktop.training.hands import LabelledHand
-from di_desktop.training.labels import Label
+from di_desktop.training.data.hands import LabelledHand
+from di_desktop.training.data.labels import Label
 
 SIDE, HAND_LENGTHS, COLUMNS = 1000, 1.5, slice(150, 970)
 MOST_HANDS = 80

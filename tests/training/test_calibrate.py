@@ -3,8 +3,8 @@ import pytest
 
 from di_desktop.analysis.calibration import corrected, evened, interval
 from di_desktop.domain.patient import Sex
-from di_desktop.training.calibrate import SEEN_HANDS_IN_A_BAND, at_the_ends, fit_calibration
-from di_desktop.training.labels import Label
+from di_desktop.training.calibration.scores import SEEN_HANDS_IN_A_BAND, at_the_ends, fit_calibration
+from di_desktop.training.data.labels import Label
 
 
 def hands(seed, count=2000):

@@ -4,8 +4,8 @@ import pytest
 
 from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits
 from di_desktop.domain.patient import Sex
-from di_desktop.training.chn_fits import CARPUS, fits_of, read_stages
-from di_desktop.training.labels import DataError, Label
+from di_desktop.training.calibration.chn_fits import CARPUS, fits_of, read_stages
+from di_desktop.training.data.labels import DataError, Label
 from di_desktop.training.readings import Result
 from tests.clinical.graded import graded_hands
 from tests.reports.readings import VERSION

@@ -11,8 +11,8 @@ from di_desktop.clinical.chn_fits.files import read_fits
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.description import read_description
 from di_desktop.settings.folders import SAMPLE
-from di_desktop.training.hands import read_image
-from di_desktop.training.labels import Label
+from di_desktop.training.data.hands import read_image
+from di_desktop.training.data.labels import Label
 from di_desktop.training.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")

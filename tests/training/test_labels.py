@@ -1,6 +1,6 @@
 import pytest
 
-from di_desktop.training.labels import DataError, Label, read_labels
+from di_desktop.training.data.labels import DataError, Label, read_labels
 
 
 def labels(tmp_path, text):

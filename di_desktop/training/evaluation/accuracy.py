@@ -13,9 +13,9 @@ from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.patient import Sex
 from di_desktop.reports.build import build_report
+from di_desktop.training.data.hands import read_image
+from di_desktop.training.data.labels import read_table
 from di_desktop.training.evaluation.table import share, table
-from di_desktop.training.hands import read_image
-from di_desktop.training.labels import read_table
 from di_desktop.training.readings import Result, reading_of
 
 BAND_YEARS = (0, 4, 8, 12, 16, 25)

@@ -11,9 +11,9 @@ from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.geometry import Frame, Point
 from di_desktop.domain.plane import Pixels, Plane
-from di_desktop.training.augment import direction
+from di_desktop.training.data.augment import direction
+from di_desktop.training.data.hands import read_image
 from di_desktop.training.evaluation.table import share, table
-from di_desktop.training.hands import read_image
 from di_desktop.training.readings import Result
 
 GRAFTS = 10 * len(ROIS)

@@ -9,9 +9,9 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.maturity import MATURE_MONTHS, is_mature
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.patient import Sex
+from di_desktop.training.data.foreign import foreign_files
+from di_desktop.training.data.maturity import ADULT_FROM_MONTHS
 from di_desktop.training.evaluation.table import share, table
-from di_desktop.training.foreign import foreign_files
-from di_desktop.training.maturity import ADULT_FROM_MONTHS
 from di_desktop.training.readings import Result, assess
 
 SHORT_MONTHS = (12, 24)

@@ -11,9 +11,9 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.radiograph import Radiograph
+from di_desktop.training.data.foreign import foreign_files
+from di_desktop.training.data.hands import read_image
 from di_desktop.training.evaluation.table import table
-from di_desktop.training.foreign import foreign_files
-from di_desktop.training.hands import read_image
 from di_desktop.training.readings import Result, assess
 
 CUT_HANDS = 50

@@ -15,12 +15,12 @@ from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.plane import Plane
+from di_desktop.training.data.hands import read_image
+from di_desktop.training.data.spoiling import SPOILERS, Spoiler, spoiled
 from di_desktop.training.evaluation.accuracy import warnings_of
 from di_desktop.training.evaluation.table import share, table
 from di_desktop.training.evaluation.untrained import UNTRAINED
-from di_desktop.training.hands import read_image
 from di_desktop.training.readings import Result, assess
-from di_desktop.training.spoiling import SPOILERS, Spoiler, spoiled
 
 SMALL_HANDS = 63
 TIGHT_HANDS = 200

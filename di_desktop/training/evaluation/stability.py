@@ -12,9 +12,9 @@ from tqdm import tqdm
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.domain.plane import Pixels, Plane
+from di_desktop.training.data.hands import read_image
 from di_desktop.training.evaluation.accuracy import mad
 from di_desktop.training.evaluation.table import table
-from di_desktop.training.hands import read_image
 from di_desktop.training.readings import Result, assess
 
 

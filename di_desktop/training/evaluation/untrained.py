@@ -8,7 +8,7 @@ from PIL import Image
 
 from di_desktop.domain.plane import Pixels
 from di_desktop.domain.quality import Fault
-from di_desktop.training.spoiling import Scene, Spoiler
+from di_desktop.training.data.spoiling import Scene, Spoiler
 
 
 def _moved(scene: Scene, right: Pixels) -> Pixels:

@@ -15,10 +15,10 @@ from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Pixels, Plane
 from di_desktop.networks.finder import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH, Finder
 from di_desktop.networks.locator import Kind
-from di_desktop.training.augment import any_grey, collimated, direction, rendered
-from di_desktop.training.foreign import ForeignImage, any_frame
-from di_desktop.training.hands import LabelledHand
-from di_desktop.training.spoiling import any_spoiler, spoiled
+from di_desktop.training.data.augment import any_grey, collimated, direction, rendered
+from di_desktop.training.data.foreign import ForeignImage, any_frame
+from di_desktop.training.data.hands import LabelledHand
+from di_desktop.training.data.spoiling import any_spoiler, spoiled
 
 SPOILED_SHARE = 0.35
 SPOILED_LENGTH_PIXELS = 200

@@ -17,7 +17,7 @@ from di_desktop.domain.plane import Plane
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
-from di_desktop.training.labels import Label
+from di_desktop.training.data.labels import Label
 
 FINEST_LENGTH_PIXELS = 600
 KEPT_HAND_LENGTHS = 2.6

@@ -13,7 +13,7 @@ from di_desktop.clinical.standards.chn import CHN
 from di_desktop.clinical.standards.rus_chn import RUS_CHN, chn_stage_of
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.fits import Fits
-from di_desktop.training.labels import DataError, read_labels, read_table, with_images
+from di_desktop.training.data.labels import DataError, read_labels, read_table, with_images
 from di_desktop.training.readings import Result, read_all
 
 NAME = "RSNA"

@@ -16,8 +16,8 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.analysis.calibration import Values, corrected, evened, knot_shares
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import Calibration, read_description, write_description
-from di_desktop.training.interval import INTERVAL_KNOTS, fit_interval
-from di_desktop.training.labels import DataError, Label
+from di_desktop.training.calibration.interval import INTERVAL_KNOTS, fit_interval
+from di_desktop.training.data.labels import DataError, Label
 from di_desktop.training.readings import read_all
 
 LEAST_HANDS = 100

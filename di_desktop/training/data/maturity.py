@@ -7,9 +7,9 @@ from pathlib import Path
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.maturity import LAST_PLATE_MONTHS, MATURE_MONTHS
 from di_desktop.domain.patient import Sex
-from di_desktop.training.foreign import foreign_files
-from di_desktop.training.hands import LabelledHand, load_hands
-from di_desktop.training.labels import Label
+from di_desktop.training.data.foreign import foreign_files
+from di_desktop.training.data.hands import LabelledHand, load_hands
+from di_desktop.training.data.labels import Label
 from di_desktop.training.readings import assess
 
 ADULT_FROM_MONTHS = 204

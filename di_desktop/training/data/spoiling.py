@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from di_desktop.domain.geometry import Hand, Points
 from di_desktop.domain.plane import Pixels, Plane
 from di_desktop.domain.quality import Fault
-from di_desktop.training.augment import direction
+from di_desktop.training.data.augment import direction
 
 SUBPIXEL_BITS = 4
 

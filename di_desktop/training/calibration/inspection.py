@@ -24,17 +24,17 @@ from di_desktop.domain.plane import Pixels, Plane
 from di_desktop.domain.quality import Fault
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.networks.inspector import Inspector
-from di_desktop.training.augment import rendered
-from di_desktop.training.hands import read_image
-from di_desktop.training.scorer_task import SPOILED_TWICE_SHARE, tight_field
-from di_desktop.training.spoiling import any_spoiler, spoiled
+from di_desktop.training.data.augment import rendered
+from di_desktop.training.data.hands import read_image
+from di_desktop.training.data.spoiling import any_spoiler, spoiled
+from di_desktop.training.tasks.scorer import SPOILED_TWICE_SHARE, tight_field
 
 COPIES = 4
 """Of each image: one changed harmlessly, and the others spoiled."""
 LENGTH_PIXELS = (130, 600)
 LEAST_MOVE_MONTHS = 0.2
 STEPS, BATCH_SIZE, LEARNING_RATE, WEIGHT_DECAY = 3000, 64, 2e-3, 0.2
-INPUT_NOISE, UNTRUSTED_SHARE = 0.25, 0.03
+INPUT_NOISE, UNTRUSTED_SHARE = 0.5, 0.03
 
 
 class Example(NamedTuple):

@@ -21,11 +21,11 @@ from di_desktop.domain.plane import Plane
 from di_desktop.networks.age_classes import class_shares
 from di_desktop.networks.description import ScorerConfig
 from di_desktop.networks.scorer import Scorer
-from di_desktop.training.augment import any_grey, collimated, cut_off, direction, rendered, with_hole
-from di_desktop.training.hands import LabelledHand
-from di_desktop.training.labels import Label
-from di_desktop.training.maturity import boys_as_girls
-from di_desktop.training.spoiling import any_spoiler, spoiled
+from di_desktop.training.data.augment import any_grey, collimated, cut_off, direction, rendered, with_hole
+from di_desktop.training.data.hands import LabelledHand
+from di_desktop.training.data.labels import Label
+from di_desktop.training.data.maturity import boys_as_girls
+from di_desktop.training.data.spoiling import any_spoiler, spoiled
 
 SHARP_SHARE = 0.15
 PEER_MONTHS = 14

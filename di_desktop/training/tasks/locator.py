@@ -15,10 +15,10 @@ from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Pixels, Plane
 from di_desktop.networks.locator import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind, Locator
-from di_desktop.training.augment import any_grey, collimated, direction, rendered
-from di_desktop.training.foreign import ForeignImage, any_frame
-from di_desktop.training.hands import LabelledHand
-from di_desktop.training.spoiling import any_spoiler, spoiled
+from di_desktop.training.data.augment import any_grey, collimated, direction, rendered
+from di_desktop.training.data.foreign import ForeignImage, any_frame
+from di_desktop.training.data.hands import LabelledHand
+from di_desktop.training.data.spoiling import any_spoiler, spoiled
 
 FOREIGN_SHARES = {Kind.OTHER: 0.08, Kind.FLAT_HAND: 0.06, Kind.OBLIQUE: 0.04, Kind.CAST: 0.03}
 MISPLACED_SHARE = 0.06

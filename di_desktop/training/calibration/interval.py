@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from di_desktop.analysis.calibration import Values, interval_terms
 from di_desktop.domain.patient import Sex
-from di_desktop.training.labels import Label
+from di_desktop.training.data.labels import Label
 
 COVERAGE = 0.9
 INTERVAL_KNOTS = tuple(np.arange(0.0, 229, 12).tolist())

@@ -1,0 +1,1 @@
+"""All that is fitted on a trained scorer."""
