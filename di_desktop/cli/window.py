@@ -1,4 +1,4 @@
-"""`di-desktop [PATH...]`."""
+"""Runs `di-desktop [PATH...]`, which opens the window."""
 
 import os
 import sys

@@ -1,1 +1,1 @@
-"""Settings, folders and languages."""
+"""This package holds the settings, the folders, the languages and the log."""

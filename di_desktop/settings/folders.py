@@ -1,4 +1,4 @@
-"""Where the product keeps its own files and the user's."""
+"""Names the folders that hold the product's own files and the user's."""
 
 import os
 from importlib import import_module

@@ -16,14 +16,14 @@ FILE_NAME = "di-desktop.log"
 
 
 def start_logging() -> None:
-    """For entry points. A log that cannot be written is no reason to stop."""
+    """Starts the log, for an entry point. A log that cannot be written is no reason to stop."""
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         log_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         handler = RotatingFileHandler(log_folder() / FILE_NAME, maxBytes=1_000_000, backupCount=2, encoding="utf-8")
     handler.setFormatter(_PlacesOnly())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.raiseExceptions = False  # or a full disk would print the record's text
+    logging.raiseExceptions = False  # A full disk would otherwise print the entry's text.
     logging.captureWarnings(True)
     sys.excepthook = lambda kind, error, trace: _report_uncaught(error)
     threading.excepthook = lambda failure: _report_uncaught(failure.exc_value)
@@ -32,7 +32,7 @@ def start_logging() -> None:
 
 def _report_uncaught(error: BaseException | None) -> None:
     logging.getLogger(__name__).critical("uncaught", exc_info=error)
-    print(*_trace(error), sep="\n", file=sys.stderr)  # desktops keep this stream in a log of their own
+    print(*_trace(error), sep="\n", file=sys.stderr)  # Desktops keep this stream in a log of their own.
 
 
 class _PlacesOnly(logging.Formatter):
@@ -42,7 +42,7 @@ class _PlacesOnly(logging.Formatter):
 
 
 def _trace(error: BaseException | None) -> list[str]:
-    """The kind of each exception in the chain, its error code, and the calls that it passed through."""
+    """Lists the kind of each exception in the chain, its error code, and the calls that it passed through."""
     lines, seen = [], set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))

@@ -1,4 +1,4 @@
-"""How to reach the PACS, and who may push images. A value that cannot work is refused when it is made."""
+"""Describes how to reach the PACS, and who may push images. A value that cannot work is refused when it is made."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from di_desktop.domain.messages import msg
 
 
 class SettingError(ProductError, ValueError):
-    """A ValueError, so that msgspec says where in the file it is."""
+    """Refuses a setting. It is a ValueError, so that msgspec says where in the file the setting is."""
 
 
 def _check_host(host: str) -> None:
@@ -40,14 +40,14 @@ class _Section(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
 
 
 class Tls(_Section, frozen=True):
-    """Paths of PEM files. The other side's certificate is always verified."""
+    """Holds the paths of PEM files. The other side's certificate is always verified."""
 
     authority: str = ""
-    """Whom to trust; empty for the system's authorities."""
+    """This authority is trusted. If it is empty, the system's authorities are."""
     certificate: str = ""
-    """Our own, where the other side asks for one."""
+    """This is our own certificate, for where the other side asks for one."""
     key: str = ""
-    """Empty if it is in the certificate's file."""
+    """It is empty if the key is in the certificate's file."""
 
 
 class DimseServer(_Section, frozen=True, tag="dimse"):
@@ -56,7 +56,7 @@ class DimseServer(_Section, frozen=True, tag="dimse"):
     ae_title: str
     retrieval: Literal["get", "move"] = "get"
     character_set: Literal["ISO_IR 192", "GB18030", "ISO_IR 100"] = "ISO_IR 192"
-    """Of searches, and of answers that declare none."""
+    """It applies to searches, and to answers that declare none."""
     tls: Tls | None = None
 
     def __post_init__(self) -> None:
@@ -118,7 +118,7 @@ class PacsSettings(_Section, frozen=True):
     server: DimseServer | WebServer | None = None
     own_ae_title: str = "DI_DESKTOP"
     timeout_seconds: float = 30.0
-    """The longest silence to put up with, at any step."""
+    """A step fails after a silence of this length."""
     listener: Listening = Listening()
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
-"""The site's settings. The file holds only departures from the defaults."""
+"""Loads and saves the site's settings. The file holds only departures from the defaults."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -19,9 +19,9 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     paper: Literal["A4", "Letter"] = "A4"
     department: str = ""
     logo: str = ""
-    """The path of a PNG or JPEG file."""
+    """This is the path of a PNG or JPEG file."""
     undeclared_encoding: str = ""
-    """Such as `GBK`, for DICOM text that has no declared character set or does not fit the declared one."""
+    """This encoding, such as `GBK`, reads DICOM text that declares no character set or does not fit its own."""
     device: str = "auto"
     pacs: PacsSettings = PacsSettings()
 
@@ -40,6 +40,24 @@ def load_settings() -> Settings:
         raise ProductError(
             msg("The settings in {path} cannot be read ({cause}). Mend or delete that file.", path=path, cause=error)
         ) from error
+
+
+def save_changes(before: Settings, after: Settings) -> Settings:
+    """Saves what differs between the two, keeps the rest as it is in the file, and returns the saved settings.
+
+    It raises ProductError if the changes cannot work together with those that another window has saved.
+    """
+    settings = _merged(before, after, load_settings())
+    save_settings(settings)
+    return settings
+
+
+def _merged(before: Any, after: Any, stored: Any) -> Any:
+    if before == after:
+        return stored
+    if isinstance(after, msgspec.Struct) and type(before) is type(after) is type(stored):
+        return type(after)(*map(_merged, *map(msgspec.structs.astuple, (before, after, stored))))
+    return after
 
 
 def save_settings(settings: Settings) -> None:

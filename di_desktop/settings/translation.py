@@ -1,4 +1,4 @@
-"""Messages in the reader's language, from the gettext catalogues in `resources/translations`."""
+"""Translates messages into the reader's language, by the gettext catalogues in `resources/translations`."""
 
 from functools import cache
 from typing import Literal
@@ -14,7 +14,7 @@ LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh_CN": "简体中文"}
 def catalogue(language: Language) -> dict[str, str]:
     entries: dict[str, str] = {}
     for path in sorted((RESOURCES / "translations" / language).glob("*.po")):
-        from babel.messages.pofile import read_po  # English starts without it
+        from babel.messages.pofile import read_po  # English starts without it.
 
         with path.open("rb") as file:
             entries |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string}

@@ -1,4 +1,4 @@
-"""Starting the window, and ending it cleanly."""
+"""Starts the window, and ends it cleanly."""
 
 import ctypes
 import platform
@@ -14,42 +14,42 @@ from PySide6.QtWidgets import QApplication
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME
+from di_desktop.service.threads import explained
 from di_desktop.settings.logs import start_logging
 from di_desktop.settings.preferences import load_settings
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.language import set_language
-from di_desktop.ui.main_window import MainWindow
-from di_desktop.ui.theme import apply_theme
-from di_desktop.ui.widgets import show_error
-from di_desktop.ui.worker import explained
+from di_desktop.ui.common.language import set_language
+from di_desktop.ui.common.theme import apply_theme
+from di_desktop.ui.common.widgets import show_error
+from di_desktop.ui.shell.main_window import MainWindow
+from di_desktop.ui.shell.session import Session
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Shell(QObject):
-    """Holds the window, and builds it anew around the same study when its language changes."""
+    """Holds the window, and builds it anew around the same session when its language changes."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.desk = desk
+        self.session = session
         self._reported: set[object] = set()
         self.window = self._built()
         self.window.show()
-        desk.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+        session.preferences.language_changed.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
 
     def report_uncaught(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        """A dialog the first time, and the bar after that: an error in painting would open one after another."""
+        """Shows an error in a dialog once and then in the bar, since one in painting would open many dialogs."""
         explanation, place = explained(error), tuple((frame.f_code, line) for frame, line in walk_tb(trace))[-1:]
         if (kind, place) in self._reported:
-            self.desk.news.fail(explanation)
+            self.session.notifications.fail(explanation)
         else:
             self._reported.add((kind, place))
             QTimer.singleShot(0, self, lambda: show_error(self.window, explanation))
-            self.desk.saving.sync()
+            self.session.saving.sync()
 
     def _built(self) -> MainWindow:
-        set_language(self.desk.settings.window_language)
-        return MainWindow(self.desk)
+        set_language(self.session.preferences.settings.window_language)
+        return MainWindow(self.session)
 
     def _rebuild(self) -> None:
         self.window.remember_layout()
@@ -60,7 +60,7 @@ class Shell(QObject):
 
 
 def _return_freed_images() -> None:
-    """glibc would keep them, in a heap for each thread: 200 MB after a few dozen studies."""
+    """Has glibc give freed images back. It would keep them in a heap for each thread: 200 MB after a few dozen."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 8 << 20)
@@ -70,21 +70,21 @@ def _return_freed_images() -> None:
 def run(paths: Sequence[Path]) -> int:
     start_logging()
     _return_freed_images()
-    sys.setswitchinterval(0.001)  # each of Qt's calls into Python waits this long for a busy worker
+    sys.setswitchinterval(0.001)  # Each of Qt's calls into Python waits this long for a busy worker.
     application = QApplication(["di-desktop"])
     application.setApplicationName(PRODUCT_NAME)
     application.setDesktopFileName("di-desktop")
     apply_theme(application)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs inside Qt's loop
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs inside Qt's loop.
     try:
-        desk = Desk(load_settings())
+        session = Session(load_settings())
     except ProductError as error:
         show_error(None, error).exec()
         return 1
-    shell = Shell(desk)
+    shell = Shell(session)
     sys.excepthook = shell.report_uncaught
-    QTimer.singleShot(0, lambda: desk.start([Path(path) for path in paths]))
+    QTimer.singleShot(0, lambda: session.start([Path(path) for path in paths]))
     try:
         return application.exec()
     finally:
-        desk.close()
+        session.close()

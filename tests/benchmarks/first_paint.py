@@ -12,8 +12,8 @@ from di_desktop.ui import app
 
 
 class Timed(app.Shell):
-    def __init__(self, desk):
-        super().__init__(desk)
+    def __init__(self, session):
+        super().__init__(session)
         self.has_torch = "torch" in sys.modules
         QTimer.singleShot(0, self.leave)
 

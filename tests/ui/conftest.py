@@ -1,13 +1,14 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from di_desktop.settings.preferences import Settings
+from di_desktop.settings.preferences import Settings, save_settings
 from di_desktop.ui.app import Shell
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.language import set_language
-from di_desktop.ui.theme import apply_theme
+from di_desktop.ui.common.language import set_language
+from di_desktop.ui.common.theme import apply_theme
+from di_desktop.ui.shell.session import Session
 from tests.pacs.servers import isolated_network, orthanc, ring, start_orthanc  # noqa: F401
 from tests.reports import readings
+from tests.ui.archive_watch import watch
 from tests.ui.driver import Driver, StandIn
 
 
@@ -18,27 +19,31 @@ def themed(qapp):
 
 @pytest.fixture
 def start(qtbot, themed):
+    """Starts a window. The test fails if the window uses the archive on the GUI thread."""
     drivers = []
 
     def started(analyser, settings=None):
-        shell = Shell(Desk(settings or Settings(), lambda device: analyser))
-        if not shell.desk.memory.contains("worklist"):  # the offscreen platform's screen is too narrow for it
+        save_settings(settings := settings or Settings())
+        shell = Shell(Session(settings, lambda device: analyser))
+        if not shell.session.window_state.contains("worklist"):  # the offscreen platform's screen is too narrow for it
             shell.window.commands["worklist"].setChecked(True)
         shell.window.resize(1350, 700)
         with qtbot.waitActive(shell.window):
             shell.window.activateWindow()
-        shell.desk.start([])
         drivers.append(Driver(qtbot, shell))
+        drivers[-1].queries_on_gui_thread = watch(shell.session.archive)
+        shell.session.start([])
         return drivers[-1]
 
     yield started
     for driver in drivers:
         while dialog := QApplication.activeModalWidget():
             dialog.done(0)  # one that is saving would refuse to close
-        driver.desk.close()
+        driver.session.close()
         driver.window.hide()
         driver.window.deleteLater()
     set_language("en")
+    assert [place for driver in drivers for place in driver.queries_on_gui_thread] == []
 
 
 @pytest.fixture

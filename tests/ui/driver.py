@@ -52,7 +52,7 @@ class StandIn:
 
 class Driver:
     def __init__(self, qtbot, shell):
-        self.qtbot, self.shell, self.desk, self.editor = qtbot, shell, shell.desk, shell.desk.editor
+        self.qtbot, self.shell, self.session, self.editor = qtbot, shell, shell.session, shell.session.editor
 
     @property
     def window(self):
@@ -70,28 +70,36 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
-        desk = self.desk
+        session = self.session
 
         def is_at_rest():
-            chores = desk.importing.current or desk.exporting.current or desk.exchange.fetching.current
-            parts = desk.opening, desk.scoring, desk.saving, desk.worklist
-            return not (chores or desk.scoring.is_running or any(part.is_busy for part in parts))
+            jobs = session.importing.current or session.exporting.current or session.pacs.fetching.current
+            parts = session.opening, session.scoring, session.saving, session.worklist, session.queries
+            threads = session.service.scorer.loop, session.scoring.worker
+            return not (jobs or any(part.is_busy for part in (*parts, *threads)))
 
-        self.wait_until(is_at_rest)
+        def stays_at_rest():
+            """Looks again after the events that the threads have just posted."""
+            if is_at_rest():
+                QApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
+                return is_at_rest()
+            return False
+
+        self.wait_until(stays_at_rest)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # closed dialogs go, as in the real loop
 
     def add(self, reading=None, **changes):
         """Into the archive, as another window would."""
-        study = add(self.desk.archive, reading, dicom_bytes(), **changes)
-        self.desk.worklist.refresh()
-        return study
+        record_id = add(self.session.archive, reading, dicom_bytes(), **changes)
+        self.session.worklist.refresh()
+        return record_id
 
-    def go_to(self, study):
-        self.desk.opening.open(study)
+    def go_to(self, record_id):
+        self.session.opening.open(record_id)
         self.settle()
 
-    def stored(self, study=None):
-        return load(self.desk.archive, study or self.editor.study)
+    def stored(self, record_id=None):
+        return load(self.session.archive, record_id or self.editor.record_id)
 
     def sign(self, name="Dr Rao"):
         self.command("sign")
@@ -109,8 +117,9 @@ class Driver:
         self.focus()
 
     def quit(self):
-        assert self.window.close()
-        self.desk.close()
+        self.window.close()
+        self.wait_until(self.window.isHidden)
+        self.session.close()
 
     def focus(self):
         self.window.activateWindow()
@@ -135,17 +144,24 @@ class Driver:
 
     @property
     def cards(self):
-        worklist = self.desk.worklist
-        return [worklist.index(row).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(worklist.rowCount())]
+        """Reads each card as a screen reader does, and waits for those that are still on their way."""
+        worklist, cards = self.session.worklist, []
+        while len(cards) < worklist.rowCount():
+            card = worklist.index(len(cards)).data(Qt.ItemDataRole.AccessibleTextRole)
+            if worklist.is_reading:
+                self.wait_until(lambda: not worklist.is_reading)
+            else:
+                cards.append(card)
+        return cards
 
     def show(self, reading):
         window = Window(msg("Automatic"), 0, 1600)
-        case = case_of(self.desk.archive, self.add(reading))
+        case = case_of(self.session.archive, self.add(reading))
         self.editor.open(replace(readings.radiograph(), windows=(window,)), case)
         QApplication.processEvents()
 
     def open(self, *paths):
-        self.desk.open_paths(paths)
+        self.session.importing.add(paths)
         self.settle()
 
     def press(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):

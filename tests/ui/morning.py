@@ -11,17 +11,17 @@ from pytestqt.qtbot import QtBot
 
 from di_desktop.settings.preferences import Settings
 from di_desktop.ui.app import Shell
-from di_desktop.ui.desk import Desk
+from di_desktop.ui.shell.session import Session
 from tests.ui.driver import Driver
 
 Key = Qt.Key
 
 
 def read_until_killed(folder):
-    reader = Driver(QtBot(None), Shell(Desk(Settings())))
+    reader = Driver(QtBot(None), Shell(Session(Settings())))
     reader.focus()
-    reader.desk.start([folder])
-    reader.wait_until(lambda: reader.reading and reader.desk.scoring.device_name)
+    reader.session.start([folder])
+    reader.wait_until(lambda: reader.reading and reader.session.scoring.device_name)
     reader.settle()
     reader.press(Key.Key_F4)  # from last year's hand to today's, which has no sex
     reader.settle()

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from di_desktop.clinical.chn_fits.files import active_fits, site_fits_path, write_fits
 from di_desktop.networks.description import shipped_version
-from di_desktop.settings.preferences import Settings, load_settings
-from di_desktop.ui.actions import Actions
-from di_desktop.ui.commands import MENUS
+from di_desktop.settings.pacs import PacsSettings
+from di_desktop.settings.preferences import Settings, load_settings, save_settings
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.commands import MENUS
 from di_desktop.ui.panel.worksheet import STAGE_KEYS
 from di_desktop.workflow.site.graded_table import columns
 from tests.clinical.graded import graded_hands
@@ -76,7 +77,7 @@ def test_unusable_settings_are_not_saved(empty, tmp_path):
     assert ("logo" in dialog.problem.text(), load_settings()) == (True, Settings())
     reports.logo.clear()
     dialog.accept()
-    assert empty.desk.settings.undeclared_encoding == load_settings().undeclared_encoding == "GBK"
+    assert empty.session.preferences.settings.undeclared_encoding == load_settings().undeclared_encoding == "GBK"
 
 
 def test_the_preview_shows_the_pages_and_hides_what_the_screen_hides(reader, tmp_path):
@@ -118,7 +119,7 @@ def test_free_text_joins_an_anonymous_preview_only_when_it_is_ticked(reader, tmp
 @pytest.mark.parametrize("is_anonymous", [False, True])
 def test_looking_at_dicom_does_not_lose_the_tick_that_leaves_out_the_identity(reader, is_anonymous):
     reader.editor.hide_identity(is_anonymous)
-    reader.command("export_studies")
+    reader.command("export_records")
     dialog = reader.dialog()
     offered = []
     for kind in ("dicom", "pdf", "dicom", "csv"):
@@ -139,7 +140,7 @@ def test_printing_gives_the_printer_every_page(reader, tmp_path):
     printers.setCurrentIndex(printers.count() - 1)  # the file, never a real printer
     dialog.findChild(QLineEdit, "filename").setText(str(tmp_path / "printed.pdf"))
     dialog.accept()
-    reader.desk.outputs.close()
+    reader.session.pdf_worker.close()
     assert [len(page.images) for page in PdfReader(tmp_path / "printed.pdf").pages] == [1] * count
 
 
@@ -236,3 +237,13 @@ def test_the_open_dialogs_speak_chinese_and_open_what_is_chosen(start, networks,
     reader.save_as(path if command == "open" else path.parent)
     reader.settle()
     assert reader.reading.patient.id == "42"
+
+
+def test_the_settings_dialog_keeps_what_another_window_has_saved(start, networks):
+    reader = start(networks, Settings(pacs=PacsSettings(timeout_seconds=2.5)))
+    reader.command("settings")
+    save_settings(Settings(paper="Letter", pacs=PacsSettings(own_ae_title="THEIRS", timeout_seconds=7)))
+    reader.dialog().pages[1].department.setText("Ours")
+    reader.dialog().accept()
+    pacs = PacsSettings(own_ae_title="THEIRS", timeout_seconds=7)
+    assert load_settings() == Settings(paper="Letter", department="Ours", pacs=pacs)

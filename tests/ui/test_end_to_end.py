@@ -59,13 +59,13 @@ from di_desktop.settings.folders import SAMPLE
 from di_desktop.ui import app
 
 class Watched(app.Shell):
-    def __init__(self, desk):
-        super().__init__(desk)
+    def __init__(self, session):
+        super().__init__(session)
         print(self.window.isVisible(), sorted({"torch", "scipy", "reportlab", "pyqtgraph"} & set(sys.modules)))
-        desk.editor.opened.connect(lambda: QTimer.singleShot(0, self.leave))
+        session.editor.opened.connect(lambda: QTimer.singleShot(0, self.leave))
 
     def leave(self):
-        print(self.desk.scoring.is_busy)
+        print(self.session.scoring.is_busy)
         self.window.close()
 
 app.Shell = Watched
@@ -83,18 +83,18 @@ import sys, threading
 from types import SimpleNamespace
 from PySide6.QtWidgets import QApplication
 from di_desktop.settings.preferences import Settings
-from di_desktop.ui.desk import Desk
+from di_desktop.ui.shell.session import Session
 
 def note(event, details):
     if event == "import" and threading.current_thread() is not threading.main_thread():
         print(details[0].split(".")[0])
 
 sys.addaudithook(note)
-application, desk = QApplication([]), Desk(Settings(), lambda device: SimpleNamespace())
-desk.scoring.loaded.connect(application.quit)
-desk.start([])
+application, session = QApplication([]), Session(Settings(), lambda device: SimpleNamespace(model_version=""))
+session.scoring.loaded.connect(application.quit)
+session.start([])
 application.exec()
-desk.close()
+session.close()
 """
     imported = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120).split()
     assert {"reportlab", "pyqtgraph", "PySide6"}.intersection(imported) == {"reportlab"}

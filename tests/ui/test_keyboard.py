@@ -41,7 +41,7 @@ def sign(reader):
 def slow_disk(reader):
     """No study opens until the block ends."""
     done = Event()
-    reader.desk.opening.worker.run(lambda: done.wait(30), lambda _: None, lambda _: None)
+    reader.session.opening.worker.run(lambda: done.wait(30), lambda _: None, lambda _: None)
     yield
     done.set()
     reader.settle()
@@ -63,7 +63,7 @@ def test_the_round_over_several_studies(empty, children, tmp_path, is_slow):
         write(f"findings {number}")
 
     adjust_and_write(0)
-    for number, study in enumerate(children):
+    for number, record_id in enumerate(children):
         empty.settle()
         keys("F8")
         assert f"findings {number}\n" in QGuiApplication.clipboard().text()
@@ -72,7 +72,7 @@ def test_the_round_over_several_studies(empty, children, tmp_path, is_slow):
         empty.save_as(path := tmp_path / f"{number}.pdf")
         empty.wait_until(path.exists)
         empty.focus()
-        if study != children[-1]:
+        if record_id != children[-1]:
             keys("Ctrl+5")
             with slow_disk(empty):
                 keys("F4")
@@ -80,12 +80,12 @@ def test_the_round_over_several_studies(empty, children, tmp_path, is_slow):
                     adjust_and_write(number + 1)
             if not is_slow:
                 adjust_and_write(number + 1)
-    for number, study in enumerate(children):
-        record = empty.stored(study)
+    for number, record_id in enumerate(children):
+        record = empty.stored(record_id)
         assert (record.reading.findings, bool(record.standing_signature)) == (f"findings {number}", True)
         placement = record.reading.placement
         assert (placement.excluded, placement.moved) == ({ROIS[number].name}, {ROIS[number + 1].name})
-    assert empty.window.worklist.search.text() == ""
+    assert (empty.window.worklist.search.text(), empty.queries_on_gui_thread) == ("", set())
 
 
 @pytest.mark.parametrize("place", ["Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+6", "Ctrl+F", "F6"])
@@ -106,10 +106,10 @@ def test_the_list_keeps_the_focus_while_it_is_browsed(empty, children):
     keys("Ctrl+F", "Return")
     with slow_disk(empty):
         keys("Down", "Down")
-    assert (empty.editor.study, empty.window.worklist.studies.hasFocus()) == (children[2], True)
+    assert (empty.editor.record_id, empty.window.worklist.records.hasFocus()) == (children[2], True)
     with slow_disk(empty):
         keys("Up", "N", "X")
-    assert [len(empty.stored(study).reading.placement.excluded) for study in children] == [0, 1, 0]
+    assert [len(empty.stored(record_id).reading.placement.excluded) for record_id in children] == [0, 1, 0]
 
 
 def test_keys_for_a_study_that_fails_to_open_reach_no_other(empty, children):
@@ -117,7 +117,7 @@ def test_keys_for_a_study_that_fails_to_open_reach_no_other(empty, children):
     with slow_disk(empty):
         keys("F4", "Ctrl+5")
         write("for bell")
-        delete(empty.desk.archive, [children[1]])
+        delete(empty.session.archive, [children[1]])
     assert empty.reading == before
     empty.go_to(children[2])
     assert empty.reading.findings == ""

@@ -42,7 +42,7 @@ def test_a_morning(start, analyser, tmp_path):
 
     reader = start(analyser)
     reader.settle()
-    reader.desk.archive.check()
+    reader.session.archive.check()
     assert [[word for word in ("Adams", "Brown", "Draft", "Signed") if word in card] for card in reader.cards] == [
         ["Adams", "Draft"],
         ["Adams", "Signed"],
@@ -81,6 +81,8 @@ def test_a_morning(start, analyser, tmp_path):
     assert [
         part for part in ("Version 2", "Impression added", "Normal for age.", "2024-01-15") if part not in text
     ] == []
-    archive, study = reader.desk.archive, reader.editor.study
-    assert [version.signature.reviewer for version in history(archive, study)] == ["Dr Li", ""]
-    assert "Normal for age." not in pdf_text(document_of(archive, study, reader.desk.settings, version=1).pdf)
+    archive, record_id = reader.session.archive, reader.editor.record_id
+    assert [version.signature.reviewer for version in history(archive, record_id)] == ["Dr Li", ""]
+    assert "Normal for age." not in pdf_text(
+        document_of(archive, record_id, reader.session.preferences.settings, version=1).pdf
+    )

@@ -76,14 +76,14 @@ def test_search_retrieve_score_sign_send_and_read_back(start, analyser, orthanc,
     assert (dialog.state.text(), dialog.fetch.isEnabled()) == ("No study matches.", False)
     dialog.reject()
     fetch(reader, name="张三", id=protocol, since="2026-01-01")
-    study = reader.editor.study
+    record_id = reader.editor.record_id
     assert reader.reading.study.study_uid == hands[1].StudyInstanceUID
 
     reader.command("earlier_hands")
     reader.wait_until(reader.dialog().fetch.isEnabled)
     reader.dialog().fetch.click()
     reader.wait_until(lambda: reader.editor.report.follow_up)
-    assert (reader.editor.study, len(orthanc.files(hands[1].StudyInstanceUID))) == (study, 1)
+    assert (reader.editor.record_id, len(orthanc.files(hands[1].StudyInstanceUID))) == (record_id, 1)
 
     reader.sign("Dr Rao")
     reader.wait_until(lambda: reader.footer.endswith("Objects in the PACS: 3 of 3"))
@@ -92,7 +92,7 @@ def test_search_retrieve_score_sign_send_and_read_back(start, analyser, orthanc,
     ages = [float(each.value) for each in report.iterall() if each.keyword == "NumericValue"]
     assert (len(stored), report.VerificationFlag, report.PatientName) == (4, "VERIFIED", "张^三")
     assert reader.editor.report.bone_age_months in ages
-    assert document.EncapsulatedDocument.startswith(document_of(reader.desk.archive, study, Settings()).pdf)
+    assert document.EncapsulatedDocument.startswith(document_of(reader.session.archive, record_id, Settings()).pdf)
 
     fetch(reader, id=protocol, since="2026-01-01")
     assert len(reader.cards) == 2  # neither the image again nor our own results
@@ -109,9 +109,9 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
     orthanc.add(*images)
     settings = Settings(pacs=orthanc.settings(protocol))
     reader = start(networks, settings)
-    reader.desk.exchange.stored.connect(orthanc.kill, Qt.ConnectionType.DirectConnection)
+    once = [orthanc.kill]
+    reader.session.service.receiver.stored.subscribe(lambda: once and once.pop()())
     fetch(reader, id=f"cut-{protocol}")
-    reader.desk.exchange.stored.disconnect(orthanc.kill)
     assert 0 < len(reader.cards) < 12
     assert reader.alert.startswith(f"Images fetched: {len(reader.cards)}. ")
     orthanc.start()
@@ -120,8 +120,8 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
     assert len(reader.cards) == 12
     reader.quit()
 
-    for study in (1, 2):
-        signed(reader.desk.archive, study, settings)
+    for record_id in (1, 2):
+        signed(reader.session.archive, record_id, settings)
     with monkeypatch.context() as patch:
         patch.setattr(outbox, "mark_sent", lambda *arguments, mark=outbox.mark_sent: (orthanc.kill(), mark(*arguments)))
         reader = start(networks, settings)
@@ -130,6 +130,7 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
     orthanc.start()
     reader = start(networks, settings)
     reader.command("outbox")
+    reader.settle()
     table = reader.dialog().table
 
     def outcomes():
@@ -142,19 +143,20 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
 
 
 def test_raw_images_give_way_to_their_processed_twins_in_any_order(start, networks, orthanc):
-    study = {"PatientID": "twins", "StudyInstanceUID": generate_uid()}
+    record_id = {"PatientID": "twins", "StudyInstanceUID": generate_uid()}
     for side, intents in (("L", ("PROCESSING", "PRESENTATION")), ("R", ("PRESENTATION", "PROCESSING"))):
-        orthanc.add(*(image(ImageLaterality=side, PresentationIntentType=f"FOR {each}", **study) for each in intents))
+        orthanc.add(
+            *(image(ImageLaterality=side, PresentationIntentType=f"FOR {each}", **record_id) for each in intents)
+        )
     reader = start(networks, Settings(pacs=orthanc.settings("get")))
     fetch(reader, id="twins")
-    assert [reader.stored(each).reading.image_warnings for each in reader.desk.worklist.ids] == [(), ()]
+    assert [reader.stored(each).reading.image_warnings for each in reader.session.worklist.ids] == [(), ()]
 
 
 def test_a_retrieval_can_be_stopped(start, networks, orthanc):
     orthanc.add(*series(8, PatientID="stopped"))
     reader = start(networks, Settings(pacs=orthanc.settings("get")))
-    exchange = reader.desk.exchange
-    exchange.stored.connect(exchange.fetching.stop, Qt.ConnectionType.DirectConnection)
+    reader.session.service.receiver.stored.subscribe(reader.session.pacs.fetching.stop)
     fetch(reader, id="stopped")
     assert (len(reader.cards), reader.dialog().state.text(), reader.reading) == (1, "Images fetched: 1.", None)
 
@@ -168,6 +170,7 @@ def test_a_pacs_that_takes_only_the_capture_is_shown_as_such(start, networks, is
         reader.wait_until(lambda: reader.footer.endswith("1 of 3"))
     assert reader.window.status.outbox.text() == "Outbox: 0 waiting, 2 held"
     reader.window.status.outbox.click()
+    reader.settle()
     table = reader.dialog().table
     outcomes = {item.text(2): item.text(3) for item in map(table.topLevelItem, range(3))}
     assert outcomes["Overlay image"] == "Stored in the PACS"
@@ -193,10 +196,10 @@ def test_a_reader_who_corrected_the_name_is_told_before_anything_is_sent(start, 
 def test_200_pushed_images_are_each_listed_once_and_scored_while_the_reader_works(reader, tmp_path):
     paths = [write(tmp_path / f"{number}.dcm", dicom_bytes()) for number in range(200)]
     listening = Listening(True, LOOPBACK, free_port(), (Sender("XRAY", LOOPBACK),))
-    reader.desk.adopt(Settings(pacs=PacsSettings(listener=listening)))
+    reader.session.preferences.adopt(Settings(pacs=PacsSettings(listener=listening)))
     reader.wait_until(reader.window.status.listening.text)
     reader.command("page_conclusion")
-    study, ticks, typist = reader.editor.study, [], QTimer(reader.window, interval=20)
+    record_id, ticks, typist = reader.editor.record_id, [], QTimer(reader.window, interval=20)
     typist.timeout.connect(lambda: (ticks.append(time.monotonic()), reader.press("x")))
     typist.start()
     senders = [push(listening.port, paths[start::10]) for start in (*range(10), 0)]
@@ -205,7 +208,7 @@ def test_200_pushed_images_are_each_listed_once_and_scored_while_the_reader_work
     reader.settle()
     assert [sender.returncode for sender in senders] == [0] * 11
     assert ["Draft" in card for card in reader.cards] == [True] * 201
-    assert (reader.editor.study, reader.stored().reading.findings) == (study, "x" * len(ticks))
+    assert (reader.editor.record_id, reader.stored().reading.findings) == (record_id, "x" * len(ticks))
     assert max(later - earlier for earlier, later in pairwise(ticks)) < 1  # not frozen; the benchmark has the figure
 
 

@@ -30,7 +30,7 @@ def test_a_dropped_folder_opens_its_image(empty, tmp_path):
 
 def test_of_two_requests_the_last_is_opened(empty, tmp_path):
     for name in "ab":
-        empty.desk.open_paths([write(tmp_path / name, dicom_bytes(PatientID=name))])
+        empty.session.importing.add([write(tmp_path / name, dicom_bytes(PatientID=name))])
     empty.settle()
     assert empty.reading.patient.id == "b"
 
@@ -66,7 +66,7 @@ def test_a_frame_is_asked_for(empty, tmp_path):
     for number in (2, 3):
         empty.command("frame")
         empty.dialog().setIntValue(number)
-        with empty.qtbot.waitSignal(empty.desk.saving.reframed):
+        with empty.qtbot.waitSignal(empty.session.saving.reframed):
             empty.dialog().accept()
         empty.settle()
         assert (empty.editor.radiograph.pixels.max(), empty.headline) == (frames[number - 1].max(), "10 y 0 m")

@@ -11,7 +11,7 @@ from di_desktop.domain.messages import msg
 from di_desktop.records import archive as archives
 from di_desktop.settings.folders import archive_folder
 from di_desktop.settings.preferences import Settings
-from di_desktop.ui.desk import Desk
+from di_desktop.ui.shell.session import Session
 from di_desktop.workflow.studies.editing import delete
 from tests.imaging.builders import dicom_bytes, write
 from tests.reports import readings
@@ -27,11 +27,11 @@ def refusing(reader, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(archives, "connect", lambda path, mode, connect=archives.connect: connect(path, "ro"))
             reader.settle()
-            reader.wait_until(lambda: not reader.desk.fingerprinting.is_busy)
-            reader.desk.archive.close()
+            reader.wait_until(lambda: not reader.session.service.fingerprinter.loop.is_busy)
+            reader.session.archive.close()
             yield
             reader.settle()
-        reader.desk.archive.close()
+        reader.session.archive.close()
 
     return within
 
@@ -49,11 +49,11 @@ def test_each_edit_and_its_rescore_are_stored_and_can_still_be_undone(reader):
 
 
 def test_a_study_left_before_its_rescore_is_scored_in_the_background(reader, networks):
-    left, other = reader.editor.study, reader.add()
+    left, other = reader.editor.record_id, reader.add()
     networks.may_answer.clear()
     reader.drag(reader.spot_of("pip3"), 30, 0)
-    reader.desk.opening.open(other)
-    reader.wait_until(lambda: reader.editor.study == other)
+    reader.session.opening.open(other)
+    reader.wait_until(lambda: reader.editor.record_id == other)
     networks.may_answer.set()
     reader.settle()
     assert reader.stored(left).reading.assessment.placement.moved == {"pip3"}
@@ -73,7 +73,7 @@ def test_quitting_at_once_keeps_the_edit_the_layout_and_the_place(reader, start,
 
 
 def test_an_edit_that_cannot_be_saved_is_told_kept_and_saved_later(reader, refusing):
-    first, other = reader.editor.study, reader.add(name="Other^Child")
+    first, other = reader.editor.record_id, reader.add(name="Other^Child")
     with refusing():
         reader.editor.edit(findings="Precious")
         reader.settle()
@@ -97,7 +97,7 @@ def test_nothing_is_signed_or_exported_from_the_archive_while_an_edit_is_unsaved
         dialog.accept()
         reader.wait_until(lambda: "Not saved" in dialog.problem.text())
         dialog.reject()
-        reader.command("export_studies")
+        reader.command("export_records")
         reader.dialog().accept()
         reader.dialog().fileSelected.emit(str(tmp_path))
         reader.dialog().close()
@@ -111,10 +111,10 @@ def test_an_import_into_an_archive_that_takes_nothing_says_so(reader, refusing, 
 
 
 def test_another_windows_change_shows_and_is_never_overwritten(reader):
-    archive, study = reader.desk.archive, reader.editor.study
-    edit(archive, study, impression="Theirs")
+    archive, record_id = reader.session.archive, reader.editor.record_id
+    edit(archive, record_id, impression="Theirs")
     reader.wait_until(lambda: reader.reading.impression == "Theirs")
-    edit(archive, study, findings="Theirs")
+    edit(archive, record_id, findings="Theirs")
     reader.editor.edit(findings="Ours")
     reader.settle()
     assert ("changed in the meantime" in reader.alert, reader.reading.findings) == (True, "Ours")
@@ -125,22 +125,22 @@ def test_another_windows_change_shows_and_is_never_overwritten(reader):
 
 
 def test_a_study_that_another_window_signs_locks_and_one_that_it_deletes_closes(reader):
-    archive, study = reader.desk.archive, reader.editor.study
-    signed(archive, study)
-    reader.desk.saving.sync()
+    archive, record_id = reader.session.archive, reader.editor.record_id
+    signed(archive, record_id)
+    reader.session.saving.sync()
     reader.settle()
     assert not reader.editor.is_editable
-    delete(archive, [study])
-    reader.desk.saving.sync()
+    delete(archive, [record_id])
+    reader.session.saving.sync()
     reader.settle()
     assert (reader.reading, "has been deleted" in reader.alert) == (None, True)
 
 
 def test_a_damaged_image_shows_its_stored_reading_and_the_cause(empty):
-    study = empty.add()
-    with empty.desk.archive.writing() as db:
+    record_id = empty.add()
+    with empty.session.archive.writing() as db:
         db.execute("UPDATE files SET content = x'00'")
-    empty.go_to(study)
+    empty.go_to(record_id)
     empty.press("n")
     assert (empty.headline, "is damaged" in empty.window.prompt.text.text()) == ("10 y 6 m", True)
     assert not empty.editor.is_editable
@@ -149,7 +149,7 @@ def test_a_damaged_image_shows_its_stored_reading_and_the_cause(empty):
 def test_a_damaged_archive_is_refused_and_left_as_it_is(qapp):
     path = write(archive_folder() / archives.FILE_NAME, b"not a database" * 100)
     with pytest.raises(ProductError, match="is damaged"):
-        Desk(Settings())
+        Session(Settings())
     assert path.read_bytes() == b"not a database" * 100
 
 

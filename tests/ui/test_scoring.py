@@ -4,9 +4,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from di_desktop.clinical.chn_fits.files import site_fits_path, write_fits
+from di_desktop.clinical.chn_fits.files import site_fits_path
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.messages import msg
+from tests.imaging.builders import write
 from tests.reports import readings
 from tests.workflow.day import off_joints, signed
 
@@ -30,7 +31,7 @@ def test_a_late_result_keeps_the_edits_made_meanwhile(empty, networks):
     empty.settle()
     assert (empty.reading.findings, empty.headline) == ("Typed while it ran", "10 y 0 m")
     empty.command("undo")
-    assert (empty.reading.findings, empty.headline, empty.desk.scoring.is_busy) == ("", "10 y 0 m", False)
+    assert (empty.reading.findings, empty.headline, empty.session.scoring.is_busy) == ("", "10 y 0 m", False)
 
 
 def test_a_late_result_goes_to_no_other_image(reader, networks):
@@ -125,7 +126,7 @@ def test_the_status_bar_says_when_the_cpu_has_taken_over(reader, networks):
 
 def test_nothing_is_copied_of_a_child_who_is_leaving_the_screen(reader):
     reader.command("copy")
-    reader.desk.opening.open(reader.add(name="Other^Child"))
+    reader.session.opening.open(reader.add(name="Other^Child"))
     reader.command("copy")
     reader.settle()
     assert QGuiApplication.clipboard().text() == ""
@@ -133,28 +134,28 @@ def test_nothing_is_copied_of_a_child_who_is_leaving_the_screen(reader):
 
 
 def test_the_arrow_keys_nudge_after_n_and_open_no_other_study(reader):
-    study = reader.editor.study
+    record_id = reader.editor.record_id
     reader.add(name="Other^Child")
     reader.settle()
-    reader.window.worklist.studies.setFocus()
+    reader.window.worklist.records.setFocus()
     reader.press("n", Qt.Key.Key_Down)
     reader.settle()
-    assert (reader.editor.study, reader.reading.placement.moved) == (study, {"dip5"})
+    assert (reader.editor.record_id, reader.reading.placement.moved) == (record_id, {"dip5"})
 
 
 def test_a_failure_in_the_background_is_told_and_can_be_tried_again(reader, networks):
     networks.error = RuntimeError()
-    study = reader.add(readings.unscored(fits=None))
+    record_id = reader.add(readings.unscored(fits=None))
     reader.wait_until(lambda: "was not scored" in reader.alert)
-    assert reader.desk.scoring.passed_over == {study}
+    assert reader.session.scoring.passed_over == {record_id}
     networks.error = None
     reader.click_button("Try again", reader.window.alerts)
-    reader.wait_until(lambda: reader.stored(study).reading.assessment)
-    assert (reader.alert, reader.desk.scoring.passed_over) == ("", set())
+    reader.wait_until(lambda: reader.stored(record_id).reading.assessment)
+    assert (reader.alert, reader.session.scoring.passed_over) == ("", set())
 
 
-def test_a_sites_fits_for_former_weights_can_be_given_up_from_the_bar(empty):
-    write_fits(site_fits_path(), readings.proportional_fits("former"))
+def test_a_sites_damaged_fits_can_be_given_up_from_the_bar(empty):
+    write(site_fits_path(), b"{")
     waiting = empty.add(readings.unscored(fits=None))
     empty.show(readings.unscored(fits=None))
     empty.settle()
@@ -177,7 +178,7 @@ def test_a_draft_of_an_earlier_model_says_so_and_is_rescored_only_on_request(rea
 def test_a_draft_that_cannot_be_scored_again_keeps_its_figures(empty):
     empty.show(before := readings.reading(126))
     empty.settle()
-    write_fits(site_fits_path(), readings.proportional_fits("former"))
+    write(site_fits_path(), b"{")
     empty.command("rescore")
     empty.click_button("Score again")
     empty.wait_until(lambda: "File > The site's own CHN fits" in empty.alert)
@@ -200,9 +201,9 @@ def test_an_edit_moves_all_of_a_draft_to_todays_model_and_undo_moves_all_of_it_b
 
 
 def test_a_signed_report_of_an_earlier_model_is_opened_and_amended_without_the_networks(empty, networks):
-    study = empty.add(before := readings.reading(126))
-    signed(empty.desk.archive, study)
-    empty.go_to(study)
+    record_id = empty.add(before := readings.reading(126))
+    signed(empty.session.archive, record_id)
+    empty.go_to(record_id)
     assert (empty.reading, empty.window.prompt.isVisible()) == (before, False)
     empty.command("amend")
     empty.fill_in(reason="Findings added")

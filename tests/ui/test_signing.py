@@ -40,11 +40,14 @@ def test_signing_is_blocked_without_a_sex(empty):
 
 def test_a_signed_report_is_locked_and_exports_the_very_pdf_with_ordinary_permissions(reader, tmp_path):
     reader.sign()
-    desk = reader.desk
+    session = reader.session
     reader.editor.edit(findings="Too late")
-    desk.adopt(with_settings(desk.settings, department="Renamed since"))
+    session.preferences.adopt(with_settings(session.preferences.settings, department="Renamed since"))
     reader.export(path := tmp_path / "signed.pdf")
-    assert path.read_bytes() == document_of(desk.archive, reader.editor.study, desk.settings).signed_pdf
+    assert (
+        path.read_bytes()
+        == document_of(session.archive, reader.editor.record_id, session.preferences.settings).signed_pdf
+    )
     assert reader.reading.findings == ""
     (tmp_path / "usual").touch()
     assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
@@ -93,7 +96,7 @@ def test_new_weights_change_a_reading_only_when_the_reader_asks(empty):
 
 def test_a_doubtful_earlier_study_is_cited_only_once_confirmed(reader):
     reader.add(readings.reading(108), exposure_date=LAST_YEAR, issuer="Elsewhere")
-    reader.desk.saving.sync()
+    reader.session.saving.sync()
     reader.settle()
     assert reader.editor.report.follow_up is None
     reader.answer("Compare")
@@ -153,4 +156,6 @@ def test_the_signed_versions_close_when_another_study_opens(reader):
 def test_a_report_signed_while_the_identity_is_hidden_bears_it(reader):
     reader.command("hide_identity")
     reader.sign()
-    assert "Okafor" in pdf_text(document_of(reader.desk.archive, reader.editor.study, reader.desk.settings).pdf)
+    assert "Okafor" in pdf_text(
+        document_of(reader.session.archive, reader.editor.record_id, reader.session.preferences.settings).pdf
+    )

@@ -58,7 +58,7 @@ def held_import(monkeypatch, after):
 
 def test_an_import_shows_its_progress_and_can_be_stopped(empty, tmp_path, monkeypatch):
     go_on, progress = held_import(monkeypatch, after=2), empty.window.status.progress[0]
-    empty.desk.open_paths([folder_of(tmp_path, *"ABCDEF")])
+    empty.session.importing.add([folder_of(tmp_path, *"ABCDEF")])
     empty.wait_until(lambda: progress.text.text() == "Copying into the archive  2 / 6")
     progress.stop.click()
     go_on.set()
@@ -67,22 +67,26 @@ def test_an_import_shows_its_progress_and_can_be_stopped(empty, tmp_path, monkey
 
 
 def test_an_arrival_takes_neither_the_screen_nor_the_focus_nor_the_selection(reader, tmp_path, monkeypatch):
-    go_on, study = held_import(monkeypatch, after=0), reader.editor.study
+    go_on, record_id = held_import(monkeypatch, after=0), reader.editor.record_id
     reader.window.worklist.order.put(Order.NAME)
-    reader.desk.open_paths([folder_of(tmp_path, "Abel", "Bell")])
+    reader.session.importing.add([folder_of(tmp_path, "Abel", "Bell")])
     reader.command("page_conclusion")
     reader.press(*"one")
     go_on.set()
     assert names(reader) == ["Abel", "Bell", "Okafor"]
     reader.press(*" two")
-    assert (reader.editor.study, reader.reading.findings, reader.window.worklist.chosen) == (study, "one two", [study])
+    assert (reader.editor.record_id, reader.reading.findings, reader.window.worklist.chosen) == (
+        record_id,
+        "one two",
+        [record_id],
+    )
 
 
 def test_the_open_studys_rescore_waits_for_one_image_at_most(reader, networks):
     networks.may_answer.clear()
     for _ in range(5):
         reader.add(readings.unscored())
-    reader.wait_until(lambda: not reader.desk.worklist.is_busy and reader.desk.scoring.is_running)
+    reader.wait_until(lambda: not reader.session.worklist.is_busy and reader.session.service.scorer.loop.is_busy)
     networks.scored.clear()
     reader.drag(reader.spot_of("pip3"), 30, 0)
     networks.may_answer.set()
@@ -114,16 +118,16 @@ def test_next_goes_on_from_a_study_that_signing_took_off_the_list(empty):
     empty.settle()
     empty.press(Qt.Key.Key_F4, Qt.Key.Key_F4)
     empty.settle()
-    assert empty.editor.study == second
+    assert empty.editor.record_id == second
     empty.sign()
-    assert empty.desk.worklist.ids == [first, third]
+    assert empty.session.worklist.ids == [first, third]
     empty.press(Qt.Key.Key_F4)
     empty.settle()
-    assert empty.editor.study == third
+    assert empty.editor.record_id == third
 
 
 def test_arrows_and_clicks_open_a_study_and_selecting_several_opens_none(empty):
-    studies, view = [empty.add() for _ in range(3)], empty.window.worklist.studies
+    studies, view = [empty.add() for _ in range(3)], empty.window.worklist.records
     empty.settle()
     empty.qtbot.mouseClick(
         view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(view.model().index(0)).center()
@@ -134,7 +138,7 @@ def test_arrows_and_clicks_open_a_study_and_selecting_several_opens_none(empty):
     empty.settle()
     empty.press(Qt.Key.Key_Down, modifier=Qt.KeyboardModifier.ShiftModifier)
     empty.settle()
-    assert (empty.editor.study, empty.window.worklist.chosen) == (studies[1], studies[1:])
+    assert (empty.editor.record_id, empty.window.worklist.chosen) == (studies[1], studies[1:])
 
 
 def test_one_key_hides_who_is_on_the_list(reader):
@@ -144,8 +148,8 @@ def test_one_key_hides_who_is_on_the_list(reader):
 
 def export_all(reader, kind, path, is_anonymous=False):
     reader.settle()
-    reader.window.worklist.studies.selectAll()
-    reader.command("export_studies")
+    reader.window.worklist.records.selectAll()
+    reader.command("export_records")
     dialog = reader.dialog()
     dialog.anonymous.setChecked(is_anonymous)
     dialog.kind.put(kind)
@@ -180,7 +184,7 @@ def test_deleting_asks_first_and_leaves_no_trace(reader):
     reader.command("delete")
     reader.click_button("Delete")
     assert (names(reader), reader.reading, reader.alert) == (["Other"], None, "")
-    assert b"A private remark" not in contents(reader.desk.archive.folder)
+    assert b"A private remark" not in contents(reader.session.archive.folder)
 
 
 def test_the_archive_is_backed_up_from_the_window(reader, tmp_path):
@@ -193,7 +197,7 @@ def test_the_archive_is_backed_up_from_the_window(reader, tmp_path):
 def test_free_text_joins_several_anonymous_pdfs_when_it_is_ticked(reader, tmp_path):
     reader.editor.edit(findings="No fracture.")
     reader.command("hide_identity")
-    reader.command("export_studies")
+    reader.command("export_records")
     dialog = reader.dialog()
     dialog.privacy.free_text.click()
     dialog.accept()

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
-from di_desktop.ui.worklist.housekeeping import ExportDialog
+from di_desktop.ui.dialogs.export import ExportDialog
 from di_desktop.workflow.studies.signing import amend, history
 from tests.reports import readings
 from tests.workflow.day import arrive, correct, edit, signed
@@ -20,7 +20,7 @@ LAST_YEAR = date(2025, 3, 14)
 
 
 def catch_up(reader):
-    reader.desk.saving.sync()
+    reader.session.saving.sync()
     reader.settle()
 
 
@@ -40,15 +40,17 @@ def test_every_versions_true_state_is_shown_after_the_patient_was_corrected(star
     assert reader.footer.endswith("Version 2 · Not sent to the PACS\nVersion 1 · Remove it from the PACS")
     reader.wait_until(lambda: reader.window.status.outbox.text() == "To remove from the PACS: 3")
     reader.command("outbox")
+    reader.settle()
     assert "Filed in the PACS under Okafor Daniel" in reader.dialog().detail.text()
     reader.click_button("This version has been removed")
     reader.wait_until(lambda: not reader.window.status.outbox.isVisible())
+    reader.settle()
     assert (reader.dialog().table.topLevelItem(0).text(3), len(server.stored)) == ("Removed from the PACS", 3)
 
 
 def test_the_same_image_under_two_patients_is_asked_about_before_signing(empty):
-    first, _ = arrive(empty.desk.archive, 1), arrive(empty.desk.archive, 1, PatientName="Roe^Kim", PatientID="P2")
-    empty.desk.worklist.refresh()
+    first, _ = arrive(empty.session.archive, 1), arrive(empty.session.archive, 1, PatientName="Roe^Kim", PatientID="P2")
+    empty.session.worklist.refresh()
     empty.go_to(first)
     empty.wait_until(lambda: "Roe Kim" in empty.alert and all("Check" in card for card in empty.cards))
     empty.command("sign")
@@ -64,8 +66,8 @@ def test_the_same_image_under_two_patients_is_asked_about_before_signing(empty):
 
 def test_withdrawing_flags_the_reports_that_cite_it(empty):
     first, later = empty.add(readings.reading(110), exposure_date=LAST_YEAR), empty.add()
-    for study in (first, later):
-        signed(empty.desk.archive, study)
+    for record_id in (first, later):
+        signed(empty.session.archive, record_id)
     empty.go_to(first)
     empty.command("withdraw")
     empty.fill_in(signer="Dr Rao", reason="Wrong child")
@@ -103,7 +105,7 @@ def test_an_open_signing_dialog_does_not_sign_what_another_window_wrote(reader):
     reader.command("sign")
     dialog = reader.dialog()
     reader.type(dialog.signer, "Dr Rao")
-    edit(reader.desk.archive, reader.editor.study, findings="Theirs")
+    edit(reader.session.archive, reader.editor.record_id, findings="Theirs")
     catch_up(reader)
     dialog.accept()
     assert (dialog.is_busy, "has changed" in dialog.problem.text()) == (False, True)
@@ -113,17 +115,17 @@ def test_an_open_signing_dialog_does_not_sign_what_another_window_wrote(reader):
 
 
 def test_an_open_withdrawal_does_not_take_a_version_signed_meanwhile(reader):
-    archive, study = reader.desk.archive, reader.editor.study
+    archive, record_id = reader.session.archive, reader.editor.record_id
     reader.sign()
     reader.command("withdraw")
     dialog = reader.dialog()
     reader.type(dialog.reason, "Wrong age")
-    amend(archive, study, "Mended")
-    signed(archive, study)
+    amend(archive, record_id, "Mended")
+    signed(archive, record_id)
     catch_up(reader)
     dialog.ok.click()
     reader.wait_until(lambda: "changed in the meantime" in dialog.problem.text())
-    assert [each.signature.withdrawal for each in history(archive, study)] == [None, None]
+    assert [each.signature.withdrawal for each in history(archive, record_id)] == [None, None]
 
 
 @pytest.mark.parametrize("is_noticed", [True, False])
@@ -133,7 +135,7 @@ def test_the_patient_dialog_writes_only_what_was_changed_in_it(reader, is_notice
     assert not dialog.dates_confirmed.isVisible()
     reader.type(dialog.accession, "NEW")
     reader.type(dialog.name, "Okafor^Danielle")
-    correct(reader.desk.archive, reader.editor.study, sex=Sex.FEMALE)
+    correct(reader.session.archive, reader.editor.record_id, sex=Sex.FEMALE)
     if is_noticed:
         catch_up(reader)
         assert (dialog.sex.value, dialog.notice.isVisible()) == (Sex.FEMALE, True)

@@ -1,1 +1,1 @@
-"""The dialogs, each imported when it is first opened."""
+"""This package holds the dialogs, except those of the PACS and of the settings."""

@@ -1,4 +1,4 @@
-"""Typing in an earlier result that the archive does not hold."""
+"""Lets the reader type in an earlier result that the archive does not hold."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -6,10 +6,10 @@ from di_desktop.clinical.final_age import OLDEST_MONTHS
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.standards import Standard
 from di_desktop.reports.wording import STANDARD_NAMES
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.fields import Choice, date_field, number_field, typed_months
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, column, form, mask, ok_and_cancel, row
+from di_desktop.ui.common.fields import Choice, date_field, number_field, typed_months
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, column, form, mask, ok_and_cancel, row
+from di_desktop.ui.state.editor import Editor
 from di_desktop.workflow.studies.editing import ConflictError
 from di_desktop.workflow.studies.filing import is_other_patient
 

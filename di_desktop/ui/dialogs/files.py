@@ -1,12 +1,12 @@
-"""Asking for files and folders. `chosen` is called only if the reader chooses."""
+"""Asks for files and folders. `chosen` is called only if the reader chooses."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from di_desktop.ui.language import tr
-from di_desktop.ui.widgets import present
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import present
 
 Chosen = Callable[[str], object]
 

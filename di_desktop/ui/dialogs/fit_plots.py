@@ -1,4 +1,4 @@
-"""The 11 lines from an ROI's score to its CHN score, with this hand on them."""
+"""Plots the 11 lines from an ROI's score to its CHN score, with this hand on them."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,11 +8,11 @@ from di_desktop.domain.anatomy import CHN_ROIS, Roi
 from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.report import FitPlot
 from di_desktop.reports.wording import figure, roi_name
-from di_desktop.ui import theme
-from di_desktop.ui.charts import Plot
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, button, column, row
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.charts import Plot
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, button, column, row
+from di_desktop.ui.state.editor import Editor
 
 _COLUMNS = 4
 

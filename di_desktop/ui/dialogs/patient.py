@@ -1,4 +1,4 @@
-"""Correcting the patient and the dates, and choosing the standard. The source file is never changed."""
+"""Lets the reader correct the patient and the dates, and choose the standard. The source file is never changed."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,10 +10,10 @@ from di_desktop.domain.patient import Sex, StatedAge
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.spellings import parse_age
 from di_desktop.reports.wording import SEX_NAMES, calendar_age_text
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.fields import Choice, ValueField, date_field
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, button, column, form, mask, ok_and_cancel, row
+from di_desktop.ui.common.fields import Choice, ValueField, date_field
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, button, column, form, mask, ok_and_cancel, row
+from di_desktop.ui.state.editor import Editor
 from di_desktop.workflow.studies.editing import LockedError, changed_fields, dates_of, merged
 
 
@@ -56,7 +56,7 @@ class PatientDialog(Dialog):
         for typed in (self.birth, self.exposure, self.age):
             typed.textChanged.connect(self._check)
         editor.changed.connect(self._follow)
-        editor.opened.connect(self.reject)  # what was typed belongs to the last child
+        editor.opened.connect(self.reject)  # What was typed belongs to the last child.
 
     def accept(self) -> None:
         if self._editor.is_editable:
@@ -86,7 +86,7 @@ class PatientDialog(Dialog):
         self.age.put(base.header_patient.stated_age)
 
     def _fill(self, reading: Reading) -> None:
-        """Leaves a date or an age alone that is still being typed."""
+        """Fills the fields in, but leaves a date or an age alone that is still being typed."""
         self._filled, patient, study = reading, reading.patient, reading.study
         self.name.setText(patient.name)
         self.id.setText(patient.id)

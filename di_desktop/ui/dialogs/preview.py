@@ -1,4 +1,4 @@
-"""The PDF's own pages, to look at, print or save."""
+"""Shows the PDF's own pages, and prints or saves them."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,18 +12,20 @@ from PySide6.QtWidgets import QLabel, QWidget
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.identity import free_text
-from di_desktop.ui.desk import Desk
+from di_desktop.settings.preferences import Settings
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, button, column, present, row, scrolling, show_error
+from di_desktop.ui.dialogs.pdf_export import PdfExport
 from di_desktop.ui.dialogs.privacy import Privacy
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.paper import Paper
-from di_desktop.ui.widgets import Dialog, Text, button, column, present, row, scrolling, show_error
-from di_desktop.ui.worker import Task
+from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.notifications import Notifications
+from di_desktop.ui.state.worker import Task, Worker
 
 _SCREEN_DPI, _PRINT_DPI = 96, 300
 
 
 def page_images(pdf: bytes, dpi: float) -> Iterator[QImage]:
-    """PDFium is not thread-safe: only for jobs on the outputs' worker."""
+    """Renders each page. Only the PDF worker may call it, because PDFium is not thread-safe."""
     import pypdfium2
 
     document = pypdfium2.PdfDocument(pdf)
@@ -53,20 +55,22 @@ def print_pdf(pdf: bytes, printer: QPrinter) -> None:
 
 
 class PreviewDialog(Dialog):
-    """It keeps the study that it was opened on."""
+    """Previews the record on which it was opened, even if another record opens meanwhile."""
 
     def __init__(
         self,
-        desk: Desk,
-        paper_of: Callable[[bool, None, bool], Paper],
-        save: Callable[[Paper, QWidget], None],
+        editor: Editor,
+        export_of: Callable[[bool, None, bool], PdfExport],
+        save: Callable[[PdfExport, QWidget], None],
+        pdf_worker: Worker,
+        notifications: Notifications,
+        settings: Settings,
         parent: QWidget,
     ) -> None:
         super().__init__(parent, tr("Preview"))
-        editor = desk.editor
-        self._desk = desk
-        self._papers = {
-            (is_anonymous, adds_text): paper_of(is_anonymous, None, adds_text)
+        self._worker, self._notifications, self._settings = pdf_worker, notifications, settings
+        self._exports = {
+            (is_anonymous, adds_text): export_of(is_anonymous, None, adds_text)
             for is_anonymous, adds_text in product((False, True), repeat=2)
         }
         self._task: Task | None = None
@@ -77,7 +81,7 @@ class PreviewDialog(Dialog):
         self.pages: list[QLabel] = []
         self._state, self._sheets = Text(tone="muted"), column(spacing=12)
         self.print = button(tr("Print…"), self._choose_printer)
-        self.save = button(tr("Export PDF…"), lambda: save(self._paper, self))
+        self.save = button(tr("Export PDF…"), lambda: save(self._export, self))
         area = scrolling(column(self._sheets, None))
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         ticks = column(self.privacy.anonymous, self.privacy.free_text, spacing=2)
@@ -86,20 +90,20 @@ class PreviewDialog(Dialog):
         self.setLayout(column(area, foot, margin=10, spacing=10))
         self.resize(860, parent.height() - 30)
         self.finished.connect(self._cancel)
-        desk.news.announced.connect(self._announce)
-        desk.news.changed.connect(self._show_alert)
+        notifications.announced.connect(self._announce)
+        notifications.changed.connect(self._show_alert)
         self._render()
 
     @property
-    def _paper(self) -> Paper:
-        return self._papers[self.privacy.is_anonymous, self.privacy.adds_free_text]
+    def _export(self) -> PdfExport:
+        return self._exports[self.privacy.is_anonymous, self.privacy.adds_free_text]
 
     def _render(self) -> None:
         self._cancel()
         self._show((b"", []))
         self._state.setText(tr("Preparing the pages…"))
-        make_pdf, dpi = self._paper.make_pdf, _SCREEN_DPI * self.devicePixelRatioF()
-        self._task = self._desk.outputs.run(
+        make_pdf, dpi = self._export.make_pdf, _SCREEN_DPI * self.devicePixelRatioF()
+        self._task = self._worker.run(
             lambda: (pdf := make_pdf(), list(page_images(pdf, dpi))), self._show, self._failed
         )
 
@@ -121,7 +125,7 @@ class PreviewDialog(Dialog):
         self._state.put(say(message), "muted")
 
     def _show_alert(self) -> None:
-        for alert in self._desk.news.alerts[-1:]:
+        for alert in self._notifications.alerts[-1:]:
             self._state.put(say(alert.message), "warning")
 
     def _cancel(self) -> None:
@@ -130,7 +134,7 @@ class PreviewDialog(Dialog):
 
     def _choose_printer(self) -> None:
         printer, sizes = QPrinter(QPrinter.PrinterMode.HighResolution), QPageSize.PageSizeId
-        printer.setPageSize(QPageSize(sizes.A4 if self._desk.settings.paper == "A4" else sizes.Letter))
+        printer.setPageSize(QPageSize(sizes.A4 if self._settings.paper == "A4" else sizes.Letter))
         dialog = QPrintDialog(printer, self)
         dialog.setMinMax(1, len(self.pages))
         dialog.finished.connect(partial(self._send, printer))
@@ -139,6 +143,6 @@ class PreviewDialog(Dialog):
     def _send(self, printer: QPrinter, answer: int) -> None:
         if answer != self.DialogCode.Accepted:
             return
-        job = partial(print_pdf, self._pdf, printer)
-        self._desk.outputs.run(job, lambda _: None, partial(show_error, self.parentWidget()))
+        work = partial(print_pdf, self._pdf, printer)
+        self._worker.run(work, lambda _: None, partial(show_error, self.parentWidget()))
         self.accept()

@@ -1,13 +1,13 @@
-"""The choice of what an export leaves out, shared by the preview and the export of several studies."""
+"""Asks what an export leaves out, for the preview and for the export of several records."""
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QCheckBox
 
-from di_desktop.ui.language import tr
+from di_desktop.ui.common.language import tr
 
 
 class Privacy(QObject):
-    """Two tick boxes for a dialog to lay out. Free text is never added unless the reader ticks it in that dialog."""
+    """Holds two tick boxes for a dialog to lay out. Free text is added only if the reader ticks it in that dialog."""
 
     changed = Signal()
 
@@ -30,7 +30,7 @@ class Privacy(QObject):
         return self.free_text.isChecked()
 
     def offer(self, can_be_anonymous: bool, has_text: bool) -> None:
-        """A format that always bears the identity clears the tick only while it is chosen."""
+        """Offers what the format allows. One that always bears the identity clears the tick only while it is chosen."""
         self._has_text = has_text
         self.anonymous.setEnabled(can_be_anonymous)
         self.anonymous.setChecked(can_be_anonymous and self._wants_anonymous)

@@ -1,13 +1,13 @@
-"""The list of keys and gestures."""
+"""Lists the keys and gestures."""
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
-from di_desktop.ui import theme
-from di_desktop.ui.actions import keys_text
-from di_desktop.ui.commands import GESTURES, MENUS
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, button, column, row, table
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.actions import keys_text
+from di_desktop.ui.common.commands import GESTURES, MENUS
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, button, column, row, table
 
 _COLUMNS = 3
 
@@ -35,5 +35,5 @@ class ShortcutsDialog(Dialog):
 
 
 def _without_mnemonic(title: str) -> str:
-    """Chinese menus carry theirs at the end, as (&F)."""
+    """Removes a menu's mnemonic, which a Chinese title carries at its end, as (&F)."""
     return title.split("(&")[0].replace("&", "")

@@ -1,10 +1,10 @@
-"""Signing, amending and withdrawing. Each dialog stays until the archive has it, or says why it has not."""
+"""These dialogs sign, amend and withdraw. Each stays until the archive has the change, or says why it has not."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSettings, QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
 
@@ -14,23 +14,23 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import OutboxItem
-from di_desktop.records.record import Record, WorklistRow
 from di_desktop.reports.text import field_lines
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.pacs.delivery import due_for_removal, filed_under, removal_list
-from di_desktop.ui.widgets import Dialog, Part, Text, column, form, ok_and_cancel, show_text
-from di_desktop.ui.worklist.wording import dotted, name_and_id, result_title, title_of
-from di_desktop.workflow.studies.case import citing_lapsed
+from di_desktop.settings.preferences import Settings
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Part, Text, column, form, ok_and_cancel
+from di_desktop.ui.common.wording import dotted, name_and_id, result_title
+from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.plausibility import doubts
 from di_desktop.workflow.studies.sending import is_identity_corrected
 from di_desktop.workflow.studies.signing import amend, can_be_sent, is_as_read, obstacle, sign, withdraw
 
 _LONGEST_NAME, _LONGEST_REASON = 64, 500
+_SIGNER_KEY = "signer"
 
 
 def identity_warning(reading: Reading, is_hidden: bool) -> str:
-    """Empty unless the reader corrected the name or the ID."""
+    """Returns the warning for a corrected name or ID, or an empty text if neither was corrected."""
     if not is_identity_corrected(reading):
         return ""
     return tr(
@@ -40,36 +40,35 @@ def identity_warning(reading: Reading, is_hidden: bool) -> str:
     )
 
 
-def _tell_of_citations(desk: Desk, later: list[WorklistRow]) -> None:
-    if later:
-        advice = msg("Amend it.")
-        text = msg("Signed reports that cite the old result: {count}. The worklist marks them.", count=len(later))
-        desk.news.alert(text, [(title_of(line, False), advice) for line in later])
+def _signer_field(window_state: QSettings) -> QLineEdit:
+    return QLineEdit(str(window_state.value(_SIGNER_KEY, "")), maxLength=_LONGEST_NAME)
 
 
-class _DeedDialog(Dialog):
-    def __init__(self, desk: Desk, parent: QWidget, verb: str) -> None:
+def _reason_field() -> QLineEdit:
+    return QLineEdit(maxLength=_LONGEST_REASON, placeholderText=tr("It is printed on the report"))
+
+
+class _SignatureDialog(Dialog):
+    def __init__(self, editor: Editor, saving: Saving, parent: QWidget, verb: str) -> None:
         super().__init__(parent, verb, least_width=480)
-        self.desk, self.problem, self._buttons = desk, Text(tone="warning"), ok_and_cancel(self)
+        self._editor, self._saving = editor, saving
+        self.problem, self._buttons = Text(tone="warning"), ok_and_cancel(self)
         self.ok = self._buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setText(verb)
-        assert desk.editor.record is not None
-        self.shown, self._window = desk.editor.record, parent
-        self.is_busy = False
-        self.signer = QLineEdit(str(desk.memory.value("signer", "")), maxLength=_LONGEST_NAME)
-        self.reason = QLineEdit(maxLength=_LONGEST_REASON, placeholderText=tr("It is printed on the report"))
-        # It was about the last child. Not `reject`: PySide keeps an override connected after its dialog has gone.
-        desk.editor.opened.connect(self.close)
+        assert editor.record is not None
+        self.shown, self.is_busy = editor.record, False
+        # This must not be `reject`: PySide keeps an override connected after its dialog has gone.
+        editor.opened.connect(self.close)
 
     def lay_out(self, *parts: Part) -> None:
-        editor = self.desk.editor
+        editor = self._editor
         record = editor.record
         assert record is not None
         who = dotted(name_and_id(record.reading.patient) or record.file_name, record.reading.study.exposure_date)
         heading = Text(tr("Identity hidden") if editor.is_identity_hidden else who, "heading")
         self.setLayout(column(heading, *parts, self.problem, None, self._buttons, margin=14, spacing=10))
 
-    def carry_out(self, deed: Callable[[Archive, int], object], done: Callable[[Any], None]) -> None:
+    def carry_out(self, operation: Callable[[Archive, int], object], done: Callable[[Any], None]) -> None:
         def end(result: object) -> None:
             self.is_busy = False
             self.done(self.DialogCode.Accepted)
@@ -78,21 +77,10 @@ class _DeedDialog(Dialog):
         if not self.is_busy:
             self._set_busy(True)
             self.problem.put(tr("Saving…"), "muted")
-            self.desk.saving.act(deed, end, self._failed)
-
-    def list_consequences(self, to_remove: list[OutboxItem]) -> None:
-        """Tells what a withdrawal or an amendment leaves wrong: objects in the PACS, and reports that cite it."""
-        desk = self.desk
-        if to_remove:
-            heading = tr("Ask the PACS’s administrator to remove these objects, which were or may have been sent.")
-            filed = "" if desk.editor.is_identity_hidden else f"{filed_under(self.shown.reading)}\n\n"
-            show_text(self._window, heading, filed + removal_list(to_remove))
-        if self.shown.signature:
-            job = partial(citing_lapsed, desk.archive, self.shown.id)
-            desk.saving.worker.run(job, partial(_tell_of_citations, desk), desk.news.fail)
+            self._saving.perform(operation, end, self._failed)
 
     def fit(self) -> None:
-        self.resize(self.width(), self.heightForWidth(self.width()))  # Qt's guess is for narrower, so taller, texts
+        self.resize(self.width(), self.heightForWidth(self.width()))  # Qt's guess is for narrower, so taller, texts.
 
     def showEvent(self, event: QShowEvent) -> None:
         self.fit()
@@ -105,17 +93,26 @@ class _DeedDialog(Dialog):
     def _failed(self, error: ProductError) -> None:
         self._set_busy(False)
         self.problem.put(say(error.message), "warning")
-        self.desk.saving.sync()  # the cause may be something that the window has not shown yet
+        self._saving.sync()  # The cause may be something that the window has not shown yet.
 
     def _set_busy(self, is_busy: bool) -> None:
         self.is_busy = is_busy
         self._buttons.setEnabled(not is_busy)
 
 
-class SignDialog(_DeedDialog):
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
-        super().__init__(desk, parent, tr("Sign"))
-        editor = desk.editor
+class SignDialog(_SignatureDialog):
+    def __init__(
+        self,
+        editor: Editor,
+        saving: Saving,
+        settings: Settings,
+        window_state: QSettings,
+        signed: Callable[[], None],
+        parent: QWidget,
+    ) -> None:
+        super().__init__(editor, saving, parent, tr("Sign"))
+        self._settings, self._window_state, self._signed = settings, window_state, signed
+        self.signer = _signer_field(window_state)
         assert editor.case is not None
         self._read, reading = editor.case, editor.case.record.reading
         self._doubts: tuple[Message, ...] = ()
@@ -132,7 +129,7 @@ class SignDialog(_DeedDialog):
         result = self.figure, self._conclusion, self.free_text, self.reminders
         questions = self.drafts, self.cites_drafts, self.doubts, self.is_checked
         self.lay_out(*result, *questions, fields, note, self.send, self.warning)
-        is_sendable = can_be_sent(reading, desk.settings)
+        is_sendable = can_be_sent(reading, settings)
         self.warning.put(identity_warning(reading, editor.is_identity_hidden) if is_sendable else "")
         self.send.setVisible(is_sendable)
         self.send.setChecked(is_sendable and not self.warning.text())
@@ -142,31 +139,26 @@ class SignDialog(_DeedDialog):
         self.signer.setFocus()
 
     def accept(self) -> None:
-        desk, case = self.desk, self.desk.editor.case
+        case = self._editor.case
         if case is None or not self.ok.isEnabled():
             return
-        deed = partial(
+        operation = partial(
             sign,
             shown=case.record.reading,
-            settings=desk.settings,
+            settings=self._settings,
             signer=self.signer.text(),
             reviewer=self.reviewer.text(),
             send=self.send.isChecked(),
             cited=case.cited,
             accepted=self._drafts if self.cites_drafts.isChecked() else (),
             confirmed=self._doubts if self.is_checked.isChecked() else (),
-            despite_correction=bool(self.warning.text()),  # the box was ticked beside the warning
+            despite_correction=bool(self.warning.text()),  # The box was ticked beside the warning.
         )
-        desk.memory.setValue("signer", self.signer.text().strip())
-        self.carry_out(deed, self._signed)
-
-    def _signed(self, record: Record) -> None:
-        self.desk.exchange.send()
-        if (case := self.desk.editor.case) and case.record.id == record.id:
-            self.list_consequences(due_for_removal(case.parcels))
+        self._window_state.setValue(_SIGNER_KEY, self.signer.text().strip())
+        self.carry_out(operation, lambda _: self._signed())
 
     def _refresh(self) -> None:
-        case, report = self.desk.editor.case, self.desk.editor.report
+        case, report = self._editor.case, self._editor.report
         if self.is_busy or case is None or report is None:
             return
         cause = obstacle(case.record) or case.filing.objection
@@ -191,21 +183,22 @@ class SignDialog(_DeedDialog):
             self.fit()
 
     def _ask(self, doubted: tuple[Message, ...], drafts: tuple[EarlierResult, ...]) -> None:
-        """A tick holds only for the question beside which it was made."""
+        """Shows the questions. A tick holds only for the question beside which it was made."""
         for box, old, new in ((self.is_checked, self._doubts, doubted), (self.cites_drafts, self._drafts, drafts)):
             with QSignalBlocker(box):
                 box.setChecked(box.isChecked() and old == new)
             box.setVisible(bool(new))
         self._doubts, self._drafts = doubted, drafts
         self.doubts.put("\n".join(map(say, doubted)))
-        results = "; ".join(result_title(each, self.desk.editor.is_identity_hidden) for each in drafts)
+        results = "; ".join(result_title(each, self._editor.is_identity_hidden) for each in drafts)
         text = tr("Not signed by anyone, so left out of the follow-up: {results}", results=results)
         self.drafts.put(text if drafts else "")
 
 
-class AmendDialog(_DeedDialog):
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
-        super().__init__(desk, parent, tr("Amend"))
+class AmendDialog(_SignatureDialog):
+    def __init__(self, editor: Editor, saving: Saving, parent: QWidget) -> None:
+        super().__init__(editor, saving, parent, tr("Amend"))
+        self.reason = _reason_field()
         note = Text(tr("This opens the next version as a draft. The signed one stands until you sign that."), "muted")
         self.lay_out(form((tr("Reason"), self.reason)), note)
 
@@ -213,17 +206,21 @@ class AmendDialog(_DeedDialog):
         self.carry_out(partial(amend, reason=self.reason.text(), shown=self.shown), lambda _: None)
 
 
-class WithdrawDialog(_DeedDialog):
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
-        super().__init__(desk, parent, tr("Withdraw"))
+class WithdrawDialog(_SignatureDialog):
+    def __init__(
+        self,
+        editor: Editor,
+        saving: Saving,
+        window_state: QSettings,
+        withdrawn: Callable[[list[OutboxItem]], None],
+        parent: QWidget,
+    ) -> None:
+        super().__init__(editor, saving, parent, tr("Withdraw"))
+        self.signer, self.reason, self._withdrawn = _signer_field(window_state), _reason_field(), withdrawn
         note = Text(tr("Every version is marked as not to be used, and nothing more of it is sent."), "muted")
         self.lay_out(form((tr("Withdrawn by"), self.signer), (tr("Reason"), self.reason)), note)
         (self.reason if self.signer.text() else self.signer).setFocus()
 
     def accept(self) -> None:
-        deed = partial(withdraw, by=self.signer.text(), reason=self.reason.text(), shown=self.shown)
-        self.carry_out(deed, self._withdrawn)
-
-    def _withdrawn(self, sent: list[OutboxItem]) -> None:
-        self.desk.exchange.send()
-        self.list_consequences(sent)
+        operation = partial(withdraw, by=self.signer.text(), reason=self.reason.text(), shown=self.shown)
+        self.carry_out(operation, self._withdrawn)

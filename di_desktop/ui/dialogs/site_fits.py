@@ -1,4 +1,4 @@
-"""Refitting the 11 lines on a department's own graded hands, and comparing before adopting."""
+"""Refits the 11 lines on a department's own graded hands, and compares them before they are adopted."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -21,26 +21,41 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.messages import Message
 from di_desktop.networks.description import shipped_version
+from di_desktop.records.archive import Archive
 from di_desktop.reports.wording import figure
-from di_desktop.ui import theme
-from di_desktop.ui.desk import Desk
+from di_desktop.settings.preferences import Settings
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, button, column, form, row, table
 from di_desktop.ui.dialogs.files import ask_for_file
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Dialog, Text, button, column, form, row, table
-from di_desktop.ui.worker import Task
+from di_desktop.ui.state.refitting import Refitting
+from di_desktop.ui.state.scoring import Scoring
+from di_desktop.ui.state.worker import Task
 from di_desktop.workflow.site import site_fits
 from di_desktop.workflow.site.graded_table import columns, read_graded_table
+from di_desktop.workflow.site.refitting import prepared
+from di_desktop.workflow.studies.drafts import Drafts
+from di_desktop.workflow.studies.editing import confirmed_worksheets
 
 
 class SiteFitsDialog(Dialog):
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        drafts: Drafts,
+        scoring: Scoring,
+        refitting: Refitting,
+        settings: Settings,
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent, tr("The site’s own CHN fits"))
-        self._desk = desk
+        self._archive, self._drafts, self._scoring = archive, drafts, scoring
+        self._refitting, self._settings = refitting, settings
         self._task: Task | None = None
         self._hands: list[GradedHand] = []
         self._rest: Iterator[GradedHand | Message] = iter(())
         self._proposed: Fits | None = None
-        self.name = QLineEdit(desk.settings.department or tr("Our department"))
+        self.name = QLineEdit(settings.department or tr("Our department"))
         self.state, self.in_use = Text(), Text(tone="muted")
         self.comparison, self.left_out = table(""), QPlainTextEdit(readOnly=True)
         self.left_out.setMaximumHeight(70)
@@ -59,12 +74,14 @@ class SiteFitsDialog(Dialog):
         self.setLayout(column(*parts, margin=14, spacing=8))
         self.resize(860, min(parent.height() - 30, 680))
         self.finished.connect(self._reset)
+        refitting.changed.connect(self._show_prepared)
         self._reset()
         self._show_in_use()
+        self._show_prepared()
 
     def read_table(self, name: str) -> None:
         self._reset()
-        scoring, encoding = self._desk.scoring, self._desk.settings.undeclared_encoding
+        scoring, encoding = self._scoring, self._settings.undeclared_encoding
 
         def begin() -> tuple[int, Iterator[GradedHand | Message]]:
             files = read_graded_table(Path(name))
@@ -72,22 +89,28 @@ class SiteFitsDialog(Dialog):
 
         self._run(begin, self._begun)
 
+    def _show_prepared(self) -> None:
+        """Shows the proposal that the service has prepared, unless the reader has begun one of their own."""
+        if self._task is None and self._proposed is None and (proposal := prepared(shipped_version())):
+            self.name.setText(proposal.fits.name)
+            self._compare(proposal)
+
     def _choose_table(self) -> None:
         ask_for_file(self, tr("Graded hands"), self.read_table, "CSV (*.csv)")
 
     def _read_worksheets(self) -> None:
         self._reset()
-        desk = self._desk
 
         def begin() -> tuple[int, Iterator[GradedHand | Message]]:
-            studies = desk.worksheets()
-            return len(studies), site_fits.hands_from_worksheets(desk.archive, studies, desk.scoring.analyser())
+            self._drafts.store()
+            record_ids = confirmed_worksheets(self._archive)
+            return len(record_ids), site_fits.hands_from_worksheets(self._archive, record_ids, self._scoring.analyser())
 
         self._run(begin, self._begun)
 
-    def _run(self, job: Callable[[], object], done: Callable[[Any], None]) -> None:
+    def _run(self, work: Callable[[], object], done: Callable[[Any], None]) -> None:
         self._progress.show()
-        self._task = self._desk.scoring.worker.run(job, done, self._failed)
+        self._task = self._scoring.worker.run(work, done, self._failed)
 
     def _begun(self, begun: tuple[int, Iterator[GradedHand | Message]]) -> None:
         count, self._rest = begun
@@ -96,7 +119,7 @@ class SiteFitsDialog(Dialog):
         self._score_next()
 
     def _score_next(self) -> None:
-        """One hand a job, so that closing waits for no more than one."""
+        """Scores one hand in each task, so that closing waits for no more than one."""
         rest = self._rest
         self._run(lambda: next(rest, None), self._scored)
 
@@ -146,13 +169,19 @@ class SiteFitsDialog(Dialog):
         except ProductError as error:
             self._failed(error)
         self._show_in_use()
-        self._desk.scoring.retry()  # the former fits may have stopped it
+        self._refitting.look_again()
+        self._scoring.retry()  # Damaged fits may have stopped the scoring.
 
     def _show_in_use(self) -> None:
         self.revert.setEnabled(site_fits_path().exists())
         try:
-            name = active_fits(shipped_version()).name
-            self.in_use.put(tr("New readings use “{name}”. Earlier ones keep their fits.", name=name), "muted")
+            fits = active_fits(shipped_version())
+            if fits.model_version == shipped_version():
+                text = tr("New readings use “{name}”. Earlier ones keep their fits.", name=fits.name)
+                self.in_use.put(text, "muted")
+            else:
+                text = tr("“{name}” belongs to an earlier model, and gives no CHN estimates.", name=fits.name)
+                self.in_use.put(text, "warning")
         except ProductError as error:
             self.in_use.put(say(error.message), "warning")
 

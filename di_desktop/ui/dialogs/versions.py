@@ -1,23 +1,32 @@
-"""Each signed version of the open study, as it was signed."""
+"""Shows each signed version of the open record as it was signed."""
+
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from di_desktop.records.record import SignedVersion
 from di_desktop.reports.text import report_text
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.fields import Choice
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.outputs import Outputs
+from di_desktop.settings.preferences import Settings
+from di_desktop.ui.common.fields import Choice
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, button, column, row
 from di_desktop.ui.pacs.delivery import delivery, due_for_removal, removal_list
-from di_desktop.ui.widgets import Dialog, Text, button, column, row
-from di_desktop.workflow.studies.signing import history
+from di_desktop.ui.state.editor import Editor
 
 
 class VersionsDialog(Dialog):
-    def __init__(self, desk: Desk, outputs: Outputs, parent: QWidget) -> None:
+    def __init__(
+        self,
+        editor: Editor,
+        versions: Sequence[SignedVersion],
+        settings: Settings,
+        export: Callable[[int, QWidget], None],
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent, tr("Signed versions"))
-        assert desk.editor.case is not None
-        self._desk, self._case, self._outputs = desk, desk.editor.case, outputs
-        self._signed = {each.signature.version: each for each in history(desk.archive, self._case.record.id)}
+        assert editor.case is not None
+        self._editor, self._case, self._settings, self._export = editor, editor.case, settings, export
+        self._signed = {each.signature.version: each for each in versions}
         names = {number: tr("Version {number}", number=number) for number in self._signed}
         self.version, self._state, self.delivery = Choice(names, max(names)), Text(), Text()
         self.text, self.save = QPlainTextEdit(readOnly=True), button(tr("Export PDF…"), self._save)
@@ -25,19 +34,19 @@ class VersionsDialog(Dialog):
         self.setLayout(column(self._state, self.delivery, self.text, foot, margin=14, spacing=10))
         self.resize(760, min(parent.height() - 30, 640))
         self.version.currentIndexChanged.connect(self._show)
-        desk.editor.opened.connect(self.reject)  # or it would export the next child's report
+        editor.opened.connect(self.reject)  # It would otherwise export the next child's report.
         self._show()
 
     def _show(self) -> None:
-        number, is_hidden = self.version.value, self._desk.editor.is_identity_hidden
-        signed, parcels = self._signed[number], self._case.parcels
+        number, is_hidden = self.version.value, self._editor.is_identity_hidden
+        signed, items = self._signed[number], self._case.parcels
         report = self._case.as_signed(signed).report(anonymous=is_hidden)
-        text = report_text(report, self._desk.settings.report_language) if is_hidden else signed.text
-        if wrong := due_for_removal(each for each in parcels if each.version == number):
+        text = report_text(report, self._settings.report_language) if is_hidden else signed.text
+        if wrong := due_for_removal(each for each in items if each.version == number):
             text = f"{removal_list(wrong)}\n\n{text}"
         self._state.put("\n".join(map(say, report.signing)), "warning" if signed.signature.withdrawal else "plain")
-        self.delivery.put(*delivery(parcels, number) if parcels or self._desk.settings.pacs.server else ("", "plain"))
+        self.delivery.put(*delivery(items, number) if items or self._settings.pacs.server else ("", "plain"))
         self.text.setPlainText(text)
 
     def _save(self) -> None:
-        self._outputs.save_pdf(self._outputs.paper(self._desk.editor.is_identity_hidden, self.version.value), self)
+        self._export(self.version.value, self)

@@ -1,1 +1,1 @@
-"""The PACS in the window: searching, receiving and the outbox."""
+"""This package shows the PACS in the window: the search, the outbox and what became of each object."""

@@ -1,24 +1,24 @@
-"""What has become of each signed version's DICOM objects, in words."""
+"""Words what has become of each signed version's DICOM objects."""
 
 from collections.abc import Iterable
 
 from di_desktop.domain.reading import Reading
 from di_desktop.records.outbox import OutboxItem, ParcelState, Removal
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Tone
-from di_desktop.ui.worklist.wording import dotted, name_and_id
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Tone
+from di_desktop.ui.common.wording import dotted, name_and_id
 from di_desktop.workflow.studies.sending import KIND_NAMES
 
 
-def delivery(parcels: Iterable[OutboxItem], version: int) -> tuple[str, Tone]:
-    own = [parcel for parcel in parcels if parcel.version == version]
-    removals, states = {parcel.removal for parcel in own}, [parcel.state for parcel in own]
+def delivery(items: Iterable[OutboxItem], version: int) -> tuple[str, Tone]:
+    own = [item for item in items if item.version == version]
+    removals, states = {item.removal for item in own}, [item.state for item in own]
     if Removal.DUE in removals:
         return tr("Remove it from the PACS"), "danger"
     if Removal.DONE in removals:
         return tr("Removed from the PACS"), "muted"
     if set(states) <= {ParcelState.CANCELLED}:
-        is_tried = any(parcel.attempts for parcel in own)
+        is_tried = any(item.attempts for item in own)
         return tr("Cancelled. The PACS did not confirm it.") if is_tried else tr("Not sent to the PACS"), "warning"
     sent = states.count(ParcelState.SENT)
     text = tr("Objects in the PACS: {sent} of {count}", sent=sent, count=len(own))
@@ -30,7 +30,7 @@ def filed_under(reading: Reading) -> str:
     return tr("Filed in the PACS under {patient}", patient=name_and_id(reading.header_patient) or tr("Unknown"))
 
 
-def removal_list(parcels: Iterable[OutboxItem]) -> str:
+def removal_list(items: Iterable[OutboxItem]) -> str:
     return "\n\n".join(
         dotted(
             say(KIND_NAMES[each.kind]),
@@ -38,9 +38,9 @@ def removal_list(parcels: Iterable[OutboxItem]) -> str:
             "" if each.state is ParcelState.SENT else tr("Not confirmed, but it may have arrived"),
         )
         + f"\n{each.uid}"
-        for each in parcels
+        for each in items
     )
 
 
-def due_for_removal(parcels: Iterable[OutboxItem]) -> list[OutboxItem]:
-    return [parcel for parcel in parcels if parcel.removal is Removal.DUE]
+def due_for_removal(items: Iterable[OutboxItem]) -> list[OutboxItem]:
+    return [item for item in items if item.removal is Removal.DUE]

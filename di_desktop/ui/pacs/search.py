@@ -1,4 +1,4 @@
-"""Searching the PACS and fetching from it."""
+"""Searches the PACS and fetches from it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,31 +9,37 @@ from shiboken6 import isValid
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
+from di_desktop.domain.reading import Reading
 from di_desktop.pacs.interface import Answer, FoundStudy, Pacs, Query
 from di_desktop.reports.wording import SEX_NAMES, person_name
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.fields import date_field
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.pacs.exchange import Fetched
-from di_desktop.ui.status import ChoreProgress
-from di_desktop.ui.widgets import Dialog, Text, button, column, form, mask, row, table
-from di_desktop.ui.worker import Task
+from di_desktop.service.fetching import Fetched
+from di_desktop.ui.common.fields import date_field
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Dialog, Text, button, column, form, mask, row, table
+from di_desktop.ui.dialogs.progress import JobProgress
+from di_desktop.ui.state.notifications import Notifications
+from di_desktop.ui.state.opening import Opening
+from di_desktop.ui.state.pacs import PacsConnection
+from di_desktop.ui.state.worker import Task
 
 _HIDDEN = "•••"
 
 
 class SearchDialog(Dialog):
-    """Closing it stops a search. A retrieval goes on, with its progress in the status bar."""
+    """Lists what the PACS finds. Closing it stops a search, but a retrieval goes on in the status bar."""
 
-    def __init__(self, desk: Desk, parent: QWidget) -> None:
+    def __init__(
+        self, pacs: PacsConnection, opening: Opening, notifications: Notifications, is_hidden: bool, parent: QWidget
+    ) -> None:
         super().__init__(parent, tr("Search the PACS"))
-        self._desk, self._cancel = desk, Event()
+        self._pacs, self._opening, self._notifications = pacs, opening, notifications
+        self._is_hidden, self._cancel = is_hidden, Event()
         self._task: Task | None = None
         self._found: tuple[FoundStudy, ...] = ()
         self._opens_first = True
         self.name, self.id, self.accession = (QLineEdit() for _ in range(3))
         self.since, self.until, self.state = date_field(), date_field(), Text(tone="muted")
-        mask((self.name, self.id, self.accession, self.since, self.until), desk.editor.is_identity_hidden)
+        mask((self.name, self.id, self.accession, self.since, self.until), is_hidden)
         headings = tr("Name"), tr("Patient ID"), tr("Date of birth"), tr("Sex"), tr("Date")
         self.results = table(*headings, tr("Description"), tr("Modality"), tr("Accession number"), stretched=5)
         self.results.header().setResizeContentsPrecision(30)
@@ -46,9 +52,7 @@ class SearchDialog(Dialog):
         dates = row(self.since, Text("–"), self.until)
         what = form((tr("Accession number"), self.accession), (tr("Date of exposure"), dates))
         head = row(who, what, column(self.go, self.stop), spacing=18)
-        foot = row(
-            self.state, ChoreProgress(desk.exchange.fetching, self), self.fetch, button(tr("Close"), self.reject)
-        )
+        foot = row(self.state, JobProgress(pacs.fetching, self), self.fetch, button(tr("Close"), self.reject))
         foot.setStretch(0, 1)
         self.setLayout(column(head, self.results, foot, margin=14, spacing=10))
         self.resize(min(parent.width() - 30, 1040), min(parent.height() - 30, 600))
@@ -56,7 +60,7 @@ class SearchDialog(Dialog):
             typed.returnPressed.connect(self.search)
         self.results.itemActivated.connect(self._fetch)
         self.results.itemSelectionChanged.connect(self._enable)
-        desk.exchange.fetching.changed.connect(self._enable)
+        pacs.fetching.changed.connect(self._enable)
         self.finished.connect(self._stop)
         self._enable()
 
@@ -68,16 +72,14 @@ class SearchDialog(Dialog):
             self._opens_first = True
             self._ask(lambda pacs, cancel: pacs.search(query, cancel))
 
-    def look_for_earlier_hands(self) -> None:
-        """What is fetched then joins the open study's follow-up, and does not take its place."""
-        reading = self._desk.editor.reading
-        assert reading is not None
+    def look_for_earlier_hands(self, reading: Reading) -> None:
+        """Searches for the child's earlier hands. Those that are fetched do not take the open record's place."""
         self.id.setText(reading.patient.id)
         self.until.put(reading.study.exposure_date)
         self._opens_first = False
 
         def ask(pacs: Pacs, cancel: Event) -> Answer:
-            from di_desktop.pacs.queries import earlier_hands  # pydicom is slow to import
+            from di_desktop.pacs.queries import earlier_hands  # pydicom is slow to import.
 
             return earlier_hands(pacs, reading.patient, reading.study, cancel)
 
@@ -86,9 +88,8 @@ class SearchDialog(Dialog):
     def _ask(self, ask: Callable[[Pacs, Event], Answer]) -> None:
         self._stop()
         self.results.clear()
-        exchange, cancel = self._desk.exchange, Event()
-        self._cancel = cancel
-        self._task = exchange.asking.run(lambda: ask(exchange.pacs(), cancel), self._show, self._failed)
+        self._cancel = cancel = Event()
+        self._task = self._pacs.ask(lambda pacs: ask(pacs, cancel), self._show, self._failed)
         self.state.put(tr("Searching…"), "muted")
         self._enable()
 
@@ -119,7 +120,7 @@ class SearchDialog(Dialog):
         patient, study = found.patient, found.study
 
         def private(value: object) -> str:
-            return _HIDDEN if self._desk.editor.is_identity_hidden else " ".join(str(value or "").split())
+            return _HIDDEN if self._is_hidden else " ".join(str(value or "").split())
 
         return [
             *map(private, (person_name(patient.name), patient.id, patient.birth_date)),
@@ -136,27 +137,27 @@ class SearchDialog(Dialog):
 
     def _enable(self) -> None:
         self.stop.setEnabled(self._task is not None)
-        self.fetch.setEnabled(self.results.selectionModel().hasSelection() and not self._desk.exchange.fetching.current)
+        self.fetch.setEnabled(self.results.selectionModel().hasSelection() and not self._pacs.fetching.current)
 
     def _fetch(self) -> None:
         rows = sorted(index.row() for index in self.results.selectionModel().selectedRows())
         if rows and self.fetch.isEnabled():
-            take_first = self._desk.opening.promise() if self._opens_first else None
+            take_first = self._opening.expect_arrival() if self._opens_first else None
             self.state.put("")
-            self._desk.exchange.fetch([self._found[each] for each in rows], partial(self._fetched, take_first))
+            self._pacs.fetch([self._found[each] for each in rows], partial(self._fetched, take_first))
 
     def _fetched(self, take_first: Callable[[int], None] | None, fetched: Fetched) -> None:
-        news, count = self._desk.news, msg("Images fetched: {count}.", count=len(set(fetched.studies)))
+        notifications, count = self._notifications, msg("Images fetched: {count}.", count=len(set(fetched.record_ids)))
         outcome = count
         for problem in dict.fromkeys(fetched.problems):
             outcome = msg("{count} {cause}", count=count, cause=problem)
-            news.alert(outcome)
-        news.announced.emit(count)
+            notifications.alert(outcome)
+        notifications.announced.emit(count)
         if not (isValid(self) and self.isVisible()):
             return
-        if fetched.problems or not fetched.studies or fetched.was_stopped:
+        if fetched.problems or not fetched.record_ids or fetched.was_stopped:
             self.state.put(say(outcome), "warning")
             return
         self.accept()
         if take_first:
-            take_first(fetched.studies[0])
+            take_first(fetched.record_ids[0])

@@ -1,1 +1,1 @@
-"""The report beside the image. Every figure and sentence in it comes from the `Report`."""
+"""This package shows the report beside the image. Every figure and sentence in it comes from the `Report`."""

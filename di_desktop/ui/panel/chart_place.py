@@ -1,4 +1,4 @@
-"""Room for a chart, which is made when there is one to show."""
+"""Keeps room for a chart, and makes the chart when there is one to show."""
 
 from typing import TYPE_CHECKING
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout
 from di_desktop.reports.report import Chart
 
 if TYPE_CHECKING:
-    from di_desktop.ui.charts import ChartView
+    from di_desktop.ui.common.charts import ChartView
 
 
 class ChartPlace(QVBoxLayout):
@@ -17,7 +17,7 @@ class ChartPlace(QVBoxLayout):
 
     def put(self, chart: Chart | None) -> None:
         if chart and self.view is None:
-            from di_desktop.ui.charts import ChartView  # pyqtgraph is slow to import
+            from di_desktop.ui.common.charts import ChartView  # pyqtgraph is slow to import.
 
             self.view = ChartView()
             self.addWidget(self.view)

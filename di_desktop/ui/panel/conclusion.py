@@ -1,4 +1,4 @@
-"""The final age, the reader's own text, and the result in full."""
+"""This page takes the final age and the reader's own text, and shows the result in full."""
 
 from functools import partial
 
@@ -11,11 +11,11 @@ from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import STANDARD_NAMES
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.fields import Choice, number_field, typed_months
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common.fields import Choice, number_field, typed_months
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, column, row, scrolling, tip
 from di_desktop.ui.panel.page import FieldList, Page
-from di_desktop.ui.widgets import Text, column, row, scrolling, tip
+from di_desktop.ui.state.editor import Editor
 
 
 class ConclusionPage(Page):
@@ -98,7 +98,7 @@ class ConclusionPage(Page):
         self.editor.edit(name, **{name: self.texts[name].toPlainText()})
 
     def _clear(self) -> None:
-        """Nothing typed for one child is offered for the next, not even by a text box's own undo."""
+        """Empties the fields and their own undo, so that nothing typed for one child is offered for the next."""
         self.years.put(None)
         self.months.put(None)
         for box in self.texts.values():

@@ -1,4 +1,4 @@
-"""The child's earlier studies beside this one: the gain, the plot, each joint, and which studies are the child's."""
+"""This page shows the gain, the plot and each joint over time, and asks which earlier records are the child's."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,22 +10,27 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import WorklistRow
 from di_desktop.reports.report import FollowUpSection, Report, Table
-from di_desktop.ui.actions import Actions
-from di_desktop.ui.desk import Desk
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, Tone, button, column, present, row, scrolling
+from di_desktop.ui.common.wording import birth_and_sex, card_of, dotted, result_title, title_of
 from di_desktop.ui.dialogs.earlier import EarlierResultDialog
-from di_desktop.ui.language import say, tr
 from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import Page
-from di_desktop.ui.widgets import Text, Tone, button, column, present, row, scrolling
-from di_desktop.ui.worklist.wording import birth_and_sex, card_of, dotted, result_title, title_of
+from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.opening import Opening
+from di_desktop.ui.state.preferences import Preferences
+from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.case import Case
 from di_desktop.workflow.studies.follow_up import link
 
 
 class FollowUpPage(Page):
-    def __init__(self, desk: Desk, actions: Actions) -> None:
-        super().__init__(desk.editor)
-        self._desk, self._shown = desk, object()
+    def __init__(
+        self, editor: Editor, saving: Saving, opening: Opening, preferences: Preferences, actions: Actions
+    ) -> None:
+        super().__init__(editor)
+        self._saving, self._opening, self._preferences, self._shown = saving, opening, preferences, object()
         self.add = button(tr("Type in a result…"), self._type_in)
         self.look = button(tr("Look in the PACS"), actions["earlier_hands"].trigger)
         self.questions, self.visits, self.joints, self.sources = _Block(), _Block(), _Block(), _Block()
@@ -34,16 +39,16 @@ class FollowUpPage(Page):
         content = column(row(self.add, self.look, None), *parts, None, margin=12, spacing=10)
         self.setLayout(column(scrolling(content)))
         self.setFocusProxy(self.add)
-        desk.exchange.changed.connect(self.refresh)
+        preferences.changed.connect(self.refresh)
 
     def show_report(self, report: Report, reading: Reading) -> None:
         editor, section = self.editor, report.follow_up
         assert editor.case is not None
         self.add.setEnabled(editor.is_editable)
-        self.look.setVisible(self._desk.settings.pacs.server is not None)
+        self.look.setVisible(self._preferences.settings.pacs.server is not None)
         state = section, editor.case.follow_up, reading.typed_earlier, editor.is_identity_hidden, editor.is_editable
-        if (editor.study, reading.study, state) != self._shown:
-            self._shown = editor.study, reading.study, state
+        if (editor.record_id, reading.study, state) != self._shown:
+            self._shown = editor.record_id, reading.study, state
             self._show_section(section, reading)
             self._show_sources(editor.case)
 
@@ -60,7 +65,7 @@ class FollowUpPage(Page):
             name, calendar, bone, origin, gain = map(say, cells)
             ages = tr("Bone age {bone} at {calendar}", bone=bone, calendar=calendar)
             gained = tr("{label}: {value}", label=tr("Gain per year"), value=gain) if visit.gain else ""
-            visits.append(_entry([(dotted(name, ages), "heading"), (origin, "muted"), (gained, "plain")], {}))
+            visits.append(_paragraph([(dotted(name, ages), "heading"), (origin, "muted"), (gained, "plain")], {}))
         self.visits.put(visits[::-1])
         self._notes.put("\n".join(map(say, section.notes)))
 
@@ -68,39 +73,39 @@ class FollowUpPage(Page):
         known, same, other = case.follow_up, tr("Same child"), tr("Another child")
         self.questions.put(
             [
-                self._study(line, tr("Is this the same child?"), "warning", {same: True, other: False})
-                for line in known.doubtful
+                self._other_record(entry, tr("Is this the same child?"), "warning", {same: True, other: False})
+                for entry in known.doubtful
             ]
         )
         disputed = tr("Not cited: its image is also filed under another patient")
         linked = [
-            self._study(each.line, disputed, "warning", {})
+            self._other_record(each.line, disputed, "warning", {})
             if each.is_disputed
-            else self._study(each.line, tr("Linked"), "muted", {other: False})
+            else self._other_record(each.line, tr("Linked"), "muted", {other: False})
             for each in known.earlier
         ]
-        denied = [self._study(line, tr("Not linked"), "muted", {same: True}) for line in known.denied]
+        denied = [self._other_record(entry, tr("Not linked"), "muted", {same: True}) for entry in known.denied]
         self.sources.put([*linked, *map(self._typed, case.record.reading.typed_earlier), *denied])
 
-    def _study(self, line: WorklistRow, heading: str, tone: Tone, answers: dict[str, bool]) -> QWidget:
-        patient, is_hidden = line.patient, self.editor.is_identity_hidden
-        card = card_of(line, is_hidden)
+    def _other_record(self, entry: WorklistRow, heading: str, tone: Tone, answers: dict[str, bool]) -> QWidget:
+        patient, is_hidden = entry.patient, self.editor.is_identity_hidden
+        card = card_of(entry, is_hidden)
         facts = dotted(birth_and_sex(patient, is_hidden), "" if is_hidden else patient.issuer, card.ages, card.state)
         buttons: dict[str, Callable[[], object]] = {
-            text: partial(self._answer, line, is_same) for text, is_same in answers.items()
+            text: partial(self._answer, entry, is_same) for text, is_same in answers.items()
         }
-        buttons[tr("Open it")] = partial(self._desk.opening.open, line.id)
-        return _entry([(heading, tone), (title_of(line, is_hidden), "plain"), (facts, "muted")], buttons)
+        buttons[tr("Open it")] = partial(self._opening.open, entry.id)
+        return _paragraph([(heading, tone), (title_of(entry, is_hidden), "plain"), (facts, "muted")], buttons)
 
-    def _answer(self, line: WorklistRow, is_same_child: bool) -> None:
+    def _answer(self, entry: WorklistRow, is_same_child: bool) -> None:
         if record := self.editor.record:
-            shown = {record.id: record.reading.patient, line.id: line.patient}
-            self._desk.saving.act(partial(link, other=line.id, is_same_child=is_same_child, shown=shown))
+            shown = {record.id: record.reading.patient, entry.id: entry.patient}
+            self._saving.perform(partial(link, other=entry.id, is_same_child=is_same_child, shown=shown))
 
     def _typed(self, result: EarlierResult) -> QWidget:
         text = result_title(result, self.editor.is_identity_hidden)
         buttons = {tr("Remove"): partial(self._remove, result)} if self.editor.is_editable else {}
-        return _entry([(tr("Typed in"), "muted"), (text, "plain")], buttons)
+        return _paragraph([(tr("Typed in"), "muted"), (text, "plain")], buttons)
 
     def _remove(self, result: EarlierResult) -> None:
         if reading := self.editor.reading:
@@ -128,7 +133,7 @@ class _Block(QWidget):
         self.setVisible(bool(entries))
 
 
-def _entry(texts: Sequence[tuple[str, Tone]], buttons: Mapping[str, Callable[[], object]]) -> QWidget:
+def _paragraph(texts: Sequence[tuple[str, Tone]], buttons: Mapping[str, Callable[[], object]]) -> QWidget:
     made, layout = QWidget(), column(*(Text(text, tone) for text, tone in texts if text), spacing=2)
     if buttons:
         layout.addLayout(row(*(button(text, pressed) for text, pressed in buttons.items()), None))

@@ -1,26 +1,28 @@
-"""Beneath every page: whether the reading is saved, signed and sent, and the next step."""
+"""Shows beneath every page whether the reading is saved, signed and sent, and offers the next step."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from di_desktop.records.outbox import ParcelState
 from di_desktop.records.record import State
-from di_desktop.ui.actions import Actions
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, Tone, button, column, row, tip
+from di_desktop.ui.common.wording import STATE_NAMES, dotted
 from di_desktop.ui.pacs.delivery import delivery, due_for_removal
-from di_desktop.ui.widgets import Text, Tone, button, column, row, tip
-from di_desktop.ui.worklist.wording import STATE_NAMES, dotted
+from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.preferences import Preferences
+from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.case import Case
 from di_desktop.workflow.studies.states import state_of
 
 
 class Footer(QWidget):
-    def __init__(self, desk: Desk, actions: Actions) -> None:
+    def __init__(self, editor: Editor, saving: Saving, preferences: Preferences, actions: Actions) -> None:
         super().__init__()
         self.setObjectName("footer")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._desk = desk
+        self._editor, self._saving, self._preferences = editor, saving, preferences
         self.state, self.delivery = Text(), Text(tone="muted")
         self.sign, self.amend = (button(actions[name].text(), actions[name].trigger) for name in ("sign", "amend"))
         self.sign.setObjectName("primary")
@@ -30,47 +32,48 @@ class Footer(QWidget):
         layout.setContentsMargins(12, 6, 10, 6)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        for signal in (desk.editor.changed, desk.saving.changed, desk.exchange.changed):
+        for signal in (editor.changed, saving.changed, preferences.changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        if (case := self._desk.editor.case) is None:
+        if (case := self._editor.case) is None:
             return
         is_signed = case.record.standing_signature is not None
         self.state.put(*self._state(case))
         self.delivery.put(*self._delivery(case))
         self.sign.setVisible(not is_signed)
-        self.sign.setEnabled(self._desk.editor.radiograph is not None)
+        self.sign.setEnabled(self._editor.radiograph is not None)
         self.amend.setVisible(is_signed)
 
     def _state(self, case: Case) -> tuple[str, Tone]:
-        record, saving = case.record, self._desk.saving
+        record, saving = case.record, self._saving
         if record.id in saving.failures:
             return tr("Not saved"), "danger"
         if signature := record.standing_signature:
             if withdrawal := signature.withdrawal:
                 return tr("Withdrawn by {name}", name=withdrawal.by), "danger"
             # Most reports are signed on the day of the exposure, so the time is hidden with the identity.
-            when = "" if self._desk.editor.is_identity_hidden else f"{signature.signed_at:%Y-%m-%d %H:%M}"
+            when = "" if self._editor.is_identity_hidden else f"{signature.signed_at:%Y-%m-%d %H:%M}"
             text = dotted(tr("Version {number}", number=signature.version), signature.signer, when)
             return f"✓ {text}", "good"
         state = state_of(record)
-        what = say(STATE_NAMES[State.DRAFT if state is State.WAITING else state])  # or each rescore would flicker
+        # Each rescore would otherwise flicker.
+        what = say(STATE_NAMES[State.DRAFT if state is State.WAITING else state])
         if record.signature:
             what = tr("Draft of version {number}", number=record.signature.version + 1)
         return dotted(what, tr("Saving…") if record.id in saving.drafts.unsaved else tr("Saved")), "muted"
 
     def _delivery(self, case: Case) -> tuple[str, Tone]:
-        """Names an earlier version too, where it must be removed or the PACS has nothing newer."""
+        """Words the delivery, and that of an earlier version which must be removed or is the PACS's newest."""
         signature = case.record.signature
         if signature is None:
             return "", "muted"
-        named = {parcel.version for parcel in due_for_removal(case.parcels)}
-        stored = [parcel.version for parcel in case.parcels if parcel.state is ParcelState.SENT and not parcel.removal]
+        named = {item.version for item in due_for_removal(case.parcels)}
+        stored = [item.version for item in case.parcels if item.state is ParcelState.SENT and not item.removal]
         named |= {max(stored)} if stored else set()
-        is_expected = self._desk.settings.pacs.server and not signature.withdrawal
-        if is_expected or any(parcel.state is not ParcelState.CANCELLED for parcel in case.parcels):
+        is_expected = self._preferences.settings.pacs.server and not signature.withdrawal
+        if is_expected or any(item.state is not ParcelState.CANCELLED for item in case.parcels):
             named.add(signature.version)
         states = {version: delivery(case.parcels, version) for version in sorted(named, reverse=True)}
         if named == {signature.version} and case.record.standing_signature:

@@ -1,4 +1,4 @@
-"""Heights typed in, and what the report makes of them."""
+"""This page takes the heights, and shows what the report makes of them."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,19 +11,19 @@ from di_desktop.domain.growth import GrowthInputs, HeightUnit
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import REFERENCE_NAMES
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.fields import Choice, date_field, number_field
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common.fields import Choice, date_field, number_field
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, button, column, form, mask, row, scrolling
 from di_desktop.ui.panel.chart_place import ChartPlace
 from di_desktop.ui.panel.page import FieldList, Page
-from di_desktop.ui.widgets import Text, button, column, form, mask, row, scrolling
+from di_desktop.ui.state.editor import Editor
 
 
 class GrowthPage(Page):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
         self._shown: GrowthInputs | None = None
-        """What the fields hold, so that typing is not disturbed by its own echo."""
+        """The fields hold these inputs. Knowing that keeps typing from being disturbed by its own echo."""
         own, mother, father = tr("Height"), tr("Mother’s height"), tr("Father’s height")
         self.heights = {
             "height_cm": number_field(own),
@@ -59,7 +59,7 @@ class GrowthPage(Page):
         inputs, section = reading.growth, report.growth
         if inputs != self._shown:
             self._shown = inputs
-            if inputs != GrowthInputs():  # an empty form keeps the last child's unit and reference
+            if inputs != GrowthInputs():  # An empty form keeps the last child's unit and reference.
                 self.unit.put(inputs.unit)
                 self.reference.put(inputs.reference)
             self.date.put(inputs.height_date)
@@ -77,7 +77,7 @@ class GrowthPage(Page):
         return None if value is None else value * self.unit.value.centimetres
 
     def _height_typed(self, name: str, text: str) -> None:
-        """The first digits of a height are no height yet, and nothing to warn of."""
+        """Takes a height as it is typed. Its first digits are no height yet, and nothing to warn of."""
         cm = self._typed_cm(name)
         self._change(name, **{name: cm if cm and cm >= POSSIBLE_CM[0] else None})
 

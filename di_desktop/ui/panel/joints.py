@@ -1,4 +1,4 @@
-"""The 17 ROIs with their patches, scores, weights and CHN scores."""
+"""This page lists the 17 ROIs with their patches, scores, weights and CHN scores."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
@@ -11,13 +11,13 @@ from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.report import Report, RoiRow
 from di_desktop.reports.result import worksheet_field
 from di_desktop.reports.wording import GROUP_NAMES, age_text, figure, listed
-from di_desktop.ui import theme
-from di_desktop.ui.actions import Actions
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, column, row, table
 from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.panel.patches import PatchView, patch_pixmap
-from di_desktop.ui.widgets import Text, column, row, table
+from di_desktop.ui.state.editor import Editor
 
 LABEL, JOINT, SCORE, WEIGHT, CHN = range(5)
 _THUMBNAIL = 38
@@ -36,7 +36,7 @@ class JointsPage(Page):
         self.table.itemSelectionChanged.connect(self._select)
         self._thumbnails: dict[str, Frame] = {}
         self._undrawn: dict[str, Frame] = {}
-        self._drawing = QTimer(self, interval=1)  # 17 at once would delay the next study's image
+        self._drawing = QTimer(self, interval=1)  # Drawing 17 at once would delay the next record's image.
         self._drawing.timeout.connect(self._draw_thumbnail)
         self._patch, self._name, self._score = PatchView(editor, 124), Text(tone="heading"), Text()
         self._marks, self.chn = Text(tone="warning"), FieldList()
@@ -64,7 +64,7 @@ class JointsPage(Page):
         self._detail.setVisible(selection is not None)
         with QSignalBlocker(self.table):
             if selection:
-                self._show_detail(report.rois[INDEX[selection]])
+                self._show_detail(report.rois[INDEX[selection]], bool(report.final and report.final.is_lower_limit))
                 self.layout().activate()  # type: ignore[union-attr]
                 self.table.setCurrentItem(self._items[INDEX[selection]])
                 self.table.scrollToItem(self._items[INDEX[selection]])
@@ -92,13 +92,13 @@ class JointsPage(Page):
             return
         patch = self._undrawn.pop(name := next(iter(self._undrawn)))
         icon = QIcon(pixmap := patch_pixmap(self.editor, patch, _THUMBNAIL, self.devicePixelRatioF()))
-        icon.addPixmap(pixmap, QIcon.Mode.Selected)  # untinted
+        icon.addPixmap(pixmap, QIcon.Mode.Selected)  # This keeps Qt from tinting it.
         self._items[INDEX[name]].setIcon(LABEL, icon)
 
-    def _show_detail(self, roi_row: RoiRow) -> None:
+    def _show_detail(self, roi_row: RoiRow, is_lower_limit: bool) -> None:
         self._patch.put(roi_row.patch)
         self._name.put(f"{roi_row.roi.label}  {say(roi_row.name)}")
-        age = "" if roi_row.months is None else f" · {say(age_text(roi_row.months))}"
+        age = "" if roi_row.months is None else f" · {say(age_text(roi_row.months, is_lower_limit))}"
         self._score.put(say(GROUP_NAMES[roi_row.roi.group]) + age)
         self._marks.put(_marks(roi_row))
         self._actions["exclude"].setIconText(tr("Include") if roi_row.is_excluded else tr("Exclude"))

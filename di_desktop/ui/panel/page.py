@@ -1,4 +1,4 @@
-"""What the panel's pages share."""
+"""Provides what the panel's pages share."""
 
 from collections.abc import Iterable
 
@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, Report
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.language import say
-from di_desktop.ui.widgets import Text
+from di_desktop.ui.common.language import say
+from di_desktop.ui.common.widgets import Text
+from di_desktop.ui.state.editor import Editor
 
 
 class Page(QWidget):
-    """It follows the editor only while it can be seen."""
+    """Shows a part of the report, and follows the editor only while it can be seen."""
 
     def __init__(self, editor: Editor) -> None:
         super().__init__()

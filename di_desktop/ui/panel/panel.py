@@ -1,13 +1,13 @@
-"""The summary and the pages beneath it."""
+"""Lays out the summary and the pages beneath it."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from di_desktop.clinical.standards.registry import STAGING
-from di_desktop.ui.actions import Actions
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.language import tr
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import column
 from di_desktop.ui.panel.conclusion import ConclusionPage
 from di_desktop.ui.panel.follow_up import FollowUpPage
 from di_desktop.ui.panel.footer import Footer
@@ -16,21 +16,33 @@ from di_desktop.ui.panel.joints import JointsPage
 from di_desktop.ui.panel.page import Page
 from di_desktop.ui.panel.summary import Summary
 from di_desktop.ui.panel.worksheet import WorksheetPage
-from di_desktop.ui.widgets import column
+from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.opening import Opening
+from di_desktop.ui.state.preferences import Preferences
+from di_desktop.ui.state.saving import Saving
 
 WIDTH = 450
 
 
 class Panel(QWidget):
-    def __init__(self, desk: Desk, actions: Actions, parent: QWidget) -> None:
+    def __init__(
+        self,
+        editor: Editor,
+        saving: Saving,
+        opening: Opening,
+        preferences: Preferences,
+        actions: Actions,
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent)
         self.setMinimumWidth(WIDTH)
-        self._editor = editor = desk.editor
+        self._editor = editor
         self.summary, self._tabs = Summary(editor), QTabWidget()
         self.joints = JointsPage(editor, actions)
         self.worksheets = {standard: WorksheetPage(editor, standard) for standard in STAGING}
         self.growth, self.conclusion = GrowthPage(editor), ConclusionPage(editor)
-        self.follow_up, self.footer = FollowUpPage(desk, actions), Footer(desk, actions)
+        self.follow_up = FollowUpPage(editor, saving, opening, preferences, actions)
+        self.footer = Footer(editor, saving, preferences, actions)
         for command, title, page in (
             ("page_joints", tr("Joints"), self.joints),
             *((f"page_{standard}", STAGING[standard].name, page) for standard, page in self.worksheets.items()),
@@ -49,7 +61,7 @@ class Panel(QWidget):
 
     def turn_to(self, page: Page) -> None:
         self._tabs.setCurrentWidget(page)
-        self._tabs.setFocus()  # it stays here where the page's first field is locked
+        self._tabs.setFocus()  # The focus stays here if the page's first field is locked.
         page.start()
 
     def ask_for_own_age(self) -> None:

@@ -1,4 +1,4 @@
-"""The ROIs' enlarged patches."""
+"""Draws the ROIs' enlarged patches."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLabel
 
 from di_desktop.domain.geometry import Frame
 from di_desktop.reports.pictures import patch_picture
-from di_desktop.ui import theme
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.widgets import grey_image
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.widgets import grey_image
+from di_desktop.ui.state.editor import Editor
 
 
 def patch_pixmap(editor: Editor, patch: Frame, side: int, scale: float) -> QPixmap:

@@ -1,18 +1,19 @@
-"""The result, above every page: the final age, the verdict and the warnings."""
+"""Shows the final age, the verdict and the warnings above every page."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
+from di_desktop.reports.follow_up import gain_text
 from di_desktop.reports.report import Field, Report
 from di_desktop.reports.result import network_fields
-from di_desktop.reports.wording import calendar_age_text, figure, interval_text
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.language import say
+from di_desktop.reports.wording import calendar_age_text, interval_text
+from di_desktop.ui.common.language import say
+from di_desktop.ui.common.widgets import Text, Tone, column, row, scrolling
+from di_desktop.ui.common.wording import is_usual
 from di_desktop.ui.panel.page import FieldList, Page
-from di_desktop.ui.widgets import Text, Tone, column, row, scrolling
-from di_desktop.ui.worklist.wording import is_usual
+from di_desktop.ui.state.editor import Editor
 from di_desktop.workflow.assess import Status, standing
 
 _WARNING_LINES = 4.5
@@ -33,7 +34,7 @@ class Summary(Page):
         self.setLayout(layout)
 
     def show_report(self, report: Report, reading: Reading) -> None:
-        self.setEnabled(not report.is_pending)  # figures from before the last edit are dimmed
+        self.setEnabled(not report.is_pending)  # Figures from before the last edit are dimmed.
         is_waiting = self.editor.radiograph and standing(reading).status is Status.WAITING
         assert self.editor.case is not None
         is_awaited = report.final is None and reading.sex is not None and is_waiting
@@ -44,13 +45,11 @@ class Summary(Page):
         if report.final and report.final.interval_months:
             fields.insert(0, Field(msg("90% interval"), interval_text(report.final.interval_months)))
         if report.follow_up and (gain := report.follow_up.visits[-1].gain):
-            text = msg("{gain} ± {margin} years", gain=figure(gain.per_year, "z.1f"), margin=figure(gain.margin))
-            across = msg("{gain} (across model versions)", gain=text)
-            fields.append(Field(msg("Gain per year"), across if gain.across_models else text))
+            fields.append(Field(msg("Gain per year"), gain_text(gain)))
         networks = list(network_fields(self.editor.case.reported))
         is_altered = len(networks) > 1 or (report.final and report.final.interval_months is None)
         self.fields.put(fields + networks if is_altered else fields)
-        if not (report.is_pending and report.final):  # or the panel would jump at each rescore
+        if not (report.is_pending and report.final):  # The panel would otherwise jump at each rescore.
             self.warnings.setText("\n".join(f"▲ {say(warning)}" for warning in report.warnings))
             self._fit_warnings()
 

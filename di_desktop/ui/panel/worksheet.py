@@ -1,4 +1,4 @@
-"""A staging standard's worksheet: one key stages a bone and moves on to the next."""
+"""This page is a staging standard's worksheet, in which one key stages a bone and moves on to the next."""
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
@@ -12,12 +12,12 @@ from di_desktop.domain.standards import Standard
 from di_desktop.reports.report import Report
 from di_desktop.reports.result import worksheet_field
 from di_desktop.reports.wording import NO_VALUE, bone_name, figure
-from di_desktop.ui import theme
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, column, row, table
 from di_desktop.ui.panel.page import FieldList, Page
 from di_desktop.ui.panel.patches import PatchView
-from di_desktop.ui.widgets import Text, column, row, table
+from di_desktop.ui.state.editor import Editor
 
 STAGE_KEYS = "0123456789ABCDE"
 _CLEARING_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
@@ -81,7 +81,7 @@ class WorksheetPage(Page):
         if not isinstance(event, QKeyEvent):
             return False
         if event.type() == QEvent.Type.ShortcutOverride and event.key() in _CLEARING_KEYS:
-            event.accept()  # or Backspace would reset the bone's ROI
+            event.accept()  # Backspace would otherwise reset the bone's ROI.
         if event.type() != QEvent.Type.KeyPress:
             return False
         key, text = event.key(), event.text().upper()
@@ -91,7 +91,7 @@ class WorksheetPage(Page):
         elif key in _CLEARING_KEYS:
             self._set_stage(None)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or (len(text) == 1 and text in STAGE_KEYS):
-            if not event.isAutoRepeat():  # a key held down would accept bones that nobody looked at
+            if not event.isAutoRepeat():  # A key held down would accept bones that nobody looked at.
                 self._confirm(STAGE_KEYS.index(text) if text and text in STAGE_KEYS else self.stages.currentRow())
         else:
             return False

@@ -1,1 +1,1 @@
-"""The settings dialog, one page a file."""
+"""This package is the settings dialog, with a file for each page."""

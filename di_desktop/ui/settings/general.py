@@ -1,4 +1,4 @@
-"""The window's language, the encoding of files and the device."""
+"""This page sets the window's language, the encoding of files and the device."""
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox
@@ -6,19 +6,17 @@ from PySide6.QtWidgets import QComboBox
 from di_desktop.domain.messages import msg
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.fields import Choice
-from di_desktop.ui.language import tr
+from di_desktop.ui.common.fields import Choice
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import Text, column, form
 from di_desktop.ui.settings.page import SettingsPage
-from di_desktop.ui.widgets import Text, column, form
 
 
 class GeneralPage(SettingsPage):
     title = msg("General")
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        settings = desk.settings
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self.language = Choice(LANGUAGE_NAMES, settings.window_language)
         devices = {"auto": tr("A GPU if there is one"), "cpu": "CPU"}
         self.device = Choice(
@@ -42,7 +40,7 @@ class GeneralPage(SettingsPage):
         self.setLayout(column(fields, None))
 
     def applied_to(self, settings: Settings) -> Settings:
-        from di_desktop.imaging.reader import check_encoding  # pydicom is slow to import
+        from di_desktop.imaging.reader import check_encoding  # pydicom is slow to import.
 
         check_encoding(encoding := self.encoding.currentText().strip())
         return replace(

@@ -1,4 +1,4 @@
-"""The PACS's address, with a test of the connection."""
+"""This page sets the PACS's address, and tests the connection."""
 
 from contextlib import suppress
 from typing import Literal
@@ -11,14 +11,13 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs.connect import connect
 from di_desktop.settings.pacs import DimseServer, PacsSettings, Tls, WebServer
 from di_desktop.settings.preferences import Settings
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.fields import Choice
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common.fields import Choice
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, button, column, form, row, scrolling
 from di_desktop.ui.settings.pacs_fields import TlsFields, whole_number
 from di_desktop.ui.settings.page import SettingsPage
 from di_desktop.ui.settings.receiving import ReceivingFields
-from di_desktop.ui.widgets import Text, button, column, form, row, scrolling
-from di_desktop.ui.worker import Task
+from di_desktop.ui.state.worker import Task, Worker
 
 Protocol = Literal["none", "dimse", "web"]
 
@@ -26,9 +25,10 @@ Protocol = Literal["none", "dimse", "web"]
 class PacsPage(SettingsPage):
     title = msg("PACS")
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk, pacs = desk, desk.settings.pacs
+    def __init__(self, settings: Settings, worker: Worker) -> None:
+        super().__init__()
+        self._worker, self._base = worker, settings.pacs
+        pacs = settings.pacs
         self._task: Task | None = None
         dimse = pacs.server if isinstance(pacs.server, DimseServer) else None
         web = pacs.server if isinstance(pacs.server, WebServer) else None
@@ -37,6 +37,7 @@ class PacsPage(SettingsPage):
         self._make_dimse_fields(dimse)
         self._make_web_fields(web)
         self.own_title, self.timeout = QLineEdit(pacs.own_ae_title), whole_number(round(pacs.timeout_seconds), 3600)
+        self._timeout_shown = self.timeout.value()
         tls = (pacs.server.tls if pacs.server else None) or Tls()
         self.tls = TlsFields(tls, tr("Empty for the system’s list"), tr("Only if the PACS asks for one"))
         self._form = form(
@@ -132,19 +133,21 @@ class PacsPage(SettingsPage):
         elif self.protocol.value == "web":
             user = self.user.text().strip() if self.authentication.value == "password" else ""
             server = WebServer(self.url.text().strip(), self.authentication.value, user, self.tls.value)
-        return PacsSettings(server, self.own_title.text().strip(), self.timeout.value(), self.receiving.value)
+        is_timeout_edited = self.timeout.value() != self._timeout_shown  # The field rounds a fraction of a second.
+        timeout = self.timeout.value() if is_timeout_edited else self._base.timeout_seconds
+        return PacsSettings(server, self.own_title.text().strip(), timeout, self.receiving.value)
 
     def _keep_secret(self, server: DimseServer | WebServer | None, former: DimseServer | WebServer | None) -> None:
         if _login(server) is None and _login(former) is None:
             return
-        from di_desktop.pacs.secrets import forget_secret, save_secret  # keyring is slow to import
+        from di_desktop.pacs.secrets import forget_secret, save_secret  # keyring is slow to import.
 
         if isinstance(server, WebServer) and _login(server) and self.secret.text():
             save_secret(server, self.secret.text())
         elif _login(server) not in (None, _login(former)):
             raise ProductError(msg("Type the password or token for this address."))
         if isinstance(former, WebServer) and _login(former) not in (None, _login(server)):
-            with suppress(ProductError):  # a keyring that has gone must not keep the old PACS in place
+            with suppress(ProductError):  # A keyring that has gone must not keep the old PACS in place.
                 forget_secret(former)
 
     def _test(self) -> None:
@@ -155,7 +158,7 @@ class PacsPage(SettingsPage):
             self._show_problems([error.message])
             return
         self.outcome.put(tr("Testing…"), "muted")
-        self._task = self._desk.exchange.asking.run(
+        self._task = self._worker.run(
             lambda: connect(pacs, secret=secret).check(),
             self._show_problems,
             lambda error: self._show_problems([error.message]),
@@ -168,7 +171,7 @@ class PacsPage(SettingsPage):
 
 
 def _login(server: DimseServer | WebServer | None) -> tuple[str, str, str] | None:
-    """What a secret in the keyring is tied to."""
+    """Returns what a secret in the keyring is tied to."""
     if isinstance(server, WebServer) and server.authentication != "none":
         return server.url.rstrip("/"), server.authentication, server.user
     return None

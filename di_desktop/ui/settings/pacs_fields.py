@@ -1,12 +1,12 @@
-"""Fields that the PACS and the listener share."""
+"""Provides the fields that the PACS and the listener share."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from di_desktop.settings.pacs import Tls
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.theme import icon
 from di_desktop.ui.dialogs.files import ask_for_file
-from di_desktop.ui.language import tr
-from di_desktop.ui.theme import icon
 
 
 def whole_number(value: int, most: int) -> QSpinBox:

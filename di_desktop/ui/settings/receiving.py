@@ -1,13 +1,13 @@
-"""The listener, and who may push images to it."""
+"""These fields set the listener up, and say who may push images to it."""
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.settings.pacs import Listening, Sender, Tls
-from di_desktop.ui.language import tr
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import Text, column, form
 from di_desktop.ui.settings.pacs_fields import TlsFields, whole_number
-from di_desktop.ui.widgets import Text, column, form
 
 
 class ReceivingFields(QWidget):

@@ -1,4 +1,4 @@
-"""The reports' language, paper and letterhead."""
+"""This page sets the reports' language, paper and letterhead."""
 
 from msgspec.structs import replace
 from PySide6.QtGui import QImageReader
@@ -8,20 +8,18 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
-from di_desktop.ui.desk import Desk
+from di_desktop.ui.common.fields import Choice
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import button, column, form, row
 from di_desktop.ui.dialogs.files import ask_for_file
-from di_desktop.ui.fields import Choice
-from di_desktop.ui.language import tr
 from di_desktop.ui.settings.page import SettingsPage
-from di_desktop.ui.widgets import button, column, form, row
 
 
 class ReportsPage(SettingsPage):
     title = msg("Reports")
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        settings = desk.settings
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self.language = Choice(LANGUAGE_NAMES, settings.report_language)
         self.paper = Choice({"A4": "A4", "Letter": "Letter"}, settings.paper)
         self.department = QLineEdit(settings.department)

@@ -1,1 +1,1 @@
-"""The radiograph, its overlay, and the mouse and keys that work on them."""
+"""This package shows the radiograph and its overlay, and takes the mouse and keys that work on them."""

@@ -1,4 +1,4 @@
-"""Which part of the image is on screen. It turns and scales, and never mirrors."""
+"""The camera decides which part of the image is on screen. It turns and scales, and never mirrors."""
 
 import math
 from dataclasses import dataclass, replace
@@ -15,18 +15,18 @@ _UPRIGHT_ENOUGH_DEGREES = 25
 
 @dataclass(frozen=True)
 class Camera:
-    """Screen positions are counted from the middle of the view."""
+    """Maps the image to the screen, whose positions are counted from the middle of the view."""
 
     centre: Point
     pixel_aspect: float = 1.0
     zoom: float = 1.0
-    """Screen units in one pixel's width."""
+    """One pixel is so many screen units wide."""
     degrees: float = 0.0
-    """Clockwise."""
+    """The image is turned clockwise by this angle."""
 
     @property
     def axes(self) -> Points:
-        """On screen, one step along the image's x and one along its y."""
+        """Returns, on screen, one step along the image's x and one along its y."""
         cos, sin = math.cos(math.radians(self.degrees)), math.sin(math.radians(self.degrees))
         return self.zoom * np.array([[cos, sin], [-sin * self.pixel_aspect, cos * self.pixel_aspect]])
 
@@ -40,7 +40,7 @@ class Camera:
         return replace(self, centre=Point.of(self.to_image(-np.asarray(shift, float))))
 
     def zoomed(self, factor: float, about: ArrayLike = (0, 0)) -> Self:
-        """What lies at `about` stays there."""
+        """Zooms so that what lies at `about` stays there."""
         zoom = float(np.clip(self.zoom * factor, *ZOOM_RANGE))
         return replace(self, centre=Point.of(self.to_image(about)), zoom=zoom).panned(about)
 
@@ -48,7 +48,7 @@ class Camera:
         return replace(self, degrees=(self.degrees + degrees) % 360)
 
     def fingers_up(self, hand: Frame) -> Self:
-        """By quarter turns where those will do, so that the plate's edges stay level."""
+        """Turns the fingers up, by quarter turns where those will do, so that the plate's edges stay level."""
         exact = math.degrees(math.atan2(hand.down.x, hand.down.y * self.pixel_aspect))
         quarters = 90 * round(exact / 90)
         return replace(self, degrees=(quarters if abs(exact - quarters) < _UPRIGHT_ENOUGH_DEGREES else exact) % 360)

@@ -1,4 +1,4 @@
-"""The radiograph under the viewing tools. Nothing here can change a score."""
+"""Shows the radiograph under the viewing tools. Nothing here can change a score."""
 
 import math
 from dataclasses import replace
@@ -15,10 +15,10 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.plane import Pixels
 from di_desktop.domain.radiograph import Radiograph, Window
 from di_desktop.reports.pictures import Picture, display_greys
-from di_desktop.ui import theme
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.widgets import grey_image, polygon
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.pyramid import Pyramid
-from di_desktop.ui.widgets import grey_image, polygon
 
 Tool = Literal["window", "pan", "zoom", "rotate"]
 TOOLS: tuple[Tool, ...] = ("window", "pan", "zoom", "rotate")
@@ -59,7 +59,7 @@ class Canvas(QWidget):
         self.turn(self.camera.fingers_up(hand).degrees - self.camera.degrees)
 
     def fit(self, outline: Points | None = None) -> None:
-        """The whole image by default. The view follows the widget's size until the reader zooms or pans."""
+        """Fits the outline, or the whole image, and keeps it fitted until the reader zooms or pans."""
         self._fitted = self._pyramid.outline if outline is None and self._pyramid else outline
         self._refit()
 
@@ -91,7 +91,7 @@ class Canvas(QWidget):
         return np.array([position.x() - self.width() / 2, position.y() - self.height() / 2])
 
     def paint_over(self, painter: QPainter) -> None:
-        """The painter's origin is the middle of the view."""
+        """Paints over the image, with the painter's origin in the middle of the view."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -135,7 +135,7 @@ class Canvas(QWidget):
         self._gesture = None
 
     def _shift_levels(self, right: float, down: float) -> None:
-        """Right widens the window and down darkens the image, by steps that suit any range of values."""
+        """Widens the window for a drag right and darkens for one down, by steps that suit any range of values."""
         assert self.radiograph is not None
         usual = self.radiograph.windows[-1].high - self.radiograph.windows[-1].low
         low, high = self.levels.low, self.levels.high
@@ -169,7 +169,7 @@ class Canvas(QWidget):
 
 
 def _quick_greys(pixels: Pixels, window: Window) -> Picture:
-    """`display_greys` in a fraction of the time, with the window's curve taken at only 256 steps."""
+    """Does what `display_greys` does in a fraction of the time, by taking the window's curve at only 256 steps."""
     gain = 255 / (window.high - window.low)
     steps = cv2.addWeighted(pixels, gain, pixels, 0, -window.low * gain, dtype=cv2.CV_8U)
     table = display_greys(np.linspace(window.low, window.high, 256, dtype=np.float32), window)

@@ -1,4 +1,4 @@
-"""The text in the view's corners: patient, study, display settings and the legend."""
+"""Writes the patient, the study, the display settings and the legend into the view's corners."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
 from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.wording import GROUP_NAMES, SEX_NAMES, figure, person_name
-from di_desktop.ui import theme
-from di_desktop.ui.language import say, tr
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.viewer.canvas import Canvas
 from di_desktop.ui.viewer.lettering import letter
 
@@ -74,10 +74,11 @@ def display_lines(canvas: Canvas, warning_count: int) -> list[CornerText]:
     ]
 
 
-def legend_lines(placement: Placement, has_flags: bool) -> list[CornerText]:
+def legend_lines(placement: Placement, outside: set[str], has_flags: bool) -> list[CornerText]:
     return [
         CornerText(tr("* moved by the reader") if placement.moved else ""),
-        CornerText(tr("× excluded") if placement.excluded else ""),
+        CornerText(tr("× excluded") if placement.excluded - outside else ""),
+        CornerText(tr("× outside the image") if placement.excluded & outside else ""),
         CornerText(tr("! check this joint") if has_flags else ""),
         *(CornerText(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in GROUPS),
     ]

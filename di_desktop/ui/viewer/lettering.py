@@ -1,4 +1,4 @@
-"""Outlined text, legible on bone and background alike."""
+"""Draws outlined text, which is legible on bone and background alike."""
 
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ _OUTLINE = 3.5
 
 
 def letter(painter: QPainter, text: str, colour: str, corner: QPointF, align: float = 0.0, bold: bool = False) -> float:
-    """`corner` is the line's top left, or with `align` at 1 its top right. Returns the line's width."""
+    """Draws a line of text and returns its width. `corner` is its top left, or with `align` at 1 its top right."""
     font = QFont(painter.font())
     font.setBold(bold)
     image = _lettered(text, colour, font, painter.device().devicePixelRatioF())
@@ -18,7 +18,7 @@ def letter(painter: QPainter, text: str, colour: str, corner: QPointF, align: fl
     return width
 
 
-@lru_cache(maxsize=128)  # stroking glyphs anew for each frame would take longer than the radiograph does
+@lru_cache(maxsize=128)  # Stroking glyphs anew for each frame would take longer than the radiograph does.
 def _lettered(text: str, colour: str, font: QFont, scale: float) -> QImage:
     metrics = QFontMetricsF(font)
     width, height = metrics.horizontalAdvance(text) + 2 * _OUTLINE, metrics.height() + _OUTLINE

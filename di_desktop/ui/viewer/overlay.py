@@ -1,4 +1,4 @@
-"""The ROIs, their patches and graphs, drawn over the image."""
+"""Draws the ROIs, their patches and their graphs over the image."""
 
 from dataclasses import dataclass
 
@@ -10,22 +10,22 @@ from di_desktop.domain.anatomy import GROUP_EDGES, JOINT_EDGES, ROIS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Frame, Points
 from di_desktop.reports.pictures import GROUP_COLOURS
-from di_desktop.ui import theme
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.widgets import polygon
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.lettering import letter
-from di_desktop.ui.widgets import polygon
 
 RADIUS = 5.5
 _SHADOW = QColor(0, 0, 0, 170)
 _LABEL_ROOM = QRectF(RADIUS, -24, 30, 20)
-"""From a centre. Where another lies there, the label goes to the left."""
+"""A label needs this room beside its centre. Where another centre lies there, the label goes to the left."""
 
 
 @dataclass(frozen=True)
 class Layers:
     overlay: bool = True
     patches: bool = False
-    """All of them; the selected ROI's is always drawn."""
+    """This shows all of them. The selected ROI's patch is always drawn."""
     joint_graph: bool = False
     group_graph: bool = False
 
@@ -58,7 +58,7 @@ def paint_patches(painter: QPainter, camera: Camera, placement: Placement, names
 def paint_centres(
     painter: QPainter, camera: Camera, placement: Placement, selection: str | None, flagged: set[str]
 ) -> None:
-    """Rings, so that the growth plate beneath stays visible."""
+    """Draws the centres as rings, so that the growth plate beneath stays visible."""
     centres, origins = (polygon(camera.to_screen(each.centres)).toList() for each in (placement, placement.hand))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for roi, centre, origin in zip(ROIS, centres, origins, strict=True):

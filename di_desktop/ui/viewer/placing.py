@@ -1,4 +1,4 @@
-"""Laying the 17 ROIs on a hand from three clicks, where the networks found none."""
+"""Lays the 17 ROIs on a hand from three clicks, where the networks found none."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Frame, Hand, Point
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.typical_hand import TYPICAL_CENTRES, typical_placement
-from di_desktop.ui.editor import Editor
+from di_desktop.ui.state.editor import Editor
 
 LANDMARKS = (
     msg("Click the wrist, where radius and ulna meet."),
@@ -20,7 +20,7 @@ _LEAST_DISTANCE = 16
 
 
 def placement_through(wrist: Point, middle_finger: Point, thumb: Point, pixel_aspect: float) -> Placement:
-    """An average hand through the first two points; the thumb tells a left hand from a right one."""
+    """Lays an average hand through the first two points. The thumb tells a left hand from a right one."""
     up = np.subtract(middle_finger, wrist)
     to_thumb = np.subtract(thumb, wrist)
     is_right_hand = bool(up[0] * to_thumb[1] < up[1] * to_thumb[0])
@@ -32,7 +32,7 @@ def placement_through(wrist: Point, middle_finger: Point, thumb: Point, pixel_as
 
 
 class Placing(QObject):
-    """The draft is no part of the reading, so that ROIs which merely lie near their joints are never scored."""
+    """Holds a draft apart from the reading, so that ROIs which merely lie near their joints are never scored."""
 
     changed = Signal()
 
@@ -46,7 +46,7 @@ class Placing(QObject):
 
     @property
     def wanted(self) -> Message | None:
-        """The click to ask for."""
+        """Returns the click to ask for."""
         return LANDMARKS[len(self.landmarks)] if self.is_active and self.draft is None else None
 
     def start(self) -> None:
@@ -57,7 +57,7 @@ class Placing(QObject):
 
     def mark(self, point: Point) -> None:
         if any(np.hypot(*np.subtract(point, earlier)) < _LEAST_DISTANCE for earlier in self.landmarks):
-            return  # the second half of a double click
+            return  # This is the second half of a double click.
         self.landmarks.append(point)
         if len(self.landmarks) == len(LANDMARKS) and (radiograph := self._editor.radiograph):
             wrist, middle_finger, thumb = self.landmarks
@@ -65,7 +65,7 @@ class Placing(QObject):
         self.changed.emit()
 
     def adjust(self, draft: Placement) -> None:
-        """The patches follow the centres, and no ROI counts as moved."""
+        """Takes an adjusted draft. The patches follow the centres, and no ROI counts as moved."""
         self.draft = replace(draft, hand=Hand(draft.centres, draft.hand.pixel_aspect))
         self.changed.emit()
 

@@ -1,4 +1,4 @@
-"""The image at halving sizes, so that a frame costs the screen's pixels and not the image's."""
+"""Keeps the image at halving sizes, so that a frame costs the screen's pixels and not the image's."""
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ class Pyramid:
         return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self._levels[0].size - 0.5
 
     def seen_by(self, camera: Camera, width: int, height: int) -> Pixels:
-        """Beyond the image's edge, the edge's values continue."""
+        """Returns the pixels in view. Beyond the image's edge, the edge's values continue."""
         plane = self._level(max(0, int(-np.log2(camera.zoom * max(1, camera.pixel_aspect)))))
         first_pixel = plane.from_stored(camera.to_image((0.5 - width / 2, 0.5 - height / 2)))
         matrix = np.column_stack([*(np.linalg.inv(camera.axes) / plane.step), first_pixel])
@@ -29,6 +29,6 @@ class Pyramid:
     def _level(self, halvings: int) -> Plane:
         while len(self._levels) <= halvings and self._levels[-1].size.min() >= 2:
             finer = self._levels[-1]
-            even = finer.cropped((0, 0), finer.size // 2 * 2)  # exact halving is several times as fast
+            even = finer.cropped((0, 0), finer.size // 2 * 2)  # Exact halving is several times as fast.
             self._levels.append(even.shrunk(finer.step * 2))
         return self._levels[min(halvings, len(self._levels) - 1)]

@@ -1,4 +1,4 @@
-"""The canvas with the open study on it, and the ROIs under the mouse and the arrow keys."""
+"""Shows the open record on the canvas, and lets the mouse and the arrow keys move its ROIs."""
 
 from dataclasses import replace
 
@@ -10,19 +10,28 @@ from PySide6.QtWidgets import QApplication
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Hand, Point, Points
-from di_desktop.ui import theme
-from di_desktop.ui.editor import Editor
-from di_desktop.ui.language import tr
+from di_desktop.domain.reading import Reading
+from di_desktop.reports.report import Report
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.viewer import corners, overlay
 from di_desktop.ui.viewer.canvas import Canvas
 from di_desktop.ui.viewer.placing import Placing
 
 _REACH = 12
 _NUDGE = 0.002
-"""In hand lengths."""
+"""An arrow key moves an ROI by this share of the hand's length."""
 _SMALL_HAND = 0.35
-"""Of the view. The labels of a smaller hand would cover each other, so the view closes in on it."""
+"""The view closes in on a hand that fills less than this share of it, whose labels would cover each other."""
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+def _flagged(report: Report, reading: Reading) -> set[str]:
+    """Returns the ROIs to check. A fault of the whole image throws single scores off, so then only moved ones count."""
+    has_faults = bool(reading.current_assessment and reading.current_assessment.faults)
+    rows = (row for row in report.rois if row.is_moved or not has_faults)
+    return {row.roi.name for row in rows if row.is_off_joint or row.is_disagreeing}
 
 
 class Viewer(Canvas):
@@ -33,7 +42,7 @@ class Viewer(Canvas):
         self.editor, self.layers, self.placing = editor, overlay.Layers(), Placing(editor, self)
         self._hand_shown: Hand | None = None
         self._grip: tuple[str, Points, Points] | None = None
-        """The ROI under the button, where the button went down, and where the centre then was, on screen."""
+        """It holds the ROI under the button, where the button went down, and where the centre then was on screen."""
         self._dragged: Point | None = None
         editor.opened.connect(self._open)
         editor.changed.connect(self._follow)
@@ -44,7 +53,7 @@ class Viewer(Canvas):
 
     @property
     def placement(self) -> Placement | None:
-        """As drawn."""
+        """Returns the placement as it is drawn, which includes a drag in progress."""
         reading = self.editor.reading
         placement = self.placing.draft if self.placing.is_active else reading.placement if reading else None
         if placement and self._grip and self._dragged:
@@ -133,12 +142,14 @@ class Viewer(Canvas):
             self._paint_other_hands(painter)
             overlay.paint_landmarks(painter, self.camera, np.array(self.placing.landmarks))
         if self._shows_overlay and (placement := self.placement):
-            flagged = {row.roi.name for row in report.rois if row.is_off_joint or row.is_disagreeing}
+            flagged = _flagged(report, reading)
             framed = {*INDEX, None} if self.layers.patches else {self.editor.selection}
             overlay.paint_graphs(painter, self.camera, placement, self.layers)
             overlay.paint_patches(painter, self.camera, placement, framed)
             overlay.paint_centres(painter, self.camera, placement, self.editor.selection, flagged)
-            legend = corners.legend_lines(placement, bool(flagged))
+            legend = corners.legend_lines(
+                placement, {row.roi.name for row in report.rois if row.is_outside}, bool(flagged)
+            )
         corners.paint_corner(painter, view, corners.patient_lines(record, is_hidden), right=False, bottom=False)
         corners.paint_corner(painter, view, corners.study_lines(reading, is_hidden), right=True, bottom=False)
         corners.paint_corner(painter, view, corners.display_lines(self, self._warning_count), right=False, bottom=True)
@@ -164,7 +175,7 @@ class Viewer(Canvas):
         if placement and placement.hand != self._hand_shown:
             self._hand_shown = placement.hand
             self.turn_fingers_up(placement.hand.frame)
-            if self._fitted is not None:  # the reader has not zoomed or panned
+            if self._fitted is not None:  # The reader has not zoomed or panned.
                 self.fit()
                 if placement.hand.length * self.camera.zoom < _SMALL_HAND * min(self.width(), self.height()):
                     self.fit_hand()

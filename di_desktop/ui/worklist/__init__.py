@@ -1,1 +1,1 @@
-"""The list of studies beside the image, and what is done to several at once."""
+"""This package shows the list of records beside the image."""

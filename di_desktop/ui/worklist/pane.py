@@ -1,4 +1,4 @@
-"""The worklist with its search, filters and order."""
+"""Shows the worklist with its search, filters and order."""
 
 from dataclasses import replace
 
@@ -11,23 +11,37 @@ from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
 from di_desktop.reports.wording import SEX_NAMES
-from di_desktop.ui.actions import Actions
-from di_desktop.ui.desk import Desk
-from di_desktop.ui.fields import Choice, date_field
-from di_desktop.ui.language import say, tr
-from di_desktop.ui.widgets import Text, column, mask, row
-from di_desktop.ui.worklist.view import StudyList
-from di_desktop.ui.worklist.wording import STATE_NAMES
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.fields import Choice, date_field
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import Text, column, mask, row
+from di_desktop.ui.common.wording import STATE_NAMES
+from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.notifications import Notifications
+from di_desktop.ui.state.opening import Opening
+from di_desktop.ui.state.scoring import Scoring
+from di_desktop.ui.state.worklist import Worklist
+from di_desktop.ui.worklist.view import RecordList
 
 WIDTH = 310
 
 
 class WorklistPane(QWidget):
-    def __init__(self, desk: Desk, actions: Actions, parent: QWidget) -> None:
+    def __init__(
+        self,
+        worklist: Worklist,
+        editor: Editor,
+        opening: Opening,
+        scoring: Scoring,
+        notifications: Notifications,
+        actions: Actions,
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent)
         self.setMinimumWidth(WIDTH)
-        self._desk, self._actions, now = desk, actions, desk.worklist.selection
-        self.studies, self.count = StudyList(desk), Text(tone="muted")
+        self._worklist, self._editor, self._opening = worklist, editor, opening
+        self._notifications, self._actions, now = notifications, actions, worklist.selection
+        self.records, self.count = RecordList(worklist, editor, opening, scoring), Text(tone="muted")
         self.search = QLineEdit(now.text, placeholderText=tr("Name, ID, accession or date"), clearButtonEnabled=True)
         self.search.setAccessibleName(self.search.placeholderText())
         states = {frozenset(State): tr("All states"), frozenset(State) - {State.SIGNED, State.WITHDRAWN}: tr("To do")}
@@ -49,7 +63,7 @@ class WorklistPane(QWidget):
         order = row(self.states, self.order, self.descending, spacing=6)
         head = column(row(self.search, self.more, spacing=6), order, self._filters, margin=8)
         self.count.setContentsMargins(11, 5, 8, 5)
-        self.setLayout(column(head, self.studies, self.count, spacing=0))
+        self.setLayout(column(head, self.records, self.count, spacing=0))
         self._filters.setVisible(self.more.isChecked())
 
         for choice in (self.states, self.order, self.sex, self.verdict):
@@ -59,15 +73,17 @@ class WorklistPane(QWidget):
             typed.textChanged.connect(self._select)
         self.descending.toggled.connect(self._select)
         self.more.toggled.connect(self._select)
-        self.search.textEdited.connect(desk.opening.pass_turn)  # or the rest of a name would be commands on a new image
+        self.search.textEdited.connect(
+            opening.ignore_arrivals
+        )  # The rest of a name must not become commands on a new image.
         self.search.returnPressed.connect(self._go_to_list)
-        self.studies.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.studies.addActions([actions["export_studies"], actions["delete"]])
-        self.studies.selectionModel().selectionChanged.connect(self._refresh)
-        desk.worklist.refreshed.connect(self._refresh)
-        desk.editor.changed.connect(self._mask)
-        actions.bind("next_study", lambda: self._step(1))
-        actions.bind("previous_study", lambda: self._step(-1))
+        self.records.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.records.addActions([actions["export_records"], actions["delete"]])
+        self.records.selectionModel().selectionChanged.connect(self._refresh)
+        worklist.refreshed.connect(self._refresh)
+        editor.changed.connect(self._mask)
+        actions.bind("next_record", lambda: self._step(1))
+        actions.bind("previous_record", lambda: self._step(-1))
         actions.bind("find", self._find)
         actions.bind_switch("worklist", self.setVisible, True)
         self._refresh()
@@ -75,12 +91,12 @@ class WorklistPane(QWidget):
 
     @property
     def chosen(self) -> list[int]:
-        """The studies that are seen to be selected, or else the open one."""
-        on_screen = self._desk.editor.study
-        return (self.studies.selected_studies if self.isVisible() else []) or ([on_screen] if on_screen else [])
+        """Returns the records that are seen to be selected, or else the open one."""
+        on_screen = self._editor.record_id
+        return (self.records.selected_ids if self.isVisible() else []) or ([on_screen] if on_screen else [])
 
     def _select(self) -> None:
-        """A filter that is folded away does not apply."""
+        """Searches as the fields say. A filter that is folded away does not apply."""
         self._filters.setVisible(self.more.isChecked())
         selection = Selection(
             self.search.text(), self.states.value, order=self.order.value, is_descending=self.descending.isChecked()
@@ -88,22 +104,22 @@ class WorklistPane(QWidget):
         if self.more.isChecked():
             selection = replace(selection, sex=self.sex.value, verdict=self.verdict.value)
             selection = replace(selection, since=self.since.value, until=self.until.value)
-        self._desk.worklist.select(selection)
+        self._worklist.select(selection)
 
     def _refresh(self) -> None:
-        count, selected = len(self._desk.worklist.ids), len(self.studies.selected_studies)
+        count, selected = len(self._worklist.ids), len(self.records.selected_ids)
         text = tr("Studies: {count}", count=count)
         self.count.setText(tr("Selected: {part} of {count}", part=selected, count=count) if selected > 1 else text)
         self._actions.refresh()
 
     def _mask(self) -> None:
-        mask([self.search], self._desk.editor.is_identity_hidden)
+        mask([self.search], self._editor.is_identity_hidden)
 
     def _step(self, step: int) -> None:
-        if study := self._desk.worklist.neighbour(self._desk.opening.wanted, step):
-            self._desk.opening.open(study)
+        if record_id := self._worklist.neighbour(self._opening.wanted, step):
+            self._opening.open(record_id)
         else:
-            self._desk.news.announced.emit(msg("There is no further study in the list."))
+            self._notifications.announced.emit(msg("There is no further study in the list."))
 
     def _find(self) -> None:
         self._actions["worklist"].setChecked(True)
@@ -111,9 +127,9 @@ class WorklistPane(QWidget):
         self.search.selectAll()
 
     def _go_to_list(self) -> None:
-        self.studies.setFocus()
-        if self._desk.worklist.ids and not self.studies.selected_studies:
-            self.studies.selectRow(0)
+        self.records.setFocus()
+        if self._worklist.ids and not self.records.selected_ids:
+            self.records.selectRow(0)
 
 
 def _order_names() -> dict[Order, str]:

@@ -1,0 +1,1 @@
+"""Every part of the window uses these widgets, words, colours and commands."""

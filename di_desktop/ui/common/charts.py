@@ -1,0 +1,83 @@
+"""Draws plots in the window's colours."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+
+from di_desktop.reports.report import Chart, Series
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import say
+
+_LINE_COLOURS = (theme.ACCENT, theme.WARNING, theme.GOOD)
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """Shows a plot that takes no input from the mouse or the keys."""
+
+    def __init__(self) -> None:
+        super().__init__(background=theme.FIELD, enableMenu=False)
+        self.setAntialiasing(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.showGrid(True, True, 0.25)
+        self.plotItem.layout.setContentsMargins(4, 8, 12, 4)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(theme.DISABLED)
+            axis.setTextPen(theme.MUTED)
+            axis.setStyle(maxTickLevel=0)
+            axis.enableAutoSIPrefix(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class ChartView(Plot):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(270)
+        self.addLegend(offset=(8, 2), labelTextColor=theme.TEXT, verSpacing=-4)
+        self._chart: Chart | None = None
+
+    def put(self, chart: Chart | None) -> None:
+        self.setVisible(chart is not None)
+        if chart is None or chart == self._chart:
+            return
+        self._chart = chart
+        for item in self.plotItem.items:
+            item.deleteLater()  # The garbage collector might otherwise destroy it on a worker's thread.
+        self.clear()
+        self.setAccessibleName(say(chart.title))
+        self.setLabel("bottom", say(chart.x_label), color=theme.MUTED)
+        self.setLabel("left", say(chart.y_label), color=theme.MUTED)
+        for series in chart.series:
+            if series.kind == "guide" and series.points:
+                self._draw_guide(series)
+        for number, series in enumerate(each for each in chart.series if each.kind != "guide"):
+            self._draw_marks(series, _LINE_COLOURS[number % len(_LINE_COLOURS)])
+        points = np.array([point for series in chart.series for point in series.points])
+        low, high = points.min(axis=0), points.max(axis=0)
+        self.setRange(xRange=(low[0], high[0] + 0.14 * (high[0] - low[0])), yRange=(low[1], high[1]), padding=0.04)
+
+    def _draw_guide(self, series: Series) -> None:
+        self.plot(np.array(series.points), pen=pg.mkPen(theme.DISABLED), antialias=True)
+        name = pg.TextItem(say(series.name), theme.MUTED, anchor=(0, 0.5))
+        font = self.font()
+        font.setPixelSize(9)
+        name.setFont(font)
+        name.setPos(*series.points[-1])
+        self.addItem(name)
+
+    def _draw_marks(self, series: Series, colour: str) -> None:
+        self.plot(
+            np.array(series.points),
+            name=say(series.name),
+            pen=pg.mkPen(colour, width=2) if series.kind == "line" else None,
+            symbol="o",
+            symbolSize=12 if series.kind == "ring" else 8,
+            symbolPen=pg.mkPen(colour, width=1.5),
+            symbolBrush=None if series.kind == "ring" else colour,
+            antialias=True,
+        )

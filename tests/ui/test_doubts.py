@@ -1,0 +1,62 @@
+"""How the window shows an age that is only a lower limit, and an image that is faulty or cut off."""
+
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from di_desktop.domain.geometry import Point
+from di_desktop.domain.quality import Fault
+from di_desktop.ui.viewer import corners, overlay
+from tests.reports import readings
+from tests.workflow.day import off_joints
+
+
+def without(*outside, excluded=()):
+    return replace(readings.placement(), excluded=frozenset({*outside, *excluded}), outside=frozenset(outside))
+
+
+def drawn(reader, monkeypatch):
+    """Returns the labels of the ROIs and the text of the corners."""
+    texts = []
+    for module in (corners, overlay):
+        monkeypatch.setattr(module, "letter", lambda painter, text, *_, **__: texts.append(text))
+    reader.window.viewer.grab()
+    return texts
+
+
+def test_a_lower_limit_says_at_least_wherever_it_is_shown(empty):
+    earlier = empty.add(readings.reading(204, placed=without("wrist")), exposure_date=date(2025, 3, 14))
+    empty.go_to(earlier)
+    empty.press("n")
+    assert (empty.headline, "At least 17 y 0 m" in empty.texts(empty.window.panel.joints)) == (
+        "At least 17 y 0 m",
+        True,
+    )
+    assert "Bone age At least 17 y 0 m" in empty.cards[0]
+    empty.go_to(empty.add(readings.reading(210)))
+    empty.command("page_follow_up")
+    page = empty.window.panel.follow_up
+    empty.wait_until(lambda: all("At least 17 y 0 m" in empty.texts(part) for part in (page.visits, page.sources)))
+    empty.command("sign")
+    assert "At least 17 y 0 m" in empty.dialog().drafts.text()
+
+
+@pytest.mark.parametrize(("faults", "marked"), [((), ["A5*!", "A4!"]), (tuple(Fault)[:1], ["A5*!"])])
+def test_a_faulty_image_marks_only_the_rois_that_were_moved(empty, monkeypatch, faults, marked):
+    reading = off_joints(readings.reading(placed=readings.placement().with_centre("dip5", Point(90, 90))), 2)
+    empty.show(replace(reading, assessment=replace(reading.assessment, faults=faults)))
+    assert [text for text in drawn(empty, monkeypatch) if text.endswith("!")] == marked
+
+
+@pytest.mark.parametrize(
+    ("placed", "legend"),
+    [
+        (without("wrist"), ["× outside the image"]),
+        (without(excluded=["dip5"]), ["× excluded"]),
+        (without("wrist", excluded=["dip5"]), ["× excluded", "× outside the image"]),
+    ],
+)
+def test_the_legend_tells_an_roi_outside_the_image_from_an_excluded_one(empty, monkeypatch, placed, legend):
+    empty.show(readings.reading(placed=placed))
+    assert [text for text in drawn(empty, monkeypatch) if text.startswith("×")] == legend
