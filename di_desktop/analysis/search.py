@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from di_desktop.analysis.contrast import local_contrast, unit_range
 from di_desktop.analysis.engine import Engine
+from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.finder import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH
@@ -22,6 +23,8 @@ SMALL_FOR_THE_FINDER = 42
 SAME_HAND_LENGTHS = 0.45
 SETTLED = 0.015
 """A pass that moves the frame by less than this share of its side is the last."""
+LEAST_MARGINS = np.array([0.045 if roi.name == "wrist" else 0.025 for roi in ROIS])
+"""From a centre to the field's edge, in hand lengths. The radius's growth plate can lie below its ROI's centre."""
 
 
 class Guess(NamedTuple):
@@ -72,7 +75,13 @@ class Search:
         for sighting in sorted(found, key=lambda seen: -seen.hand_probability):
             if not any(_overlap(sighting.hand.frame, seen.hand.frame) for seen in distinct):
                 distinct.append(sighting)
-        return distinct
+        return [self._within_field(sighting) for sighting in distinct]
+
+    def _within_field(self, sighting: Sighting) -> Sighting:
+        """Takes the ROIs at the image's very edge for outside it, where the locator alone would waver."""
+        inside = np.array(sighting.hand.centres) - self.plane.corner
+        margins = (np.minimum(inside, self.plane.extent - inside) * (1, self.pixel_aspect)).min(axis=1)
+        return replace(sighting, visible=sighting.visible * (margins >= LEAST_MARGINS * sighting.hand.length))
 
     def _guesses(self, overview: Plane, whole: Frame, side: int) -> list[Guess]:
         image = local_contrast(unit_range(overview.shrunk_for(whole, side)).cut(whole, side))

@@ -22,13 +22,10 @@ OUTCOMES = ("read", "read with a warning", "not read")
 
 def _cut_off(result: Result) -> list[tuple[str, Path | Radiograph]]:
     radiograph, rows = read_image(result.path), np.array(result.assessment.placement.centres)[:, 1].astype(int)
-    fingers, wrist = (
-        (rows[INDEX["dip3"]] + rows[INDEX["pip3"]]) // 2,
-        (rows[INDEX["carpus"]] + rows[INDEX["wrist"]]) // 2,
-    )
+    fingers, wrist = rows[INDEX["pip3"]], rows[INDEX["carpus"]]
     return [
-        ("a hand cut through middle phalanx III", replace(radiograph, pixels=radiograph.pixels[fingers:])),
-        ("a hand cut between `carpus` and `wrist`", replace(radiograph, pixels=radiograph.pixels[:wrist])),
+        ("a hand cut at `pip3`", replace(radiograph, pixels=radiograph.pixels[fingers:])),
+        ("a hand cut at `carpus`", replace(radiograph, pixels=radiograph.pixels[:wrist])),
     ]
 
 

@@ -25,7 +25,12 @@ from di_desktop.training.readings import Result, assess
 SMALL_HANDS = 63
 TIGHT_HANDS = 200
 SILENT_MOVE_MONTHS = 6
-CUTS = {"0.03 L below `wrist`": ("wrist", 0.03), "at `wrist`": ("wrist", 0.0), "at `dip3`": ("dip3", 0.0)}
+CUTS = {
+    "0.06 L below `wrist`": ("wrist", 0.06),
+    "at `wrist`": ("wrist", 0.0),
+    "0.06 L above `wrist`": ("wrist", -0.06),
+    "at `dip3`": ("dip3", 0.0),
+}
 
 
 class _Trial(NamedTuple):
