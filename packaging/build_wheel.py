@@ -13,7 +13,7 @@ PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 
 
 def build_wheel(folder: Path) -> None:
-    """From a copy: in place, setuptools would pack modules that linger in build/ after they were deleted."""
+    """Builds from a copy, because setuptools would otherwise pack deleted modules that linger in build/."""
     with TemporaryDirectory() as copy:
         for name in FOLDERS:
             shutil.copytree(ROOT / name, Path(copy, name), ignore=shutil.ignore_patterns("__pycache__"))

@@ -27,7 +27,7 @@ def run(program: str, *arguments: object, prefix: Sequence[str] = ()) -> int:
 
 
 def own_network() -> list[str]:
-    """What to put before a command so that it sees loopback alone; nothing where the system forbids that."""
+    """Returns the prefix that lets a command see loopback alone, or nothing where the system forbids that."""
     prefix = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     works = shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
     return prefix if works else []
@@ -77,7 +77,7 @@ def as_root(*command: str) -> bool:
 
 
 def install_system_packages(packages: list[str]) -> None:
-    """On Debian and its relatives. Without the right to install them, it prints the line that does."""
+    """Installs the packages on Debian and its relatives. Without the right to, it prints the line that does."""
     if missing := missing_system_packages(packages):
         install = ["apt-get", "install", "--yes", "--no-install-recommends", *missing]
         as_root("apt-get", "update")

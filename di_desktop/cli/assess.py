@@ -46,7 +46,7 @@ def _path(text: str) -> Path:
 
 
 def _table_path(text: str) -> Path:
-    """`--csv *.dcm` must not take a radiograph for the table."""
+    """Refuses a path that holds another kind of file, so that `--csv *.dcm` cannot replace a radiograph."""
     path = _path(text)
     try:
         is_other = path.is_dir() or (path.suffix.lower() != ".csv" and path.is_file() and path.stat().st_size > 0)

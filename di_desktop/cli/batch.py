@@ -52,7 +52,7 @@ def run_batch(arguments: Namespace) -> int:
 
 
 def _tell_passed_over(listing: Listing, named: set[Path]) -> None:
-    """Whoever names a file expects to hear of it. Those found in folders and zips are only counted."""
+    """Tells of each named file that was passed over. Those found in folders and zips are only counted."""
     for omission in listing.passed_over:
         if omission.source.path in named and not omission.source.member:
             tell(msg("{path} is passed over. {reason}", path=omission.source, reason=omission.reason))
@@ -80,7 +80,7 @@ def _with_device(settings: Settings, device: str | None) -> Settings:
 
 
 def _prepare(folder: Path) -> None:
-    """A folder that takes no files is found out before the batch, not after its first image."""
+    """Makes the folder and checks that it takes files, so that the batch does not fail after its first image."""
     with explaining_failure(folder):
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
@@ -105,7 +105,7 @@ def _listed(paths: list[Path], settings: Settings) -> Listing:
 
 
 def _try_export(outcome: Outcome, summary: Summary, arguments: Namespace, settings: Settings) -> bool:
-    """A full disk or a bad logo ends the batch. What goes wrong with one image does not."""
+    """Exports one image's result. A full disk or a bad logo ends the batch, but a fault of one image does not."""
     if outcome.standing.status is not Status.OK or not (arguments.pdf or arguments.dicom):
         return True
     try:

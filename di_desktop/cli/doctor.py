@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _libraries() -> Message:
-    """Most load on first use, so a missing one would otherwise show in the middle of a day's work."""
+    """Imports every module. Most load on first use, so a missing library would otherwise show during work."""
     for module in walk_packages(di_desktop.__path__, "di_desktop."):
         if not module.name.startswith("di_desktop.training"):
             import_module(module.name)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """A shutdown or a closed terminal acts like Ctrl+C, unless the caller has it ignored, as `nohup` does."""
+    """Makes a shutdown or a closed terminal act like Ctrl+C, unless the caller has it ignored, as `nohup` does."""
     endings = (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP"))
     caught = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
     for each in caught:

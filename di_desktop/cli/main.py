@@ -56,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _check_spelling(word: str) -> None:
-    """A mistyped command would open the window, and import the paths after it into the archive."""
+    """Refuses a mistyped command, which would open the window and import the paths after it."""
     close = get_close_matches(word.lower(), [*COMMANDS, "--help"], cutoff=0.75)
     if close and word.isalpha() and not lexists(word):
         question = msg("there is no command {word}; did you mean {close}?", word=word, close=close[0])
@@ -64,7 +64,7 @@ def _check_spelling(word: str) -> None:
 
 
 def _tell_unexpected(error: Exception) -> None:
-    """Without its own text, which may name a child."""
+    """Logs and tells of an unexpected error, without its own text, which may name a child."""
     import logging
 
     from di_desktop.cli.terminal import tell

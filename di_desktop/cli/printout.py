@@ -36,7 +36,7 @@ def _lines(outcome: Outcome, summary: Summary) -> Iterator[Message]:
 
 
 def _whose(report: Report) -> Iterator[Message]:
-    """A disc's file names do not tell."""
+    """Yields the line that names the patient, because a disc's file names do not."""
     patient, day = report.patient, report.study.exposure_date
     known = [verbatim(text) for text in (person_name(patient.name), patient.id) if text]
     if known:

@@ -26,5 +26,5 @@ def run(arguments: Namespace) -> int:
     if former:
         tell(msg("The one that it replaces is kept in {path}. Delete that once you no longer need it.", path=former))
     with closing(Archive(archive_folder())) as archive:
-        archive.check()  # a damaged image is told of, but is no reason to withhold the other studies
+        archive.check()  # A damaged image is told of, but is no reason to withhold the other records.
     return 0

@@ -19,11 +19,11 @@ def output(text: str) -> None:
 
 
 def printable(text: str) -> str:
-    """A file's name must not be able to steer the terminal."""
+    """Replaces control characters, so that a file's name cannot steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def progress_bar(label: Message, total: int | None = None) -> tqdm:
-    """Shown only on a terminal."""
+    """Makes a progress bar that shows only on a terminal."""
     layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
     return tqdm(desc=worded(label), total=total, bar_format=layout, leave=False, disable=None)

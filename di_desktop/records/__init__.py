@@ -1,1 +1,1 @@
-"""The SQLite archive. Its functions take a connection, so that a caller can join several in one transaction."""
+"""The archive. No other package knows SQL or opens a transaction: see `archive.Archive` and `store.Store`."""

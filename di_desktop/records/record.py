@@ -1,4 +1,4 @@
-"""What the archive holds of a study."""
+"""What the archive holds of each image."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -23,7 +23,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Record:
-    """One image and its reading as it stands. The archive calls that a study."""
+    """One archived image and its reading as it stands."""
 
     id: int
     file_name: str
@@ -32,7 +32,7 @@ class Record:
     """Known once the image has been decoded."""
     frame: int | None = None
     signature: Signature | None = None
-    """Of the latest signed version."""
+    """The signature of the latest signed version."""
     amendment_reason: str = ""
     """Set while the next version is a draft."""
 
@@ -42,13 +42,13 @@ class Record:
 
     @property
     def standing_signature(self) -> Signature | None:
-        """The one that `reading` bears, and that locks it. None for a draft."""
+        """Returns the signature that `reading` bears and is locked by, or None for a draft."""
         return None if self.amendment_reason else self.signature
 
 
 @dataclass(frozen=True)
 class WorklistRow:
-    """A study as the worklist shows it."""
+    """A record as the worklist shows it."""
 
     id: int
     state: State
@@ -59,7 +59,7 @@ class WorklistRow:
     final: FinalAge | None
     verdict: Verdict | None
     needs_check: bool = False
-    """Never stored as True: the worklist sets it from `workflow.case.needing_check`."""
+    """Never stored as True: the worklist sets it from `case.needing_check` in `workflow`."""
 
 
 @dataclass(frozen=True)
@@ -70,5 +70,10 @@ class SignedVersion:
     earlier: tuple[EarlierResult, ...]
     """The child's archived results that the report cites."""
     text: str
-    withholds_off_joint: bool = False
-    """False where it was signed before `clinical.withholding`'s rule, and so gives every figure."""
+    redacted: Reading | None = None
+    """The reading without the networks' figures that the report withheld, where it withheld any."""
+
+    @property
+    def reported(self) -> Reading:
+        """Returns the reading as the report gave it. No later rule changes that."""
+        return self.redacted or self.reading

@@ -8,7 +8,6 @@ from di_desktop.clinical.follow_up import result_of, visits
 from di_desktop.clinical.growth.figures import growth
 from di_desktop.clinical.lower_limit import reported_interval
 from di_desktop.clinical.maturity import is_mature
-from di_desktop.clinical.standards.chn import CHN
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.verdict import judgement, verdict
@@ -31,18 +30,23 @@ def build_report(
     earlier: Iterable[EarlierResult] = (),
     signature: Signature | None = None,
     anonymous: bool = False,
-    withholds_off_joint: bool = True,
+    reported: Reading | None = None,
 ) -> Report:
-    """`earlier` are the archive's results for this child; those typed in are in the reading."""
+    """Works out every figure and sentence of a reading's report.
+
+    `earlier` are the archive's results for this child; those typed in are in the reading. `reported` is the reading
+    with the figures to give, where a signature has fixed those.
+    """
     scored, is_pending = reading.current_assessment, reading.needs_scoring
     placement = scored.placement if scored else reading.placement
-    reading = reportable(reading, withholds_off_joint)
+    reading = reported or reportable(reading)
     sex, assessment = reading.sex, reading.current_assessment
     calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
     judged = verdict(final, calendar, sex)
     mature = bool(final and not final.is_lower_limit and sex and is_mature(sex, final.months))
     sheets = {standard: worksheet(reading, standard) for standard in STAGING}
-    rois = tuple(joints.roi_rows(reading, placement, sheets[CHN.key], scored)) if placement else ()
+    fitted = next(sheet for standard, sheet in sheets.items() if STAGING[standard].has_fits)
+    rois = tuple(joints.roi_rows(reading, placement, fitted, scored)) if placement else ()
     heights = growth(reading, calendar, final)
     current = result_of(reading)
     history = visits(current, calendar, (*earlier, *reading.typed_earlier)) if current else ()

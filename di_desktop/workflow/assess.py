@@ -32,7 +32,7 @@ class Standing:
 
 
 def new_reading(radiograph: Radiograph, sex: Sex | None = None) -> Reading:
-    """`sex` only fills in a missing one."""
+    """Starts a reading from the radiograph's header. `sex` only fills in a missing one."""
     patient, warnings = radiograph.patient, radiograph.warnings
     if sex and patient.sex and sex != patient.sex:
         warnings += (msg("The sex that was given contradicts the file's header. The header's sex was used."),)
@@ -57,7 +57,7 @@ def analyse(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> R
 
 
 def with_result(reading: Reading, start: Reading, result: Reading) -> Reading:
-    """`analyse` made `result` of `start`. Takes from it what still applies to `reading`, which may be edited since."""
+    """Adds to `reading` what still applies of `result`, which `analyse` made of `start` before the latest edits."""
     if reading.location is None and reading.refusal is None:
         placement = reading.placement or (result.placement if result.location else None)
         reading = replace(reading, location=result.location, refusal=result.refusal, placement=placement)
@@ -71,7 +71,7 @@ def with_result(reading: Reading, start: Reading, result: Reading) -> Reading:
 
 
 def choose_hand(reading: Reading, index: int) -> Reading:
-    """Another of `reading.location.hands`. Stages confirmed on the other hand do not carry over."""
+    """Chooses another of `reading.location.hands`. Stages confirmed on the other hand do not carry over."""
     assert reading.location is not None
     if reading.location.chosen == index and reading.placement is not None:
         return reading
@@ -107,7 +107,7 @@ def _located(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> 
 
 
 def _found(reading: Reading, assessment: Assessment, radiograph: Radiograph, analyser: "Analyser") -> Assessment | None:
-    """The networks' own reading of the same hand by the same standard; None for a hand that the reader placed."""
+    """Returns the networks' own reading of the same hand and sex, or None for a hand that the reader placed."""
     hands: tuple[Placement, ...] = reading.location.hands if reading.location else ()
     untouched = next((hand for hand in hands if hand.hand == assessment.placement.hand), None)
     if untouched is None:

@@ -34,7 +34,7 @@ _PIXELS_AHEAD = 100e6
 
 @dataclass(frozen=True)
 class Outcome:
-    """The last three are None for a file that could not be read."""
+    """What came of one image. The last three fields are None for a file that could not be read."""
 
     source: Source
     standing: Standing
@@ -58,7 +58,7 @@ def shared_analyser(device: str) -> "Analyser":
 def assess_listing(
     listing: Listing, settings: Settings, sex: Sex | None = None, frame: int | None = None
 ) -> Iterator[Outcome]:
-    """One outcome for each of its images and refusals. Torch is loaded once there is an image to show it."""
+    """Yields an outcome for each image and refusal. Torch is loaded once there is an image to show it."""
     for omission in listing.refused:
         yield _refusal(omission.source, omission.reason)
     sources = [entry.source.with_frame(frame) for entry in listing.images]
@@ -88,7 +88,7 @@ def _pixel_count(image: _Image | Outcome) -> int:
 def _ahead(
     work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int, pixels: Callable[[_Item], int] = lambda _: 0
 ) -> Iterator[_Result]:
-    """The results in order. It works no further ahead than there are threads, and less far on large images."""
+    """Yields the results in order. It works no further ahead than there are threads, and less on large images."""
     waiting: deque[tuple[Future[_Result], int]] = deque()
     with ThreadPoolExecutor(threads, "batch") as pool:
         for item in items:

@@ -19,7 +19,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b]")
 
 
 def table_rows(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
-    """Each row's line number, and its cells by column. Raises ProductError.
+    """Returns each row's line number, and its cells by column. Raises ProductError.
 
     The header is the first line that names all of `columns`, in any case. It may stand under a title.
     """
@@ -37,7 +37,7 @@ def table_rows(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, 
 
 
 def plain_number(cell: str) -> str:
-    """A number with a decimal point, and none where it is whole: `13,5` is 13.5, and `7.0` is 7. Other text stays."""
+    """Rewrites a number with a decimal point, or none if it is whole: `13,5` as 13.5, `7.0` as 7. Text stays."""
     if not (match := _DECIMAL.fullmatch(unicodedata.normalize("NFKC", cell))):
         return cell
     return f"{match[1]}.{match[2]}" if match[2].strip("0") else match[1]
@@ -56,7 +56,7 @@ def naming_line(line: int) -> Iterator[None]:
 
 
 def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Those that are not empty."""
+    """Yields the lines that are not empty, each with its number."""
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
         if "".join(cells).strip():
@@ -64,7 +64,7 @@ def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _row(line: int, header: list[str], cells: list[str]) -> dict[str, str]:
-    """Some programs leave out a row's last cells where they are empty."""
+    """Returns a row's cells by column. Some programs leave out the last cells where they are empty."""
     if any(cells[len(header) :]):
         raise ProductError(at_line(line, msg("It has more cells than there are columns.")))
     return dict(zip(header, cells + [""] * len(header), strict=False))

@@ -29,7 +29,7 @@ _UNWANTED_FILES = re.compile(
 
 
 def dependencies() -> set[str]:
-    """The distributions that the product needs without its extras."""
+    """Returns the distributions that the product needs without its extras."""
     found, waiting = set(), ["di-desktop"]
     while waiting:
         if (package := distribution(waiting.pop())).name not in found:
@@ -40,7 +40,7 @@ def dependencies() -> set[str]:
 
 
 def strangers() -> list[str]:
-    """Modules that merely lie in the environment. Optional imports would draw them in, with no notice of theirs."""
+    """Returns the modules that merely lie in the environment. Optional imports would draw them in unnoticed."""
     needed = dependencies()
     return [name for name, owners in packages_distributions().items() if name.isidentifier() and not needed & {*owners}]
 
@@ -53,7 +53,7 @@ def wanted(entries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
 
 
 def licences(binaries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
-    """Those that no distribution's metadata holds: Python's, Qt's and, on Debian, the system libraries'."""
+    """Returns the licences that no distribution's metadata holds: Python's, Qt's and Debian's system libraries'."""
     texts = {name: Path("/usr/share/common-licenses", name) for name in ("LGPL-3", "GPL-3", "Apache-2.0")}
     texts["python"] = Path(sysconfig.get_path("stdlib"), "LICENSE.txt")
     system = [f"*/{Path(source).name}" for _, source, _ in binaries if source.startswith(("/lib/", "/usr/lib/"))]

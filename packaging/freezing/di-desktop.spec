@@ -17,6 +17,7 @@ analysis = Analysis(
     ],
     datas=[
         *collect_data_files("di_desktop"),
+        *collect_data_files("di_desktop.records", include_py_files=True, subdir="migrations"),  # Alembic reads files.
         *collect_data_files("highdicom"),
         *collect_data_files("imagecodecs", subdir="licenses"),
         *(entry for name in contents.dependencies() for entry in copy_metadata(name)),

@@ -23,7 +23,7 @@ def python(*arguments: object, **options) -> None:
 
 
 def draw_icon() -> None:
-    """PyInstaller makes the formats of Windows and macOS from it."""
+    """Draws the icon, from which PyInstaller makes the formats of Windows and macOS."""
     reader = QImageReader(str(ICON))
     reader.setScaledSize(reader.size() * 16)
     reader.read().save(str(WORK / "icon.png"))

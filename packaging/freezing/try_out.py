@@ -1,6 +1,7 @@
 """Uses the bundle as a reader would: from a folder with spaces and Chinese in its name, and without Python."""
 
 import json
+import lzma
 import os
 import shutil
 import signal
@@ -17,7 +18,9 @@ from di_desktop.records.worklist import Selection
 from di_desktop.settings.folders import HOME_VARIABLE, SAMPLE, archive_folder, log_folder
 from di_desktop.workflow.studies.editing import lines, search
 
-BUNDLE = Path(__file__).resolve().parents[2] / "dist" / "di-desktop"
+ROOT = Path(__file__).resolve().parents[2]
+BUNDLE = ROOT / "dist" / "di-desktop"
+OLDEST_ARCHIVE = ROOT / "tests" / "records" / "stored" / "version_1.sqlite.xz"
 PATIENCE_SECONDS = 120
 
 
@@ -56,6 +59,11 @@ def try_window(program: Path, sample: Path) -> None:
     expect("ERROR" not in logged and "CRITICAL" not in logged, f"it logs no error {logged}".strip())
 
 
+def try_migrations(program: Path, backup: Path) -> None:
+    backup.write_bytes(lzma.decompress(OLDEST_ARCHIVE.read_bytes()))
+    expect(subprocess.call([program, "restore", backup]) == 0, "it brings the oldest archive format up to date")
+
+
 def try_desktop_entry(program: Path, home: Path) -> None:
     subprocess.run([program.with_name("install.sh")], check=True, stdout=subprocess.DEVNULL)
     entry = (home / ".local/share/applications/di-desktop.desktop").read_text(encoding="utf-8")
@@ -72,6 +80,7 @@ with TemporaryDirectory(prefix="骨龄 try ", dir=BUNDLE.parent) as scratch:
     program, sample = home / BUNDLE.name / "di-desktop", Path(shutil.copy(SAMPLE, home / "左手 left hand.dcm"))
     try_commands(program, sample)
     try_window(program, sample)
+    try_migrations(program, home / "old.sqlite")
     if sys.platform == "linux":
         try_desktop_entry(program, home)
 print(f"The bundle is in {BUNDLE}.")

@@ -14,7 +14,7 @@ from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.settings.folders import archive_folder
 from di_desktop.settings.preferences import Settings, save_settings, settings_path
 from tests.imaging.builders import write
-from tests.records.builders import add
+from tests.records.builders import add, run_sql
 from tests.reports.readings import proportional_fits
 
 
@@ -47,8 +47,7 @@ def test_it_speaks_the_language_of_the_window(capsys):
 def test_it_names_no_patient(capsys):
     with closing(Archive(archive_folder())) as archive:
         add(archive)
-        with archive.reading() as db:
-            name, patient_id = db.execute("SELECT name, patient_id FROM worklist").fetchone()
+        ((name, patient_id),) = run_sql(archive.folder, "SELECT name, patient_id FROM worklist")
         assert main(["doctor"]) == 0
     said = capsys.readouterr().out
     assert "undamaged" in said

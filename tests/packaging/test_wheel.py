@@ -13,6 +13,7 @@ import pytest
 from pypdf import PdfReader
 
 from di_desktop.settings.preferences import Settings, save_settings
+from tests.records.older import unpack
 
 ROOT = Path(__file__).parents[2]
 NO_NETWORK = """
@@ -49,13 +50,13 @@ def installed(wheel, tmp_path_factory):
     return programs / "di-desktop", site / "di_desktop"
 
 
-def run(program, *arguments):
+def run(program, *arguments, stream="stdout"):
     environment = os.environ | {"PYTHONPATH": "", "PYTHONIOENCODING": "utf-8"}
     ended = subprocess.run(
         [program, *arguments], cwd=program.parent, env=environment, capture_output=True, encoding="utf-8", timeout=300
     )
     assert ended.returncode == 0, ended.stdout + ended.stderr
-    return ended.stdout
+    return getattr(ended, stream)
 
 
 def test_it_holds_every_module_resource_and_weight_and_nothing_else(wheel):
@@ -81,6 +82,10 @@ def test_without_a_network_it_reads_the_sample_and_writes_its_pdf(installed, tmp
     text = "".join(page.extract_text() for page in PdfReader(result["pdf"]).pages)
     assert "骨龄" in text
     assert str(result["bone_age_months"]) in text
+
+
+def test_it_finds_its_migrations(installed, tmp_path):
+    assert "has been restored" in run(installed[0], "restore", unpack(1, tmp_path), stream="stderr")
 
 
 def test_its_doctor_finds_all_well_and_in_the_installed_folder(installed):

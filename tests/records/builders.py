@@ -1,19 +1,20 @@
-"""Archives with studies in them, made without the networks."""
+"""Archives with records in them, made without the networks."""
 
+import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
-from di_desktop.records import pixels, studies
-from di_desktop.records.archive import Archive
+from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.record import Record
+from di_desktop.records.sqlite import database
 from di_desktop.settings.folders import archive_folder
-from di_desktop.workflow.studies.editing import put
+from di_desktop.workflow.studies.storing import put
 from tests.reports.readings import reading
 
 ROOT = Path(__file__).parents[2]
@@ -26,18 +27,43 @@ def archive():
 
 
 def add(archive, stored=None, content=b"", exposure_date=..., **patient):
-    """A scored study's id. Keywords change its patient. Whatever its content, it counts as an image of its own."""
+    """Adds a scored record and returns its id. Keywords change its patient. It always counts as an image of its own."""
     stored = stored or reading()
     study = stored.study if exposure_date is ... else replace(stored.study, exposure_date=exposure_date)
     stored = replace(stored, patient=replace(stored.patient, **patient), study=study)
-    with archive.writing() as db:
-        added = studies.add_file(db, content, uuid4().hex)
-        pixels.put(db, added, uuid4().hex)
-        return put(db, Record(added, "IM1", stored)).id
+
+    def keep(store):
+        record_id = store.records.add_file(content, uuid4().hex)
+        store.pixels.put(record_id, uuid4().hex)
+        return put(store, Record(record_id, "IM1", stored)).id
+
+    return archive.write(keep)
+
+
+def run_sql(folder, statement, *parameters):
+    """Runs a statement on the archive's file behind the product's back, and returns its rows."""
+    with closing(sqlite3.connect(folder / FILE_NAME)) as db, db:
+        return db.execute(statement, parameters).fetchall()
+
+
+@contextmanager
+def with_pragma(archive, pragma):
+    """Sets a pragma on the archive's connections for the block. `query_only = ON` makes SQLite refuse every write."""
+
+    def connect(path, mode, connect=database.connect):
+        db = connect(path, mode)
+        db.execute(f"PRAGMA {pragma}")
+        return db
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "connect", connect)
+        archive.close()
+        yield
+    archive.close()
 
 
 def contents(folder):
-    """Of every file, read by another process: closing a file here would drop this process's locks on it."""
+    """Returns every file's bytes. Another process reads them, since closing a file here would drop our locks."""
     program = "import sys, pathlib; [sys.stdout.buffer.write(p.read_bytes()) for p in pathlib.Path().glob('*')]"
     return subprocess.check_output([sys.executable, "-S", "-c", program], cwd=folder)
 

@@ -1,17 +1,16 @@
-"""An archive of every version opens whole. `stored/make.py` says what each holds."""
+"""An archive of every format opens whole. `stored/make.py` says what each holds."""
 
-import lzma
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from di_desktop.domain.reading import FinalChoice, Origin
-from di_desktop.records import studies
-from di_desktop.records.archive import FILE_NAME, Archive
+from di_desktop.records.archive import Archive
+from di_desktop.records.database import FORMAT
+from di_desktop.records.errors import ArchiveError
+from di_desktop.records.queries.tables import metadata
 from di_desktop.records.record import State
-from di_desktop.records.schema import MIGRATIONS
 from di_desktop.records.worklist import Order, Selection
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
@@ -21,14 +20,15 @@ from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.sending import unsent
 from di_desktop.workflow.studies.signing import history
+from tests.records.builders import run_sql
+from tests.records.older import copy_into_format, unpack
 from tests.reports.readings import reading as scored
 from tests.workflow.day import draft, off_joints, pdf_text, score_all, signed
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+@pytest.fixture(params=range(1, FORMAT + 1))
 def stored(request, tmp_path):
-    packed = Path(__file__).parent / "stored" / f"version_{request.param}.sqlite.xz"
-    (tmp_path / FILE_NAME).write_bytes(lzma.decompress(packed.read_bytes()))
+    unpack(request.param, tmp_path)
     with closing(Archive(tmp_path)) as opened:
         yield opened
 
@@ -44,11 +44,13 @@ def test_nothing_is_lost(stored):
         {"ip1"},
         set(),
     )
-    assert (reading.stages.get("chn", {}), reading.growth.height_cm, reading.typed_earlier[0].months) == (
-        {"radius": 5},
+    assert (reading.stages, reading.growth.height_cm, reading.typed_earlier[0].months) == (
+        {"chn": {"radius": 5}},
         140,
         100,
     )
+    assert [version.reading.stages for version in history(stored, 2)] == [reading.stages] * 2
+    assert load(stored, 1).reading.stages == {}
     assert [version.signature.reason for version in history(stored, 2)] == ["", "Finding overlooked"]
     assert "Short fourth metacarpal" in pdf_text(document_of(stored, 2, Settings()).pdf)
     assert [result.months for result in follow_up(stored, 2).results] == [126]
@@ -56,24 +58,58 @@ def test_nothing_is_lost(stored):
     assert score_all(stored) == [5]
 
 
+def layout(folder):
+    """Returns what SQLite knows of the archive's tables, however their statements were spelt."""
+    queries = (
+        "SELECT s.type, s.name, s.tbl_name, instr(s.sql, 'AUTOINCREMENT') > 0 FROM sqlite_schema s",
+        "SELECT s.name, c.* FROM sqlite_schema s, pragma_table_info(s.name) c",
+        "SELECT s.name, c.* FROM sqlite_schema s, pragma_index_info(s.name) c",
+        "SELECT s.name, c.'table', c.'from', c.on_delete FROM sqlite_schema s, pragma_foreign_key_list(s.name) c",
+        "SELECT * FROM alembic_version, pragma_user_version",
+    )
+    return [set(run_sql(folder, query)) for query in queries]
+
+
 def test_migrating_gives_the_tables_of_a_new_archive(stored, archive):
-    def tables(each):
-        with each.reading() as db:
-            return db.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
-
-    assert tables(stored) == tables(archive)
+    assert layout(stored.folder) == layout(archive.folder)
 
 
-def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive):
+def test_the_queries_know_every_column_but_the_filler(archive):
+    stored = {(table, column) for table, _, column, *_ in layout(archive.folder)[1] if column != "filler"}
+    known = {(table.name, column.name) for table in metadata.sorted_tables for column in table.c}
+    assert {each for each in stored if not each[0].startswith(("sqlite_", "alembic_"))} == known
+
+
+def test_a_migration_happens_whole_or_not_at_all(tmp_path):
+    unpack(1, tmp_path)
+    run_sql(tmp_path, "CREATE TABLE removals (in_the_way)")
+    before = run_sql(tmp_path, "SELECT * FROM sqlite_schema, pragma_user_version")
+    with pytest.raises(ArchiveError):
+        Archive(tmp_path)
+    assert run_sql(tmp_path, "SELECT * FROM sqlite_schema, pragma_user_version") == before
+    run_sql(tmp_path, "DROP TABLE removals")
+    with closing(Archive(tmp_path)) as migrated:
+        assert search(migrated, Selection()) == [1, 2, 3, 4, 5]
+
+
+def test_the_stages_of_both_released_standards_are_kept(tmp_path):
+    unpack(2, tmp_path)
+    update = "UPDATE records SET record = json_set(record, '$.reading.rus_chn_stages', json(?)) WHERE study < 3"
+    run_sql(tmp_path, update, '{"ulna": 4}')
+    with closing(Archive(tmp_path)) as migrated:
+        assert load(migrated, 1).reading.stages == {"rus_chn": {"ulna": 4}}
+        assert load(migrated, 2).reading.stages == {"chn": {"radius": 5}, "rus_chn": {"ulna": 4}}
+
+
+def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive, tmp_path):
     typed = replace(off_joints(scored(), 17), final=FinalChoice(Origin.READER, months=60.0))
     ids = [draft(archive, each) for each in (off_joints(scored(), 9), off_joints(scored(), 8), typed, None, None)]
     signed(archive, ids[3])
     expected, stray = lines(archive, ids), load(archive, ids[0])
-    with archive.writing() as db:
-        studies.put(db, stray, State.DRAFT)
-        db.execute("UPDATE records SET record = 'damaged' WHERE study = ?", ids[4:])
-        db.execute("PRAGMA user_version = 1")
-    with closing(Archive(archive.folder)) as migrated:
+    archive.write(lambda store: store.records.put(stray, State.DRAFT))
+    run_sql(archive.folder, "UPDATE records SET record = 'damaged' WHERE record_id = ?", ids[4])
+    copy_into_format(archive, 1, tmp_path)
+    with closing(Archive(tmp_path)) as migrated:
         assert lines(migrated, ids) == expected
         assert search(migrated, Selection(states=frozenset({State.NEEDS_INPUT}))) == ids[:1]
         assert search(migrated, Selection(order=Order.BONE_AGE))[-1] == ids[0]

@@ -39,6 +39,8 @@ def told(action):
 
 KILLED = """
 import signal, time, random
+import di_desktop.records.sqlite.engine, di_desktop.records.queries.records  # or each kill would hit the import
+import sqlalchemy.dialects.sqlite
 random.seed(6)
 for _ in range(25):
     if not (child := os.fork()):
@@ -87,7 +89,7 @@ def test_no_acknowledged_change_is_lost_to_a_kill(tmp_path):
         found = search(archive, Selection())
         assert set(added) - set(deleting) <= set(found)
         assert {line.state for line in lines(archive, found)} == {State.DRAFT}
-        assert {len(source_of(archive, load(archive, study)).content) for study in found} == {200_000}
+        assert {len(source_of(archive, load(archive, record_id)).content) for record_id in found} == {200_000}
 
 
 SMALL_DISK = """

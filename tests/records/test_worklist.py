@@ -35,6 +35,8 @@ def three(archive):
         ("' OR 1=1 --", []),
         (" 1.2.3.4.5 ", [1, 2, 3]),
         ("zhang " * 5000, [2]),
+        ("z" * 60_000, []),
+        ("/", []),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -65,6 +67,10 @@ def test_a_page_keeps_its_order_and_drops_the_deleted(three):
     waiting, delayed = lines(three, [3, 2, 1])
     assert (waiting.state, waiting.final) == (State.WAITING, None)
     assert (delayed.final.months, delayed.calendar_age.months, delayed.verdict.category) == (80, 120, Category.DELAYED)
+
+
+def test_a_page_may_ask_for_more_records_than_sqlite_takes_parameters(three):
+    assert [line.id for line in lines(three, range(300_000, 0, -1))] == [3, 2, 1]
 
 
 def test_no_age_is_listed_while_it_is_out_of_date(three):

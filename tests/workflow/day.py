@@ -1,4 +1,4 @@
-"""What a reader does to archived studies, with a stand-in for the networks where the order of events is the point."""
+"""What a reader does to records, with a stand-in for the networks where the order of events is the point."""
 
 from dataclasses import replace
 from io import BytesIO
@@ -37,11 +37,11 @@ class Networks:
 
 
 def score_all(archive, networks=None, queue=None):
-    """The studies in the order in which they were scored."""
+    """Scores every waiting record, and returns their ids in that order."""
     queue, networks, order = queue or ScoringQueue(archive), networks or Networks(), []
-    while (study := queue.next_study()) is not None:
-        queue.score(study, networks)
-        order.append(study)
+    while (record_id := queue.next_study()) is not None:
+        queue.score(record_id, networks)
+        order.append(record_id)
         assert len(order) < 50
     return order
 
@@ -55,22 +55,22 @@ def arrive(archive, exposure, **tags):
     return import_received(archive, dicom_bytes(gradient(top=4095 - exposure), **tags)).study
 
 
-def edit(archive, study, **changes):
-    before = load(archive, study).reading
-    return save(archive, study, before, replace(before, **changes))
+def edit(archive, record_id, **changes):
+    before = load(archive, record_id).reading
+    return save(archive, record_id, before, replace(before, **changes))
 
 
-def correct(archive, study, **patient):
-    return edit(archive, study, patient=replace(load(archive, study).reading.patient, **patient))
+def correct(archive, record_id, **patient):
+    return edit(archive, record_id, patient=replace(load(archive, record_id).reading.patient, **patient))
 
 
-def signed(archive, study, settings=None, **answers):
-    shown = load(archive, study).reading
-    return sign(archive, study, shown, settings or Settings(), " Dr Rao ", "Dr Li", **answers)
+def signed(archive, record_id, settings=None, **answers):
+    shown = load(archive, record_id).reading
+    return sign(archive, record_id, shown, settings or Settings(), " Dr Rao ", "Dr Li", **answers)
 
 
-def state(archive, study):
-    return lines(archive, [study])[0].state
+def state(archive, record_id):
+    return lines(archive, [record_id])[0].state
 
 
 def pdf_text(content):

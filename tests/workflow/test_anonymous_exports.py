@@ -13,8 +13,8 @@ from tests.workflow.day import pdf_text
 
 @pytest.mark.parametrize("adds_free_text", [False, True])
 def test_pdfs_have_free_text_only_on_request(archive, tmp_path, adds_free_text):
-    study = add(archive, reading(name="No^Min", findings="No fracture."), dicom_bytes())
-    list(export_pdfs(archive, [study], tmp_path, Settings(), anonymous=True, adds_free_text=adds_free_text))
+    record_id = add(archive, reading(name="No^Min", findings="No fracture."), dicom_bytes())
+    list(export_pdfs(archive, [record_id], tmp_path, Settings(), anonymous=True, adds_free_text=adds_free_text))
     text = pdf_text((tmp_path / "bone-age.pdf").read_bytes())
     assert ("fracture" in text, "No fracture." in text, "PID-4711" in text) == (adds_free_text, adds_free_text, False)
 

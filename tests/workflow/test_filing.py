@@ -4,7 +4,6 @@ import pytest
 from pydicom import uid
 
 from di_desktop.domain.errors import ProductError
-from di_desktop.records import outbox
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.case import case_of, needing_check
 from di_desktop.workflow.studies.editing import ConflictError, delete, load
@@ -20,8 +19,8 @@ from tests.workflow.day import arrive, correct, score_all, signed
 OTHER_CHILD = {"PatientName": "Roe^Kim", "PatientID": "P2"}
 
 
-def rivals(archive, study):
-    return [line.id for line in case_of(archive, study).filing.rivals]
+def rivals(archive, record_id):
+    return [line.id for line in case_of(archive, record_id).filing.rivals]
 
 
 @pytest.mark.parametrize(
@@ -69,8 +68,7 @@ def test_what_was_sent_of_a_misfiled_image_is_listed_for_removal(archive):
     signed(archive, first)
     send(archive, first, Settings())
     tried = parcels(archive, first)[0]
-    with archive.writing() as db:
-        outbox.claim(db, tried, 0)
+    archive.write(lambda store: store.outbox.claim(tried, 0))
     copy = arrive(archive, 1, **OTHER_CHILD)
     score_all(archive)
     for owner, listed in ((copy, [tried.uid]), (first, [])):

@@ -17,14 +17,14 @@ from tests.workflow.day import correct, draft, edit, signed
 LAST_YEAR, YEAR_BEFORE = date(2025, 3, 14), date(2024, 3, 14)
 
 
-def found(archive, study):
+def found(archive, record_id):
     """Linked, and to ask about."""
-    known = follow_up(archive, study)
+    known = follow_up(archive, record_id)
     return [earlier.line.id for earlier in known.earlier], [line.id for line in known.doubtful]
 
 
-def months(archive, study):
-    return [result.months for result in follow_up(archive, study).results]
+def months(archive, record_id):
+    return [result.months for result in follow_up(archive, record_id).results]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_correcting_the_patient_ends_a_link(archive):
 
 def test_only_studies_known_to_be_earlier_are_shown(archive):
     undated, first, _ = add(archive, exposure_date=None), add(archive, exposure_date=LAST_YEAR), add(archive)
-    assert [found(archive, study)[0] for study in (undated, first, add(archive))] == [[], [], [first]]
+    assert [found(archive, record_id)[0] for record_id in (undated, first, add(archive))] == [[], [], [first]]
 
 
 def test_a_placeholder_id_does_not_flood_the_reader(archive):
@@ -140,8 +140,8 @@ def unlinked(archive, first, later):
 )
 def test_a_report_whose_cited_result_no_longer_stands_is_flagged_until_it_is_amended(archive, event):
     first, later = draft(archive, reading(110.0), exposure_date=LAST_YEAR), draft(archive)
-    for study in (first, later):
-        signed(archive, study)
+    for record_id in (first, later):
+        signed(archive, record_id)
     amended(archive, first, later, findings="The same age")
     assert needing_check(archive, [first, later]) == set()
     before = history(archive, later)

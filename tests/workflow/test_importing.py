@@ -15,6 +15,7 @@ from di_desktop.workflow.studies.follow_up import follow_up, link
 from di_desktop.workflow.studies.importing import import_paths, import_received
 from di_desktop.workflow.studies.scoring import image_of
 from tests.imaging.builders import dataset, dicom_bytes, gradient, item, picture_bytes, to_bytes, write, zip_bytes
+from tests.records.builders import run_sql, with_pragma
 from tests.workflow.day import correct, score_all, state
 
 
@@ -33,8 +34,10 @@ def test_a_study_opens_after_its_disc_is_ejected(archive, disc):
     shutil.rmtree(disc)
     assert list(imported.arrivals) == told
     assert [omission.source.name for omission in imported.refused] == ["broken.dcm"]
-    assert [image_of(archive, load(archive, study)).radiograph.pixels.shape for study, _ in told] == [(48, 40)] * 4
-    assert {state(archive, study) for study, _ in told} == {State.WAITING}
+    assert [image_of(archive, load(archive, record_id)).radiograph.pixels.shape for record_id, _ in told] == [
+        (48, 40)
+    ] * 4
+    assert {state(archive, record_id) for record_id, _ in told} == {State.WAITING}
 
 
 def test_a_copy_is_recorded_once_and_a_shared_uid_is_not_a_copy(archive):
@@ -71,9 +74,9 @@ def test_a_file_that_vanishes_is_told_of(archive, disc):
 
 def test_an_archive_that_takes_no_more_ends_the_import_with_the_cause(archive, disc):
     write(disc / "IM1", dicom_bytes(gradient(600, 600), PatientID="P1"))
-    with archive.reading() as db:
-        db.execute(f"PRAGMA max_page_count = {db.execute('PRAGMA page_count').fetchone()[0] + 20}")
-    imported = import_paths(archive, [disc])
+    ((pages,),) = run_sql(archive.folder, "PRAGMA page_count")
+    with with_pragma(archive, f"max_page_count = {pages + 20}"):
+        imported = import_paths(archive, [disc])
     assert (len(imported.arrivals), imported.left_out) == (1, 2)
     assert "is full" in str(imported.failure)
 
@@ -157,5 +160,5 @@ def test_the_sites_encoding_overrides_a_wrong_declaration_and_no_right_one(archi
     write(tmp_path / "in" / "1", wrong)
     write(tmp_path / "in" / "2", dicom_bytes(SpecificCharacterSet=declared, PatientName="Müller^Jörg"))
     import_paths(archive, [tmp_path / "in"], "GBK")
-    readings = [load(archive, study).reading for study in (1, 2)]
+    readings = [load(archive, record_id).reading for record_id in (1, 2)]
     assert [(each.patient.name, each.image_warnings) for each in readings] == [("张^三", ()), ("Müller^Jörg", ())]

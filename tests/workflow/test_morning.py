@@ -18,7 +18,7 @@ def test_a_morning_with_the_real_networks(archive, analyser, tmp_path):
     child = {"PatientID": "P7", "PatientBirthDate": "20140115", "PatientAge": None}
     write(tmp_path / "1.dcm", hand_bytes(**child, AcquisitionDate="20240115"))
     write(tmp_path / "2.dcm", hand_bytes(**child, AcquisitionDate="20250115", PatientSex=""))
-    earlier, current = (study for study, _ in import_paths(archive, [tmp_path]).arrivals)
+    earlier, current = (record_id for record_id, _ in import_paths(archive, [tmp_path]).arrivals)
     score_all(archive, analyser)
     assert (state(archive, earlier), state(archive, current)) == (State.DRAFT, State.NEEDS_INPUT)
     placed = correct(archive, current, sex=Sex.MALE).reading.placement
@@ -31,5 +31,5 @@ def test_a_morning_with_the_real_networks(archive, analyser, tmp_path):
     with closing(Archive(archive.folder)) as restarted:
         assert load(restarted, current) == record
         assert history(restarted, current)[0].reading.assessment.placement.moved == {"dip5"}
-        assert [study.line.id for study in follow_up(restarted, current).earlier] == [earlier]
+        assert [record_id.line.id for record_id in follow_up(restarted, current).earlier] == [earlier]
         assert "2024-01-15" in pdf_text(document_of(restarted, current, Settings()).pdf)

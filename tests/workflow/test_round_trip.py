@@ -34,8 +34,8 @@ def test_a_report_reaches_a_pacs_that_was_down_when_it_was_signed(archive, analy
     study_uid = pacs.search(Query(patient_id=protocol)).studies[0].study.study_uid
     for route in (pacs, connect(orthanc.settings("web"))):
         route.retrieve(study_uid, partial(import_received, archive))
-    (study,) = score_all(archive, analyser)
-    signed(archive, study, settings)
+    (record_id,) = score_all(archive, analyser)
+    signed(archive, record_id, settings)
 
     orthanc.kill()
     send_due(archive, pacs)
@@ -45,7 +45,7 @@ def test_a_report_reaches_a_pacs_that_was_down_when_it_was_signed(archive, analy
     stored = [parsed(content) for content in orthanc.files(study_uid)]
     assert (unsent(archive), len(stored)) == ([], 4)
     (document,) = (each.EncapsulatedDocument for each in stored if each.Modality == "DOC")
-    assert document.startswith(document_of(archive, study, settings).pdf)
+    assert document.startswith(document_of(archive, record_id, settings).pdf)
 
 
 def test_200_images_pushed_at_once_and_some_twice_are_each_recorded_once(archive, tmp_path):

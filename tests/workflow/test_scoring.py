@@ -23,8 +23,8 @@ def arrive(archive, *pixels, **tags):
     return import_received(archive, dicom_bytes(*pixels, **tags)).study
 
 
-def opened(archive, study):
-    return image_of(archive, load(archive, study))
+def opened(archive, record_id):
+    return image_of(archive, load(archive, record_id))
 
 
 def test_studies_are_scored_as_they_came_and_the_one_on_screen_is_left_to_the_window(archive):
@@ -36,58 +36,58 @@ def test_studies_are_scored_as_they_came_and_the_one_on_screen_is_left_to_the_wi
 
 
 def test_a_missing_sex_waits_for_its_answer(archive):
-    study = arrive(archive, PatientSex="")
+    record_id = arrive(archive, PatientSex="")
     score_all(archive)
-    assert state(archive, study) is State.NEEDS_INPUT
-    correct(archive, study, sex=Sex.FEMALE)
-    assert score_all(archive) == [study]
-    assert load(archive, study).reading.assessment.sex is Sex.FEMALE
+    assert state(archive, record_id) is State.NEEDS_INPUT
+    correct(archive, record_id, sex=Sex.FEMALE)
+    assert score_all(archive) == [record_id]
+    assert load(archive, record_id).reading.assessment.sex is Sex.FEMALE
 
 
 def test_a_file_that_cannot_be_decoded_is_refused_with_the_cause(archive):
-    study = import_received(archive, dicom_bytes()[:-1000]).study
+    record_id = import_received(archive, dicom_bytes()[:-1000]).study
     score_all(archive)
-    assert state(archive, study) is State.REFUSED
-    assert "cut short" in str(load(archive, study).reading.refusal)
-    assert opened(archive, study).problem.message == load(archive, study).reading.refusal
+    assert state(archive, record_id) is State.REFUSED
+    assert "cut short" in str(load(archive, record_id).reading.refusal)
+    assert opened(archive, record_id).problem.message == load(archive, record_id).reading.refusal
 
 
 def test_of_several_frames_the_reader_chooses_and_nothing_carries_over(archive):
-    study = arrive(archive, np.stack([gradient(), gradient() // 2]), NumberOfFrames=2)
+    record_id = arrive(archive, np.stack([gradient(), gradient() // 2]), NumberOfFrames=2)
     queue = ScoringQueue(archive)
     score_all(archive, queue=queue)
-    assert (state(archive, study), opened(archive, study).problem.count) == (State.NEEDS_INPUT, 2)
-    choose_frame(archive, study, 1)
+    assert (state(archive, record_id), opened(archive, record_id).problem.count) == (State.NEEDS_INPUT, 2)
+    choose_frame(archive, record_id, 1)
     score_all(archive, queue=queue)
-    assert opened(archive, study).radiograph.pixels.max() == 2047
-    edit(archive, study, placement=MOVED, stages={"chn": {"radius": 3}})
-    other = choose_frame(archive, study, 0).reading
+    assert opened(archive, record_id).radiograph.pixels.max() == 2047
+    edit(archive, record_id, placement=MOVED, stages={"chn": {"radius": 3}})
+    other = choose_frame(archive, record_id, 0).reading
     assert (other.placement, other.assessment, other.stages.get("chn", {})) == (None, None, {})
 
 
 def test_text_typed_while_the_networks_run_is_kept_with_their_result(archive):
-    study = arrive(archive)
-    assert score_all(archive, Networks(meanwhile=lambda: edit(archive, study, findings="typed"))) == [study]
-    stored = load(archive, study).reading
+    record_id = arrive(archive)
+    assert score_all(archive, Networks(meanwhile=lambda: edit(archive, record_id, findings="typed"))) == [record_id]
+    stored = load(archive, record_id).reading
     assert (stored.findings, stored.assessment.bone_age_months) == ("typed", pytest.approx(126))
 
 
 @pytest.mark.parametrize("change", [{"placement": MOVED}, {"standard_sex": Sex.FEMALE}])
 def test_a_result_that_an_edit_overtook_is_dropped(archive, change):
-    study = arrive(archive)
-    late = ScoringQueue(archive).score(study, Networks(meanwhile=lambda: edit(archive, study, **change)))
-    assert (late.reading.assessment, state(archive, study)) == (None, State.WAITING)
+    record_id = arrive(archive)
+    late = ScoringQueue(archive).score(record_id, Networks(meanwhile=lambda: edit(archive, record_id, **change)))
+    assert (late.reading.assessment, state(archive, record_id)) == (None, State.WAITING)
     score_all(archive)
-    stored = load(archive, study).reading
+    stored = load(archive, record_id).reading
     assert (replace(stored, **change), stored.needs_scoring) == (stored, False)
 
 
 def test_an_edit_of_an_older_view_keeps_the_result_that_came_since(archive):
-    study = arrive(archive)
-    on_screen = load(archive, study).reading
+    record_id = arrive(archive)
+    on_screen = load(archive, record_id).reading
     score_all(archive)
-    assert save(archive, study, on_screen, replace(on_screen, findings="typed")).reading.assessment
-    assert save(archive, study, on_screen, replace(on_screen, placement=MOVED)).reading.placement == MOVED
+    assert save(archive, record_id, on_screen, replace(on_screen, findings="typed")).reading.assessment
+    assert save(archive, record_id, on_screen, replace(on_screen, placement=MOVED)).reading.placement == MOVED
 
 
 @pytest.mark.parametrize(
@@ -98,20 +98,20 @@ def test_an_edit_of_an_older_view_keeps_the_result_that_came_since(archive):
     ],
 )
 def test_another_windows_edit_is_never_overwritten(archive, theirs, ours):
-    study = arrive(archive)
+    record_id = arrive(archive)
     score_all(archive)
-    on_screen = load(archive, study).reading
-    stored = edit(archive, study, **theirs)
+    on_screen = load(archive, record_id).reading
+    stored = edit(archive, record_id, **theirs)
     with pytest.raises(ConflictError):
-        save(archive, study, on_screen, replace(on_screen, **ours))
-    assert load(archive, study) == stored
+        save(archive, record_id, on_screen, replace(on_screen, **ours))
+    assert load(archive, record_id) == stored
 
 
 def test_a_late_result_for_a_deleted_study_goes_nowhere(archive):
-    study = arrive(archive)
-    networks = Networks(meanwhile=lambda: (delete(archive, [study]), arrive(archive)))
-    assert ScoringQueue(archive).score(study, networks) is None
-    assert state(archive, study + 1) is State.WAITING
+    record_id = arrive(archive)
+    networks = Networks(meanwhile=lambda: (delete(archive, [record_id]), arrive(archive)))
+    assert ScoringQueue(archive).score(record_id, networks) is None
+    assert state(archive, record_id + 1) is State.WAITING
 
 
 def test_a_study_that_fails_holds_up_no_other(archive):
@@ -125,15 +125,15 @@ def test_a_study_that_fails_holds_up_no_other(archive):
 
 @pytest.mark.parametrize("placed", [placement(), MOVED])
 def test_new_weights_change_a_reading_only_on_request(archive, placed):
-    study = arrive(archive)
-    edit(archive, study, findings="typed")
+    record_id = arrive(archive)
+    edit(archive, record_id, findings="typed")
     score_all(archive)
-    edit(archive, study, placement=placed)
+    edit(archive, record_id, placement=placed)
     score_all(archive)
     newer = Networks(140.0, "newer")
     assert score_all(archive, newer) == []
-    rescore(archive, study, newer)
-    stored = load(archive, study).reading
+    rescore(archive, record_id, newer)
+    stored = load(archive, record_id).reading
     assert {stored.assessment.model_version, stored.found.model_version, stored.fits.model_version} == {"newer"}
     assert (stored.placement, stored.findings) == (placed, "typed")
 
@@ -151,18 +151,18 @@ def refuse(*_):
     ],
 )
 def test_a_draft_that_cannot_be_scored_again_keeps_its_figures(archive, spoil, cause):
-    study = arrive(archive)
+    record_id = arrive(archive)
     score_all(archive)
-    before, newer = load(archive, study), Networks(140.0, "newer")
+    before, newer = load(archive, record_id), Networks(140.0, "newer")
     spoil(newer)
     with pytest.raises(ProductError, match=cause):
-        rescore(archive, study, newer)
-    assert (load(archive, study), state(archive, study)) == (before, State.DRAFT)
+        rescore(archive, record_id, newer)
+    assert (load(archive, record_id), state(archive, record_id)) == (before, State.DRAFT)
 
 
 def test_scoring_again_overwrites_no_edit_made_meanwhile(archive):
-    study = arrive(archive)
+    record_id = arrive(archive)
     score_all(archive)
     with pytest.raises(ConflictError):
-        rescore(archive, study, Networks(140.0, meanwhile=lambda: edit(archive, study, findings="typed")))
-    assert load(archive, study).reading.findings == "typed"
+        rescore(archive, record_id, Networks(140.0, meanwhile=lambda: edit(archive, record_id, findings="typed")))
+    assert load(archive, record_id).reading.findings == "typed"

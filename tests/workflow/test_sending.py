@@ -13,6 +13,7 @@ from di_desktop.pacs.connect import connect
 from di_desktop.records import outbox
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import ParcelState
+from di_desktop.records.queries.outbox import Outbox
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.sending import (
@@ -26,6 +27,7 @@ from di_desktop.workflow.studies.sending import (
     unsent,
 )
 from di_desktop.workflow.studies.signing import amend, discard_amendment, withdraw
+from tests.records.older import copy_into_format
 from tests.reports.readings import reading
 from tests.workflow.day import correct, draft, signed
 
@@ -57,74 +59,73 @@ def server():
 
 
 @pytest.fixture
-def study(archive, server):
+def record_id(archive, server):
     return signed(archive, draft(archive), server.settings).id
 
 
-def states(archive, study):
-    return [parcel.state for parcel in parcels(archive, study)]
+def states(archive, record_id):
+    return [parcel.state for parcel in parcels(archive, record_id)]
 
 
-def test_signed_objects_outlive_a_restart_and_go_once(archive, server, study):
+def test_signed_objects_outlive_a_restart_and_go_once(archive, server, record_id):
     draft(archive)
     archive.close()
     with closing(Archive(archive.folder)) as restarted:
         assert [server.take(restarted), server.take(restarted, later=9999)] == [3, 0]
-    send(archive, study, server.settings)
+    send(archive, record_id, server.settings)
     assert (server.take(archive), unsent(archive)) == (0, [])
-    assert [(parcel.uid, parcel.kind) for parcel in parcels(archive, study)] == [
+    assert [(parcel.uid, parcel.kind) for parcel in parcels(archive, record_id)] == [
         (dataset.SOPInstanceUID, kind) for dataset, kind in zip(server.stored, KIND_NAMES, strict=True)
     ]
 
 
-def test_a_busy_pacs_is_tried_ever_more_rarely(archive, server, study):
+def test_a_busy_pacs_is_tried_ever_more_rarely(archive, server, record_id):
     server.status = lambda dataset: OUT_OF_RESOURCES
     assert [server.take(archive, later) for later in (0, 15, 31, 70, 92, 180)] == [3, 0, 3, 0, 3, 0]
     assert "A700" in str(unsent(archive)[0].outcome)
     server.status = lambda dataset: 0
     assert server.take(archive, later=-86400) == 3  # the clock was set back
-    assert states(archive, study) == [ParcelState.SENT] * 3
+    assert states(archive, record_id) == [ParcelState.SENT] * 3
 
 
-def test_a_rejected_object_waits_for_the_reader_while_the_others_arrive(archive, server, study):
+def test_a_rejected_object_waits_for_the_reader_while_the_others_arrive(archive, server, record_id):
     server.status = lambda dataset: CANNOT_UNDERSTAND * (dataset.SOPClassUID == ComprehensiveSRStorage)
     assert [server.take(archive), server.take(archive, later=9999)] == [3, 0]
-    assert states(archive, study) == [ParcelState.HELD, ParcelState.SENT, ParcelState.SENT]
+    assert states(archive, record_id) == [ParcelState.HELD, ParcelState.SENT, ParcelState.SENT]
     server.status = lambda dataset: 0
-    send(archive, study, server.settings)
+    send(archive, record_id, server.settings)
     assert (server.take(archive), len(server.stored)) == (1, 3)
 
 
-def test_what_a_dead_window_was_sending_goes_later(archive, server, study):
-    first = parcels(archive, study)[0]
-    with archive.writing() as db:
-        assert outbox.claim(db, first, time.time())
-        assert outbox.claim(db, first, time.time()) is None
+def test_what_a_dead_window_was_sending_goes_later(archive, server, record_id):
+    first = parcels(archive, record_id)[0]
+    assert archive.write(lambda store: store.outbox.claim(first, time.time()))
+    assert archive.write(lambda store: store.outbox.claim(first, time.time())) is None
     assert [server.take(archive), server.take(archive, later=outbox.CLAIM_SECONDS + 1)] == [2, 1]
 
 
-def test_an_amendment_cites_its_predecessor_and_withdrawal_lists_what_was_sent(archive, server, study):
+def test_an_amendment_cites_its_predecessor_and_withdrawal_lists_what_was_sent(archive, server, record_id):
     server.take(archive)
     for sent in (True, False):
-        amend(archive, study, "Second look")
-        signed(archive, study, server.settings)
+        amend(archive, record_id, "Second look")
+        signed(archive, record_id, server.settings)
         if sent:
             server.take(archive)
     cited = server.stored[3].PredecessorDocumentsSequence[0].ReferencedSeriesSequence[0].ReferencedSOPSequence[0]
     assert cited.ReferencedSOPInstanceUID == server.stored[0].SOPInstanceUID
-    to_remove = withdraw(archive, study, "Dr Rao", "Wrong patient")
+    to_remove = withdraw(archive, record_id, "Dr Rao", "Wrong patient")
     assert [parcel.uid for parcel in to_remove] == [dataset.SOPInstanceUID for dataset in server.stored]
-    assert states(archive, study) == [ParcelState.SENT] * 6 + [ParcelState.CANCELLED] * 3
+    assert states(archive, record_id) == [ParcelState.SENT] * 6 + [ParcelState.CANCELLED] * 3
     with pytest.raises(ProductError, match="withdrawn"):
-        send(archive, study, server.settings)
+        send(archive, record_id, server.settings)
     assert server.take(archive, later=9999) == 0
 
 
-def test_a_report_withdrawn_on_its_way_is_listed_for_removal(archive, server, study):
+def test_a_report_withdrawn_on_its_way_is_listed_for_removal(archive, server, record_id):
     listed = []
-    server.status = lambda dataset: listed.append(withdraw(archive, study, "Dr Rao", "Wrong patient")) or 0
+    server.status = lambda dataset: listed.append(withdraw(archive, record_id, "Dr Rao", "Wrong patient")) or 0
     server.take(archive)
-    assert (len(listed[0]), states(archive, study)) == (3, [ParcelState.SENT] * 3)
+    assert (len(listed[0]), states(archive, record_id)) == (3, [ParcelState.SENT] * 3)
 
 
 def test_a_report_without_a_pacs_or_a_study_to_join_goes_only_on_request(archive, server):
@@ -139,65 +140,63 @@ def test_a_report_without_a_pacs_or_a_study_to_join_goes_only_on_request(archive
 
 
 @pytest.mark.parametrize("change", [{}, {"name": "Other^Child", "id": "OTHER"}])
-def test_a_superseded_version_is_never_sent(archive, server, study, change):
-    amend(archive, study, "Second look")
-    correct(archive, study, **change)
-    signed(archive, study, server.settings)
-    retry(archive, [study])
+def test_a_superseded_version_is_never_sent(archive, server, record_id, change):
+    amend(archive, record_id, "Second look")
+    correct(archive, record_id, **change)
+    signed(archive, record_id, server.settings)
+    retry(archive, [record_id])
     server.take(archive, later=9999)
-    sent = [parcel.version for parcel in parcels(archive, study) if parcel.state is ParcelState.SENT]
+    sent = [parcel.version for parcel in parcels(archive, record_id) if parcel.state is ParcelState.SENT]
     assert (sent, len(server.stored), to_remove(archive)) == (([], 0, []) if change else ([2] * 3, 3, []))
 
 
-def test_nothing_goes_while_an_open_amendment_corrects_the_patient(archive, server, study):
-    amend(archive, study, "Wrong child")
-    correct(archive, study, id="OTHER")
+def test_nothing_goes_while_an_open_amendment_corrects_the_patient(archive, server, record_id):
+    amend(archive, record_id, "Wrong child")
+    correct(archive, record_id, id="OTHER")
     with pytest.raises(ProductError, match="amendment"):
-        send(archive, study, server.settings, despite_correction=True)
-    assert (server.take(archive), states(archive, study)) == (0, [ParcelState.HELD] * 3)
-    retry(archive, [study])
+        send(archive, record_id, server.settings, despite_correction=True)
+    assert (server.take(archive), states(archive, record_id)) == (0, [ParcelState.HELD] * 3)
+    retry(archive, [record_id])
     assert server.take(archive) == 0
-    discard_amendment(archive, study)
-    send(archive, study, server.settings)
+    discard_amendment(archive, record_id)
+    send(archive, record_id, server.settings)
     assert server.take(archive) == 3
 
 
-def test_what_was_sent_under_a_patient_since_corrected_is_listed_until_it_is_removed(archive, server, study):
+def test_what_was_sent_under_a_patient_since_corrected_is_listed_until_it_is_removed(archive, server, record_id):
     server.take(archive)
     for change, count in (({"name": "OKAFOR^DANIEL"}, 0), ({"name": "Other^Child"}, 3)):
-        amend(archive, study, "Corrected")
-        correct(archive, study, **change)
-        signed(archive, study, server.settings)
+        amend(archive, record_id, "Corrected")
+        correct(archive, record_id, **change)
+        signed(archive, record_id, server.settings)
         assert [parcel.uid for parcel in to_remove(archive)] == [each.SOPInstanceUID for each in server.stored][:count]
     mark_removed(archive, to_remove(archive))
-    assert (withdraw(archive, study, "Dr Rao", "Wrong patient"), to_remove(archive)) == ([], [])
+    assert (withdraw(archive, record_id, "Dr Rao", "Wrong patient"), to_remove(archive)) == ([], [])
 
 
 def test_a_corrected_identity_is_sent_only_knowingly(archive, server):
-    study = draft(archive, id="OTHER")
-    signed(archive, study, server.settings)
+    record_id = draft(archive, id="OTHER")
+    signed(archive, record_id, server.settings)
     with pytest.raises(ProductError, match="corrected"):
-        send(archive, study, server.settings)
+        send(archive, record_id, server.settings)
     assert server.take(archive) == 0
-    send(archive, study, server.settings, despite_correction=True)
+    send(archive, record_id, server.settings, despite_correction=True)
     signed(archive, draft(archive, id="THIRD"), server.settings, despite_correction=True)
     assert server.take(archive) == 6
 
 
-def test_what_an_older_release_left_in_the_outbox_is_put_right(archive, server, study, monkeypatch):
-    corrected, amended, withdrawn = study, *(signed(archive, draft(archive), server.settings).id for _ in range(2))
+def test_what_an_older_release_left_in_the_outbox_is_put_right(archive, server, record_id, monkeypatch, tmp_path):
+    corrected, amended, withdrawn = record_id, *(signed(archive, draft(archive), server.settings).id for _ in range(2))
     server.take(archive)
     queued = signed(archive, draft(archive), server.settings).id
     withdraw(archive, withdrawn, "Dr Rao", "Wrong patient")
     with monkeypatch.context() as patch:
-        patch.setattr(outbox, "cancel", lambda db, study: None)
+        patch.setattr(Outbox, "cancel", lambda self, record_id: None)
         for each, name in ((corrected, "Other^Child"), (amended, "Okafor^Daniel"), (queued, "Other^Child")):
             amend(archive, each, "Second look")
             correct(archive, each, name=name)
             signed(archive, each, server.settings)
-    with archive.writing() as db:
-        for statement in ("DROP TABLE removals", "PRAGMA user_version = 2"):
-            db.execute(statement)
-    with closing(Archive(archive.folder)) as migrated:
+    copy_into_format(archive, 2, tmp_path)
+    with closing(Archive(tmp_path)) as migrated:
         assert (server.take(migrated), states(migrated, queued)) == (3, [ParcelState.CANCELLED] * 3)
         assert [parcel.study for parcel in to_remove(migrated)] == [corrected] * 3 + [withdrawn] * 3

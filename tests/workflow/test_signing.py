@@ -37,75 +37,75 @@ TYPED = FinalChoice(Origin.READER, months=100.0)
     ],
 )
 def test_signing_is_blocked_without_a_settled_age(archive, stored, cause):
-    study = draft(archive, stored)
-    assert cause in str(obstacle(load(archive, study)))
+    record_id = draft(archive, stored)
+    assert cause in str(obstacle(load(archive, record_id)))
     with pytest.raises(ProductError, match=cause):
-        signed(archive, study)
-    assert history(archive, study) == []
+        signed(archive, record_id)
+    assert history(archive, record_id) == []
 
 
 def test_an_age_read_by_eye_can_be_signed_after_a_refusal(archive):
-    signed(archive, study := draft(archive, replace(REFUSED, final=TYPED)))
-    assert "8 y 4 m" in history(archive, study)[0].text
+    signed(archive, record_id := draft(archive, replace(REFUSED, final=TYPED)))
+    assert "8 y 4 m" in history(archive, record_id)[0].text
 
 
 def test_only_what_the_reader_saw_is_signed_and_only_by_name(archive):
-    study = draft(archive)
+    record_id = draft(archive)
     with pytest.raises(ProductError, match="name"):
-        sign(archive, study, reading(), Settings(), "  ")
-    edit(archive, study, findings="from another window")
+        sign(archive, record_id, reading(), Settings(), "  ")
+    edit(archive, record_id, findings="from another window")
     with pytest.raises(ConflictError):
-        sign(archive, study, reading(), Settings(), "Dr Rao")
-    assert state(archive, study) is State.DRAFT
+        sign(archive, record_id, reading(), Settings(), "Dr Rao")
+    assert state(archive, record_id) is State.DRAFT
 
 
 def test_signing_freezes_the_reading_the_pdf_and_the_follow_up(archive):
-    signed(archive, study := draft(archive))
-    pdf = document_of(archive, study, Settings()).pdf
+    signed(archive, record_id := draft(archive))
+    pdf = document_of(archive, record_id, Settings()).pdf
     assert "Dr Rao" in pdf_text(pdf)
-    for change in (lambda: edit(archive, study, findings="late"), lambda: rescore(archive, study, Networks())):
+    for change in (lambda: edit(archive, record_id, findings="late"), lambda: rescore(archive, record_id, Networks())):
         with pytest.raises(LockedError):
             change()
     with pytest.raises(ProductError, match="has been signed"):
-        signed(archive, study)
+        signed(archive, record_id)
     draft(archive, exposure_date=date(2025, 1, 1))
-    assert case_of(archive, study).report().follow_up is None
-    assert document_of(archive, study, Settings(department="Another", report_language="zh_CN")).pdf == pdf
+    assert case_of(archive, record_id).report().follow_up is None
+    assert document_of(archive, record_id, Settings(department="Another", report_language="zh_CN")).pdf == pdf
 
 
 def test_an_amendment_is_a_new_version_that_cites_the_old(archive):
-    signed(archive, study := draft(archive))
-    first = history(archive, study)[0]
+    signed(archive, record_id := draft(archive))
+    first = history(archive, record_id)[0]
     with pytest.raises(ProductError, match="reason"):
-        amend(archive, study, " ")
-    amend(archive, study, "Finding overlooked")
-    edit(archive, study, findings="Short fourth metacarpal")
-    assert (state(archive, study), case_of(archive, study).report().signature) == (State.DRAFT, None)
-    signature = signed(archive, study).signature
+        amend(archive, record_id, " ")
+    amend(archive, record_id, "Finding overlooked")
+    edit(archive, record_id, findings="Short fourth metacarpal")
+    assert (state(archive, record_id), case_of(archive, record_id).report().signature) == (State.DRAFT, None)
+    signature = signed(archive, record_id).signature
     assert (signature.version, signature.amends, signature.reason) == (2, 1, "Finding overlooked")
-    old, new = history(archive, study)
+    old, new = history(archive, record_id)
     assert old == first
     assert "Finding overlooked" in new.text
-    assert "Short fourth" not in pdf_text(document_of(archive, study, Settings(), version=1).pdf)
+    assert "Short fourth" not in pdf_text(document_of(archive, record_id, Settings(), version=1).pdf)
 
 
 def test_an_amendment_can_be_discarded(archive):
-    record = signed(archive, study := draft(archive))
-    amend(archive, study, "A slip of the hand")
-    edit(archive, study, findings="never signed")
-    assert discard_amendment(archive, study) == record
+    record = signed(archive, record_id := draft(archive))
+    amend(archive, record_id, "A slip of the hand")
+    edit(archive, record_id, findings="never signed")
+    assert discard_amendment(archive, record_id) == record
 
 
 def test_a_withdrawn_report_says_so_and_stays_locked_until_amended(archive):
-    signed(archive, study := draft(archive))
-    assert withdraw(archive, study, "Dr Rao", "Wrong patient") == []
-    assert state(archive, study) is State.WITHDRAWN
-    assert "Wrong patient" in pdf_text(document_of(archive, study, Settings()).pdf)
+    signed(archive, record_id := draft(archive))
+    assert withdraw(archive, record_id, "Dr Rao", "Wrong patient") == []
+    assert state(archive, record_id) is State.WITHDRAWN
+    assert "Wrong patient" in pdf_text(document_of(archive, record_id, Settings()).pdf)
     with pytest.raises(LockedError):
-        edit(archive, study, findings="late")
-    amend(archive, study, "Right patient")
-    signed(archive, study)
-    assert [bool(version.signature.withdrawal) for version in history(archive, study)] == [True, False]
+        edit(archive, record_id, findings="late")
+    amend(archive, record_id, "Right patient")
+    signed(archive, record_id)
+    assert [bool(version.signature.withdrawal) for version in history(archive, record_id)] == [True, False]
 
 
 @pytest.fixture
@@ -116,7 +116,7 @@ def three(archive):
 
 
 def test_several_pdfs_at_once(archive, three, tmp_path):
-    assert [study for study, failure in export_pdfs(archive, three, tmp_path, Settings()) if failure] == [3]
+    assert [record_id for record_id, failure in export_pdfs(archive, three, tmp_path, Settings()) if failure] == [3]
     first, second = (path.read_bytes() for path in sorted(tmp_path.iterdir(), key=lambda path: len(path.name)))
     assert first == document_of(archive, 1, Settings()).pdf
     assert "Draft" in pdf_text(second)
@@ -157,50 +157,58 @@ def test_exports_can_leave_the_identity_out(archive, three, tmp_path):
     ],
 )
 def test_an_unlikely_age_is_signed_only_once_confirmed(archive, networks, calendar, final, far_from):
-    study = draft(archive, stored := reading(networks, calendar, final=final))
+    record_id = draft(archive, stored := reading(networks, calendar, final=final))
     raised = doubts(stored)
     assert [word for doubt in raised for word in ("networks", "calendar") if word in str(doubt)] == far_from
     for count in range(len(raised)):
         with pytest.raises(NeedsInputError, match="far from"):
-            signed(archive, study, confirmed=raised[:count])
-    assert signed(archive, study, confirmed=raised).signature.version == 1
+            signed(archive, record_id, confirmed=raised[:count])
+    assert signed(archive, record_id, confirmed=raised).signature.version == 1
 
 
 def test_an_earlier_result_that_the_reader_did_not_see_is_not_signed(archive):
-    study = draft(archive)
+    record_id = draft(archive)
     signed(archive, draft(archive, exposure_date=date(2025, 1, 1)))
     with pytest.raises(ConflictError):
-        signed(archive, study, cited=())
+        signed(archive, record_id, cited=())
 
 
 def test_no_deed_is_done_to_what_another_window_has_changed(archive):
-    as_draft = lines(archive, [study := draft(archive)])
-    first = signed(archive, study)
+    as_draft = lines(archive, [record_id := draft(archive)])
+    first = signed(archive, record_id)
     with pytest.raises(ProductError, match="Nothing was deleted"):
-        delete(archive, [study], as_draft)
-    opened = amend(archive, study, "Theirs")
-    edit(archive, study, findings="Theirs")
-    for deed in (lambda: amend(archive, study, "Ours", first), lambda: discard_amendment(archive, study, opened)):
+        delete(archive, [record_id], as_draft)
+    opened = amend(archive, record_id, "Theirs")
+    edit(archive, record_id, findings="Theirs")
+    for deed in (
+        lambda: amend(archive, record_id, "Ours", first),
+        lambda: discard_amendment(archive, record_id, opened),
+    ):
         with pytest.raises(ConflictError):
             deed()
-    second = signed(archive, study)
-    for deed in (lambda: amend(archive, study, "Ours", first), lambda: withdraw(archive, study, "Me", "Ours", first)):
+    second = signed(archive, record_id)
+    for deed in (
+        lambda: amend(archive, record_id, "Ours", first),
+        lambda: withdraw(archive, record_id, "Me", "Ours", first),
+    ):
         with pytest.raises(ConflictError):
             deed()
-    assert (load(archive, study), second.signature.reason) == (second, "Theirs")
+    assert (load(archive, record_id), second.signature.reason) == (second, "Theirs")
 
 
 def test_two_windows_may_correct_different_details_of_a_patient(archive):
-    before = load(archive, study := draft(archive)).reading
-    correct(archive, study, sex=Sex.FEMALE, id="THEIRS")
-    patient = save(archive, study, before, replace(before, patient=replace(before.patient, name="A^B"))).reading.patient
+    before = load(archive, record_id := draft(archive)).reading
+    correct(archive, record_id, sex=Sex.FEMALE, id="THEIRS")
+    patient = save(
+        archive, record_id, before, replace(before, patient=replace(before.patient, name="A^B"))
+    ).reading.patient
     assert (patient.name, patient.sex) == ("A^B", Sex.FEMALE)
     with pytest.raises(ConflictError):
-        save(archive, study, before, replace(before, patient=replace(before.patient, id="OURS")))
+        save(archive, record_id, before, replace(before, patient=replace(before.patient, id="OURS")))
 
 
 def test_a_confirmation_does_not_cover_dates_that_changed_meanwhile(archive):
-    study = draft(archive, before := reading(study=replace(reading().study, dates_modified=True)))
-    correct(archive, study, birth_date=date(2012, 1, 1))
+    record_id = draft(archive, before := reading(study=replace(reading().study, dates_modified=True)))
+    correct(archive, record_id, birth_date=date(2012, 1, 1))
     with pytest.raises(ConflictError):
-        save(archive, study, before, reading())
+        save(archive, record_id, before, reading())

@@ -89,8 +89,8 @@ def test_worksheets_of_former_weights_are_scored_in_memory_with_their_own_rois(a
 def test_worksheets_that_cannot_count_are_left_out_with_the_cause(archive):
     whole = reading(stages={"chn": STAGES})
     without_bone = replace(whole, placement=replace(placement(), excluded=frozenset({"dip5"})))
-    studies = [draft(archive, each) for each in (whole, off_joints(whole, 9), without_bone)]
-    hand, off, excluded = hands_from_worksheets(archive, studies, Networks(140.0))
+    record_ids = [draft(archive, each) for each in (whole, off_joints(whole, 9), without_bone)]
+    hand, off, excluded = hands_from_worksheets(archive, record_ids, Networks(140.0))
     assert (hand.assessment, "off their joints" in str(off), "excluded" in str(excluded)) == (
         whole.assessment,
         True,

@@ -28,7 +28,7 @@ def dicom_objects(
     settings: Settings,
     predecessor: Signature | None = None,
 ) -> ResultObjects:
-    """`report` is that of `reading` and has a final age; `pdf` is its PDF. `predecessor` is the version it amends."""
+    """Makes the DICOM objects of a report that has a final age. `predecessor` signed the version that it amends."""
     if report.is_anonymous:
         raise ValueError("result objects join the patient's study, so they cannot leave the identity out")
     source, language = source.loaded(), settings.report_language

@@ -1,6 +1,6 @@
-"""An archived study's report, PDF and DICOM objects. The readers and writers load on first use."""
+"""A record's report, PDF and DICOM objects. The readers and writers load on first use."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,9 +9,9 @@ from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
 from di_desktop.imaging.source import Source
-from di_desktop.records import versions
 from di_desktop.records.archive import Archive
-from di_desktop.records.record import Record, State
+from di_desktop.records.record import Record, SignedVersion, State
+from di_desktop.records.store import Store
 from di_desktop.reports.identity import with_free_text
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
@@ -52,40 +52,43 @@ def pdf_of(report: Report, radiograph: Radiograph, settings: Settings) -> bytes:
 
 
 def report_of(case: Case, anonymous: bool, adds_free_text: bool = False) -> Report:
-    """Without the identity, a report has free text only where the reader has asked to add it."""
+    """Builds a case's report. An anonymous one has free text only where the reader has asked to add it."""
     report = case.report(anonymous)
     return with_free_text(report, case.record.reading) if adds_free_text else report
 
 
 def document_of(
     archive: Archive,
-    study: int,
+    record_id: int,
     settings: Settings,
     anonymous: bool = False,
     version: int | None = None,
     adds_free_text: bool = False,
 ) -> Document:
-    """As it stands, or one of its signed versions. Raises ProductError while it has no age to report.
+    """Returns a record's document as it stands, or that of a signed version. Raises ProductError if it has no age.
 
     The PDF of a signed version is the very one that was signed, unless it must say withdrawn or omit the identity.
     """
-    case, predecessor, signed_pdf = case_of(archive, study), None, None
-    record = case.record
-    if version is None and record.standing_signature:
-        version = record.standing_signature.version
+    case, predecessor, signed_pdf = case_of(archive, record_id), None, None
+    if version is None and case.record.standing_signature:
+        version = case.record.standing_signature.version
     if version is not None:
-        with archive.reading() as db:
-            signed = versions.get(db, study, version)
-            if signed.signature.amends:
-                predecessor = versions.get(db, study, signed.signature.amends).signature
-            if not (anonymous or signed.signature.withdrawal):
-                signed_pdf = versions.pdf(db, study, version)
-        record = Record(study, record.file_name, signed.reading, frame=signed.frame, signature=signed.signature)
-        case = replace(case, record=record, cited=signed.earlier, withholds_off_joint=signed.withholds_off_joint)
-    elif state_of(record) is not State.DRAFT:
-        raise ProductError(why_no_age(record))
+        signed, predecessor, signed_pdf = archive.read(_signed_parts, record_id, version, anonymous)
+        case = case.as_signed(signed)
+    elif state_of(case.record) is not State.DRAFT:
+        raise ProductError(why_no_age(case.record))
     report = report_of(case, anonymous, adds_free_text)
-    return Document(case.reported, report, *decoded(archive, record), settings, predecessor, signed_pdf)
+    return Document(case.reported, report, *decoded(archive, case.record), settings, predecessor, signed_pdf)
+
+
+def _signed_parts(
+    store: Store, record_id: int, version: int, anonymous: bool
+) -> tuple[SignedVersion, Signature | None, bytes | None]:
+    """Returns a signed version, the signature that it amends, and its PDF unless that must be drawn anew."""
+    signed = store.versions.get(record_id, version)
+    amends, is_redrawn = signed.signature.amends, anonymous or signed.signature.withdrawal
+    predecessor = store.versions.get(record_id, amends).signature if amends else None
+    return signed, predecessor, None if is_redrawn else store.versions.pdf(record_id, version)
 
 
 def decoded(archive: Archive, record: Record) -> tuple[Source, Radiograph]:

@@ -1,4 +1,4 @@
-"""Several archived studies as PDFs, as DICOM files or as one CSV. Each step exports one; stop iterating to cancel."""
+"""Exports several records as PDFs, as DICOM files or as one CSV. Each step exports one; stop iterating to cancel."""
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
@@ -24,6 +24,7 @@ from di_desktop.workflow.studies.states import state_of, why_no_age
 
 class Exported(NamedTuple):
     study: int
+    """The id of the record."""
     failure: Message | None = None
 
 
@@ -32,34 +33,36 @@ Steps = Generator[Exported, None, None]
 
 def export_pdfs(
     archive: Archive,
-    ids: Sequence[int],
+    record_ids: Sequence[int],
     folder: Path,
     settings: Settings,
     anonymous: bool = False,
     adds_free_text: bool = False,
 ) -> Steps:
-    def export(study: int) -> None:
-        document = document_of(archive, study, settings, anonymous, adds_free_text=adds_free_text)
+    def export(record_id: int) -> None:
+        document = document_of(archive, record_id, settings, anonymous, adds_free_text=adds_free_text)
         write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
 
-    return _each(ids, export)
+    return _each(record_ids, export)
 
 
-def export_dicom(archive: Archive, ids: Sequence[int], folder: Path, settings: Settings) -> Steps:
+def export_dicom(archive: Archive, record_ids: Sequence[int], folder: Path, settings: Settings) -> Steps:
     from di_desktop.workflow.exports.dicom import write_dicom  # slow to import
 
-    def export(study: int) -> None:
-        document = document_of(archive, study, settings)
+    def export(record_id: int) -> None:
+        document = document_of(archive, record_id, settings)
         write_dicom(folder, export_stem(document.report, document.source.name), document.dicom_objects())
 
-    return _each(ids, export)
+    return _each(record_ids, export)
 
 
-def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Settings, anonymous: bool = False) -> Steps:
-    """A study without an age gets a row too, with the reason. A file already there is moved to a free name."""
+def export_csv(
+    archive: Archive, record_ids: Sequence[int], path: Path, settings: Settings, anonymous: bool = False
+) -> Steps:
+    """Writes a row for each record, with the reason where it has no age. A file already there is moved aside."""
 
-    def export(study: int) -> None:
-        case = case_of(archive, study)
+    def export(record_id: int) -> None:
+        case = case_of(archive, record_id)
         record = case.record
         state, assessment = state_of(record), record.reading.current_assessment
         has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
@@ -72,19 +75,19 @@ def export_csv(archive: Archive, ids: Sequence[int], path: Path, settings: Setti
 
     set_aside(path)
     with spreadsheet(path) as add_row:
-        yield from _each(ids, export)
+        yield from _each(record_ids, export)
 
 
 def _without_ages(reading: Reading) -> Reading:
-    """Scores that await a rescore stay out of the table."""
+    """Drops the scores that await a rescore, so that they stay out of the table."""
     return replace(reading, assessment=None, found=None)
 
 
-def _each(ids: Sequence[int], export: Callable[[int], None]) -> Steps:
-    for study in ids:
+def _each(record_ids: Sequence[int], export: Callable[[int], None]) -> Steps:
+    for record_id in record_ids:
         try:
-            export(study)
+            export(record_id)
         except ProductError as error:
-            yield Exported(study, error.message)
+            yield Exported(record_id, error.message)
         else:
-            yield Exported(study)
+            yield Exported(record_id)

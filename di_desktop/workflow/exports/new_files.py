@@ -16,7 +16,7 @@ _NUMBERED_NAMES = 100
 
 
 def export_stem(report: Report, source_name: str = "") -> str:
-    """It starts with a fixed word, so it is never an option, a hidden file or one of Windows' device names."""
+    """Names an export. Its fixed first word keeps it from being an option, a hidden file or a Windows device."""
     parts = [report.patient.id, str(report.study.exposure_date or "")]
     if not report.is_anonymous:
         parts.append(PurePath(source_name).stem)
@@ -28,7 +28,7 @@ def _safe(text: str) -> str:
 
 
 def write_new(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
-    """Under the first name that is free. A failure leaves no part of the file behind."""
+    """Writes a file under the first name that is free. A failure leaves no part of the file behind."""
     with explaining_failure(folder):
         folder.mkdir(parents=True, exist_ok=True)
         path = claim_name(folder, stem, suffix)
@@ -41,7 +41,7 @@ def write_new(folder: Path, stem: str, suffix: str, content: bytes) -> Path:
 
 
 def write_over(path: Path, content: bytes) -> None:
-    """For a name that the reader chose. A failure leaves the file that was there."""
+    """Writes a file under a name that the reader chose. A failure leaves the file that was there."""
     part = write_new(path.parent, "bone-age", ".part", content)
     with explaining_failure(path):
         try:

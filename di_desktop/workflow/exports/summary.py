@@ -15,7 +15,7 @@ _WITHOUT_REPORT = dict.fromkeys(("sex", "bone_age_months", "interval_months", "c
 
 
 def summarise(file: str, standing: Standing, report: Report | None, language: Language) -> Summary:
-    """`report` is None for a file that could not be read."""
+    """Returns one image's summary. `report` is None for a file that could not be read."""
     return {
         "file": file,
         "status": standing.status.value,
@@ -68,7 +68,7 @@ def _worksheet(sheet: Worksheet) -> Summary | None:
 
 
 def _roi(row: RoiRow) -> Summary:
-    """Scores and weights keep enough digits for their sum to give the bone age."""
+    """Summarises an ROI. Scores and weights keep enough digits for their sum to give the bone age."""
     return {
         "name": row.roi.name,
         "group": row.roi.group,

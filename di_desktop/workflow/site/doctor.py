@@ -1,4 +1,4 @@
-"""Checking an installation by using each of its parts. No check reads a study from the archive."""
+"""Checking an installation by using each of its parts. No check tells anything of a patient."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -30,7 +30,7 @@ class Finding:
 
 
 def findings() -> Iterator[Finding]:
-    """A check imports what it needs itself, so that a missing library spoils no other check."""
+    """Runs each check in turn. Each imports what it needs itself, so that a missing library spoils no other check."""
     yield (read := finding(msg("Settings"), _settings))
     settings = load_settings() if read.is_well else Settings()
     yield (weights := finding(msg("Weights"), _weights))
@@ -155,7 +155,7 @@ def _archive() -> Message:
 
 
 def _room(folder: Path) -> Message:
-    """Of the folder or, before it is made, of the one that will hold it."""
+    """Checks the free space of a folder or, before it is made, of the one that will hold it."""
     try:
         present = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         TemporaryFile(dir=present).close()

@@ -29,7 +29,7 @@ def columns() -> tuple[str, ...]:
 
 
 def read_graded_table(path: Path) -> list[GradedFile]:
-    """Raises ProductError. Relative file names start from the table's folder."""
+    """Reads the table, or raises ProductError. Relative file names start from the table's folder."""
     with suppress(OSError):  # Reading it names the cause.
         if path.stat().st_size > LARGEST_BYTES:
             raise ProductError(msg("The table is larger than 10 MB. Choose a CSV file of graded hands."))

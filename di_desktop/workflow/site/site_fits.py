@@ -31,13 +31,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Proposal:
-    """Nothing changes until `adopt` is given its fits."""
+    """New fits, compared with the shipped ones. Nothing changes until `adopt` is given them."""
 
     fits: Fits
     comparison: Table
     """For each sex and ROI, the site's line above the shipped one."""
     site_error: float
-    """Cross-validated, in CHN points, as a mean over the lines."""
+    """The mean of the lines' cross-validated errors, in CHN points."""
     shipped_error: float
     """The shipped lines' error on the same hands."""
 
@@ -45,7 +45,7 @@ class Proposal:
 def hands_from_files(
     files: Iterable[GradedFile], analyser: "Analyser", encoding: str = ""
 ) -> Iterator[GradedHand | Message]:
-    """For each row of `graded_table.read_graded_table`, its hand or why it is left out; stop iterating to cancel."""
+    """Yields each file's graded hand, or why it is left out. Stop iterating to cancel."""
     for file in files:
         try:
             yield _scored(file, analyser, encoding)
@@ -62,18 +62,18 @@ def _scored(file: GradedFile, analyser: "Analyser", encoding: str) -> GradedHand
 
 
 def hands_from_worksheets(
-    archive: Archive, studies: Iterable[int], analyser: "Analyser"
+    archive: Archive, record_ids: Iterable[int], analyser: "Analyser"
 ) -> Iterator[GradedHand | Message]:
-    """As `hands_from_files`, for `studies.confirmed_worksheets`. It needs no fits, and changes no stored reading."""
-    for study in studies:
+    """Yields each record's graded hand, or why it is left out. It needs no fits, and changes no stored reading."""
+    for record_id in record_ids:
         try:
-            yield _from_worksheet(archive, study, analyser)
+            yield _from_worksheet(archive, record_id, analyser)
         except ProductError as error:
             yield msg("A worksheet is left out. {cause}", cause=error.message)
 
 
-def _from_worksheet(archive: Archive, study: int, analyser: "Analyser") -> GradedHand:
-    record = load(archive, study)
+def _from_worksheet(archive: Archive, record_id: int, analyser: "Analyser") -> GradedHand:
+    record = load(archive, record_id)
     reading, assessment = record.reading, record.reading.assessment
     if not (reading.placement and reading.sex and worksheet(reading, CHN.key).can_be_final):
         raise ProductError(msg("It lacks the sex or the ROIs, or one of its bones is excluded."))
@@ -83,7 +83,7 @@ def _from_worksheet(archive: Archive, study: int, analyser: "Analyser") -> Grade
 
 
 def propose(name: str, hands: Sequence[GradedHand], model_version: str) -> Proposal:
-    """Raises ProductError for too few hands, or too narrow a range of ages."""
+    """Fits lines to the hands. Raises ProductError for too few of them, or too narrow a range of ages."""
     if not name.strip():
         raise ProductError(msg("Give the fits a name: every report that uses them prints it."))
     fits = fit_lines(hands, name.strip(), model_version, is_site=True)
@@ -110,12 +110,12 @@ def _row(fit: RoiFit, whose: Message, error: float | None) -> tuple[Message, ...
 
 
 def adopt(fits: Fits | None) -> Path | None:
-    """None returns to the shipped fits. It gives the file in which the site's former fits are kept, if it had any."""
+    """Puts these fits in use, or the shipped ones for None. Returns the file that keeps the site's former fits."""
     path, former = site_fits_path(), None
     try:
         if path.exists():
             former = claim_name(path.parent, f"{path.stem}_earlier", path.suffix)
-            (shutil.copy if fits else shutil.move)(path, former)  # a failed write must leave them in use
+            (shutil.copy if fits else shutil.move)(path, former)  # A failed write must leave them in use.
         if fits:
             write_fits(path, fits)
     except OSError as error:

@@ -17,7 +17,7 @@ class _Edit(NamedTuple):
 
 
 class Drafts:
-    """Any thread may use it. Only `store` and `require_stored` wait for the disk."""
+    """Holds the unsaved edits. Any thread may use it, and only `store` and `require_stored` wait for the disk."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
@@ -29,44 +29,44 @@ class Drafts:
         with self._noting:
             return set(self._edits)
 
-    def note(self, study: int, before: Reading, after: Reading) -> None:
+    def note(self, record_id: int, before: Reading, after: Reading) -> None:
         with self._noting:
-            earlier = self._edits.get(study)
-            self._edits[study] = _Edit(earlier.before if earlier else before, after)
+            earlier = self._edits.get(record_id)
+            self._edits[record_id] = _Edit(earlier.before if earlier else before, after)
 
-    def discard(self, studies: Iterable[int]) -> None:
+    def discard(self, record_ids: Iterable[int]) -> None:
         with self._noting:
-            for study in studies:
-                self._edits.pop(study, None)
+            for record_id in record_ids:
+                self._edits.pop(record_id, None)
 
     def store(self) -> dict[int, Exception]:
-        """Why each study that is still unsaved could not be stored."""
+        """Stores every edit that it can, and returns the error for each record that is still unsaved."""
         failures = {}
-        for study in self.unsaved:
+        for record_id in self.unsaved:
             try:
-                self.require_stored([study])
+                self.require_stored([record_id])
             except Exception as error:
-                failures[study] = error
+                failures[record_id] = error
         return failures
 
-    def require_stored(self, studies: Iterable[int]) -> None:
-        """For whatever reads these studies from the archive next."""
+    def require_stored(self, record_ids: Iterable[int]) -> None:
+        """Stores these records' edits or raises, so that whatever reads them next is up to date."""
         with self._storing:
-            for study in studies:
-                if edit := self._edits.get(study):
-                    save(self._archive, study, *edit)
-                    self._settle(study, edit)
+            for record_id in record_ids:
+                if edit := self._edits.get(record_id):
+                    save(self._archive, record_id, *edit)
+                    self._settle(record_id, edit)
 
-    def case(self, study: int) -> Case:
-        """With its unsaved edits, unless another window has signed it."""
-        edit = self._edits.get(study)  # first, so that one stored meanwhile is not missed
-        case = case_of(self._archive, study)
+    def case(self, record_id: int) -> Case:
+        """Returns a record's case with its unsaved edits, unless another window has signed it."""
+        edit = self._edits.get(record_id)  # This comes first, so that one stored meanwhile is not missed.
+        case = case_of(self._archive, record_id)
         if edit is None or case.record.standing_signature:
             return case
         return replace(case, record=replace(case.record, reading=merged(*edit, case.record.reading)))
 
-    def _settle(self, study: int, stored: _Edit) -> None:
+    def _settle(self, record_id: int, stored: _Edit) -> None:
         with self._noting:
-            latest = self._edits.pop(study, stored)
+            latest = self._edits.pop(record_id, stored)
             if latest is not stored:
-                self._edits[study] = _Edit(stored.after, latest.after)
+                self._edits[record_id] = _Edit(stored.after, latest.after)

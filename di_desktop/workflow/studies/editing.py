@@ -1,9 +1,8 @@
-"""Opening, changing and deleting an archived study. Every change is on the disk when its call returns."""
+"""Opening, changing and deleting a record. Every change is on the disk when its call returns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import date
-from sqlite3 import Connection
 from typing import TYPE_CHECKING, TypeVar
 
 from di_desktop.domain.errors import ProductError
@@ -11,10 +10,11 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Patient
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.source import Source
-from di_desktop.records import studies, worklist
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record, State, WorklistRow
-from di_desktop.workflow.studies.states import state_of
+from di_desktop.records.store import Store
+from di_desktop.records.worklist import Selection
+from di_desktop.workflow.studies.storing import put, stored_record
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -36,29 +36,26 @@ class ConflictError(ProductError):
         super().__init__(msg("Not saved: this study has changed in the meantime. Open it again and check it."))
 
 
-def search(archive: Archive, selection: worklist.Selection) -> list[int]:
-    """The ids of all matches, in order. Give `lines` a page of them at a time."""
-    with archive.reading() as db:
-        return worklist.search(db, selection)
+def search(archive: Archive, selection: Selection) -> list[int]:
+    """Returns the ids of all matches, in order. Give `lines` a page of them at a time."""
+    return archive.read(lambda store: store.worklist.search(selection))
 
 
-def lines(archive: Archive, ids: Iterable[int]) -> list[WorklistRow]:
-    with archive.reading() as db:
-        return worklist.lines(db, list(ids))
+def lines(archive: Archive, record_ids: Iterable[int]) -> list[WorklistRow]:
+    """Returns these records' worklist rows in the order asked for, without those that have been deleted."""
+    return archive.read(lambda store: store.worklist.rows(list(record_ids)))
 
 
-def load(archive: Archive, study: int) -> Record:
-    with archive.reading() as db:
-        return studies.get(db, study)
+def load(archive: Archive, record_id: int) -> Record:
+    return archive.read(stored_record, record_id)
 
 
 def source_of(archive: Archive, record: Record) -> Source:
-    """The archive's own copy of the file."""
-    with archive.reading() as db:
-        return Source.of_bytes(studies.file(db, record.id), record.file_name, record.frame)
+    """Returns the archive's own copy of the record's file."""
+    return Source.of_bytes(archive.read(lambda store: store.records.file(record.id)), record.file_name, record.frame)
 
 
-def save(archive: Archive, study: int, before: Reading, after: Reading) -> Record:
+def save(archive: Archive, record_id: int, before: Reading, after: Reading) -> Record:
     """Stores the edit that led from `before` to `after`, and keeps whatever else has been stored since `before`.
 
     After a failure, pass the same `before` again. Raises ConflictError where another window changed the same field.
@@ -71,11 +68,11 @@ def save(archive: Archive, study: int, before: Reading, after: Reading) -> Recor
             raise ConflictError
         return replace(record, reading=reading)
 
-    return change_draft(archive, study, edited)
+    return change_draft(archive, record_id, edited)
 
 
-def choose_frame(archive: Archive, study: int, frame: int) -> Record:
-    """From 0. Nothing that was placed or staged on another frame carries over."""
+def choose_frame(archive: Archive, record_id: int, frame: int) -> Record:
+    """Chooses the frame to read, counted from 0. Nothing that was placed or staged on another frame carries over."""
 
     def chosen(record: Record) -> Record:
         if not 0 <= frame < record.frame_count:
@@ -85,48 +82,45 @@ def choose_frame(archive: Archive, study: int, frame: int) -> Record:
         reading = replace(unscored(record.reading), location=None, placement=None, stages={})
         return replace(record, frame=frame, reading=reading)
 
-    return change_draft(archive, study, chosen)
+    return change_draft(archive, record_id, chosen)
 
 
-def delete(archive: Archive, ids: Iterable[int], shown: Sequence[WorklistRow] = ()) -> None:
-    """For good, with signed versions and unsent objects. The caller asks for confirmation.
+def delete(archive: Archive, record_ids: Iterable[int], shown: Sequence[WorklistRow] = ()) -> None:
+    """Deletes records for good, with their signed versions and unsent objects. The caller asks for confirmation.
 
-    Nothing is deleted if a study that the question showed has been signed or given to another patient since.
+    Nothing is deleted if a record that the question showed has been signed or given to another patient since.
     """
-    before = {line.id: line for line in shown}
-    for line in lines(archive, before):
-        is_newly_signed = line.state is State.SIGNED and before[line.id].state is not State.SIGNED
-        if is_newly_signed or line.patient != before[line.id].patient:
+    before = {row.id: row for row in shown}
+    for row in lines(archive, before):
+        is_newly_signed = row.state is State.SIGNED and before[row.id].state is not State.SIGNED
+        if is_newly_signed or row.patient != before[row.id].patient:
             raise ProductError(msg("Nothing was deleted: a study has changed in the meantime. Check it first."))
-    for study in ids:  # one by one, so that the journal stays small
-        with archive.writing() as db:
-            studies.delete(db, study)
+    for record_id in record_ids:  # They go one by one, so that the journal stays small.
+        archive.write(lambda store, each: store.records.delete(each), record_id)
     archive.scrub()
 
 
 def confirmed_worksheets(archive: Archive) -> list[int]:
-    """For `site_fits.hands_from_worksheets`."""
-    with archive.reading() as db:
-        return worklist.with_chn_worksheet(db)
+    """Returns the records from which `site_fits.hands_from_worksheets` can take graded hands."""
+    return archive.read(lambda store: store.worklist.with_confirmed_worksheet())
 
 
-def put(db: Connection, record: Record) -> Record:
-    studies.put(db, record, state_of(record))
-    return record
+def change_draft(archive: Archive, record_id: int, change: Callable[[Record], Record]) -> Record:
+    """Stores what `change` makes of the record, and returns it. Raises LockedError if the record is signed."""
 
-
-def change_draft(archive: Archive, study: int, change: Callable[[Record], Record]) -> Record:
-    with archive.writing() as db:
-        record = studies.get(db, study)
+    def apply(store: Store) -> Record:
+        record = stored_record(store, record_id)
         if record.standing_signature:
             raise LockedError
         changed = change(record)
-        return record if changed == record else put(db, changed)
+        return record if changed == record else put(store, changed)
+
+    return archive.write(apply)
 
 
-def require_patients(db: Connection, shown: Mapping[int, Patient] | None) -> None:
-    """Raises ConflictError unless each study's patient is still the one whom the reader was asked about."""
-    if any(studies.get(db, study).reading.patient != patient for study, patient in (shown or {}).items()):
+def require_patients(store: Store, shown: Mapping[int, Patient] | None) -> None:
+    """Raises ConflictError unless each record's patient is still the one whom the reader was asked about."""
+    if any(stored_record(store, record_id).reading.patient != patient for record_id, patient in (shown or {}).items()):
         raise ConflictError
 
 
@@ -136,7 +130,7 @@ def dates_of(reading: Reading) -> tuple[date | None, date | None]:
 
 
 def is_only_scored(before: Reading, after: Reading) -> bool:
-    """Whether nothing but the networks' work lies between the two."""
+    """Returns whether nothing but the networks' work lies between the two."""
     changed = changed_fields(before, after) - _BY_NETWORKS
     return all(getattr(before, name) is None and _is_as_located(name, after) for name in changed)
 
@@ -146,7 +140,7 @@ def changed_fields(before: Value, after: Value) -> set[str]:
 
 
 def merged(before: Value, after: Value, onto: Value) -> Value:
-    """`onto` with the fields in which `after` differs from `before`."""
+    """Returns `onto` with the fields in which `after` differs from `before`."""
     changes = {}
     for name in changed_fields(before, after):
         old, new, stored = (getattr(each, name) for each in (before, after, onto))
@@ -166,7 +160,7 @@ def _is_conflict(before: Reading, after: Reading, stored: Reading) -> bool:
 
 
 def _is_as_located(name: str, stored: Reading) -> bool:
-    """Whether the field holds only what the networks put there, which a reader's edit replaces."""
+    """Returns whether the field holds only what the networks put there, which a reader's edit replaces."""
     hands = stored.location.hands if stored.location else ()
     return name == "location" or (name == "placement" and stored.placement in hands)
 

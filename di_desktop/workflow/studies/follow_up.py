@@ -1,20 +1,19 @@
-"""A child's earlier studies in the archive. Typed-in results are part of the reading: `Reading.typed_earlier`."""
+"""A child's earlier records in the archive. Typed-in results are part of the reading: `Reading.typed_earlier`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from sqlite3 import Connection
 
 from di_desktop.clinical.follow_up import result_of
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Patient
-from di_desktop.records import studies, versions, worklist
 from di_desktop.records.archive import Archive
-from di_desktop.records.links import answer, links
 from di_desktop.records.record import Record, State, WorklistRow
+from di_desktop.records.store import Store
 from di_desktop.workflow.studies.editing import require_patients
 from di_desktop.workflow.studies.filing import filing_of
+from di_desktop.workflow.studies.storing import stored_record
 
 MOST_SHOWN = 50
 """Far more than a child has. A placeholder ID can be shared by thousands."""
@@ -24,7 +23,7 @@ MOST_SHOWN = 50
 class EarlierStudy:
     line: WorklistRow
     result: EarlierResult | None = None
-    """None where it has none to cite: unscored, withdrawn, disputed, or a draft beside a signed study of its day."""
+    """None where it has none to cite: unscored, withdrawn, disputed, or a draft beside a signed report of its day."""
     typed: tuple[EarlierResult, ...] = ()
     """What was typed in there need not be typed again."""
     is_disputed: bool = False
@@ -33,7 +32,7 @@ class EarlierStudy:
 
 @dataclass(frozen=True)
 class FollowUp:
-    """Each oldest first."""
+    """The records from before a record's day that are, or may be, of its child. Each list has the oldest first."""
 
     earlier: tuple[EarlierStudy, ...]
     doubtful: tuple[WorklistRow, ...]
@@ -43,8 +42,8 @@ class FollowUp:
 
     @property
     def results(self) -> tuple[EarlierResult, ...]:
-        """For a draft's report. A signed one leaves out the unsigned results that its signer did not accept."""
-        return tuple(result for study in self.earlier for result in (*study.typed, study.result) if result)
+        """Returns what a draft cites. A signed report leaves out the drafts that its signer did not accept."""
+        return tuple(result for each in self.earlier for result in (*each.typed, each.result) if result)
 
     def lacking(self, cited: Iterable[EarlierResult]) -> tuple[EarlierResult, ...]:
         """Returns those of a signed report's citations that no longer stand."""
@@ -52,58 +51,60 @@ class FollowUp:
         return tuple(result for result in cited if _figure(result) not in standing)
 
 
-def follow_up(archive: Archive, study: int) -> FollowUp:
-    with archive.reading() as db:
-        return follow_up_of(db, studies.get(db, study))
+def follow_up(archive: Archive, record_id: int) -> FollowUp:
+    return archive.read(lambda store: follow_up_of(store, stored_record(store, record_id)))
 
 
 def link(
-    archive: Archive, study: int, other: int, is_same_child: bool, shown: Mapping[int, Patient] | None = None
+    archive: Archive, record_id: int, other: int, is_same_child: bool, shown: Mapping[int, Patient] | None = None
 ) -> None:
     """Remembers the answer; a no also undoes an automatic link. `shown` are the patients as the reader saw them."""
-    with archive.writing() as db:
-        require_patients(db, shown)
-        answer(db, study, other, is_same_child)
+
+    def answer(store: Store) -> None:
+        require_patients(store, shown)
+        store.links.answer(record_id, other, is_same_child)
+
+    archive.write(answer)
 
 
-def follow_up_of(db: Connection, record: Record) -> FollowUp:
+def follow_up_of(store: Store, record: Record) -> FollowUp:
     day = record.reading.study.exposure_date
-    same_child, doubtful, denied = (_before(db, ids, day) for ids in links(db, record.id))
-    settled = {line.id: _as_disputed(db, line) or _as_signed(db, line) for line in same_child}
-    signed_days = {study.line.study.exposure_date for study in settled.values() if study and study.result}
-    earlier = (
-        settled[line.id] or _as_drafted(db, line, line.study.exposure_date in signed_days) for line in same_child
-    )
+    same_child, doubtful, denied = (_before(store, record_ids, day) for record_ids in store.links.of(record.id))
+    settled = {row.id: _as_disputed(store, row) or _as_signed(store, row) for row in same_child}
+    signed_days = {each.line.study.exposure_date for each in settled.values() if each and each.result}
+    earlier = (settled[row.id] or _as_drafted(store, row, row.study.exposure_date in signed_days) for row in same_child)
     return FollowUp(tuple(earlier), doubtful, denied)
 
 
-def _before(db: Connection, ids: set[int], day: date | None) -> tuple[WorklistRow, ...]:
-    """Without a date, no study is known to be earlier."""
-    return tuple(reversed(worklist.lines(db, worklist.latest_before(db, ids, day, MOST_SHOWN)))) if day else ()
+def _before(store: Store, record_ids: set[int], day: date | None) -> tuple[WorklistRow, ...]:
+    """Returns the rows of the latest records before a day, oldest first. Without a day, there are none."""
+    return (
+        tuple(reversed(store.worklist.rows(store.worklist.latest_before(record_ids, day, MOST_SHOWN)))) if day else ()
+    )
 
 
 def _figure(result: EarlierResult) -> tuple[object, ...]:
     return result.exposure_date, result.months, result.standard
 
 
-def _as_disputed(db: Connection, line: WorklistRow) -> EarlierStudy | None:
-    return EarlierStudy(line, is_disputed=True) if filing_of(db, line.id, line.patient).objection else None
+def _as_disputed(store: Store, row: WorklistRow) -> EarlierStudy | None:
+    return EarlierStudy(row, is_disputed=True) if filing_of(store, row.id, row.patient).objection else None
 
 
-def _as_signed(db: Connection, line: WorklistRow) -> EarlierStudy | None:
-    """A signed version stands until its amendment is signed, unless that corrects the patient or the date."""
-    if not (history := versions.history(db, line.id)):
+def _as_signed(store: Store, row: WorklistRow) -> EarlierStudy | None:
+    """Cites a signed version. It stands while an amendment is open, unless that corrects the patient or the date."""
+    if not (history := store.versions.history(row.id)):
         return None
-    reading = reportable(history[-1].reading, history[-1].withholds_off_joint)
-    is_corrected = (reading.patient, reading.study.exposure_date) != (line.patient, line.study.exposure_date)
+    reading = history[-1].reported
+    is_corrected = (reading.patient, reading.study.exposure_date) != (row.patient, row.study.exposure_date)
     if history[-1].signature.withdrawal or is_corrected:
-        return EarlierStudy(line)
-    return EarlierStudy(line, result_of(reading), reading.typed_earlier)
+        return EarlierStudy(row)
+    return EarlierStudy(row, result_of(reading), reading.typed_earlier)
 
 
-def _as_drafted(db: Connection, line: WorklistRow, has_signed_twin: bool) -> EarlierStudy:
-    if has_signed_twin or line.state is not State.DRAFT:
-        return EarlierStudy(line)
-    reading = reportable(studies.get(db, line.id).reading)
+def _as_drafted(store: Store, row: WorklistRow, has_signed_twin: bool) -> EarlierStudy:
+    if has_signed_twin or row.state is not State.DRAFT:
+        return EarlierStudy(row)
+    reading = reportable(stored_record(store, row.id).reading)
     result = result_of(reading)
-    return EarlierStudy(line, result and replace(result, is_draft=True), reading.typed_earlier)
+    return EarlierStudy(row, result and replace(result, is_draft=True), reading.typed_earlier)

@@ -17,11 +17,12 @@ from di_desktop.imaging.limits import check_file_size
 from di_desktop.imaging.listing import Entry, Omission, list_images
 from di_desktop.imaging.reader import read_header
 from di_desktop.imaging.source import Source
-from di_desktop.records import studies
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
-from di_desktop.workflow.studies.editing import merged, put
+from di_desktop.records.store import Store
+from di_desktop.workflow.studies.editing import merged
+from di_desktop.workflow.studies.storing import put, stored_record
 from di_desktop.workflow.studies.twins import archived_twin
 
 _META_LENGTH = re.compile(rb".{128}DICM\x02\0\0\0UL\x04\0(.{4})", re.DOTALL)
@@ -30,6 +31,7 @@ _IDENTIFYING_GROUP = b"\x08\0"
 
 class Arrival(NamedTuple):
     study: int
+    """The id of its record."""
     is_new: bool
     """False for an image that the archive already holds."""
 
@@ -53,7 +55,7 @@ def import_paths(
     is_cancelled: Callable[[], bool] = lambda: False,
     on_arrival: Callable[[Arrival], object] = lambda arrival: None,
 ) -> Imported:
-    """Takes files, folders, discs and zips. `progress` runs through the listing, then again through the copying."""
+    """Imports files, folders, discs and zips. `progress` runs through the listing, then again through the copying."""
     listing = list_images(paths, encoding, progress, is_cancelled)
     arrivals, refused, failure, left_out = [], list(listing.refused), None, len(listing.images)
     for entry in listing.images:
@@ -75,7 +77,7 @@ def import_paths(
 
 
 def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arrival | None:
-    """A file from the PACS, which is on the disk when this returns. None for our own results and other non-images.
+    """Stores a file from the PACS on the disk. Returns None for our own results and other non-images.
 
     Raises RefusedError or ArchiveError where it was not stored.
     """
@@ -87,44 +89,49 @@ def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arr
 
 
 def is_raw(content: bytes) -> bool:
-    """Receive such a file after the rest of its study, and it gives way to its FOR PRESENTATION twin."""
+    """Returns whether it is FOR PROCESSING. Import such a file last in its study, so that it gives way to its twin."""
     with suppress(RefusedError):
         return read_header(Source.of_bytes(content)).is_for_processing
     return False
 
 
 def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
-    # From the very bytes that are stored: the file may have changed since it was listed.
+    # The header comes from the very bytes that are stored, because the file may have changed since it was listed.
     content, header = source.read_bytes(), read_header(source, encoding)
     check_modality(header.study)
     identity = _identity(content)
-    with archive.reading() as db:
-        is_copy = studies.with_identity(db, identity) is not None
+    is_copy = archive.read(lambda store: store.records.with_identity(identity)) is not None
     if not is_copy and (twin := archived_twin(archive, Entry(source, header), encoding)):
         return Arrival(twin, is_new=False)
-    with archive.writing() as db:
-        known = studies.with_identity(db, identity)
+
+    def keep(store: Store) -> Arrival:
+        known = store.records.with_identity(identity)
         if known is None:
-            study = studies.add_file(db, content, identity)
-            name = source.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
+            record_id = store.records.add_file(content, identity)
+            name = source.name.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
             reading = Reading(header.patient, header.study, header.patient, header.study, header.warnings)
-            put(db, Record(study, name, reading))
-            return Arrival(study, is_new=True)
-        record = studies.get(db, known)
+            put(store, Record(record_id, name, reading))
+            return Arrival(record_id, is_new=True)
+        record = stored_record(store, known)
         if not record.standing_signature and (reading := _reread(record.reading, header)) != record.reading:
-            put(db, replace(record, reading=reading))
+            put(store, replace(record, reading=reading))
         return Arrival(known, is_new=False)
+
+    return archive.write(keep)
 
 
 def _identity(content: bytes) -> str:
-    """By content, since UIDs can be missing or shared. The file meta group differs with the way that an image came."""
+    """Returns a digest of the file's content, because UIDs can be missing or shared.
+
+    It leaves out the file meta group, which differs with the way that an image came.
+    """
     meta = _META_LENGTH.match(content)
     start = meta.end() + int.from_bytes(meta[1], "little") if meta else 0
     return sha256(memoryview(content)[start if content.startswith(_IDENTIFYING_GROUP, start) else 0 :]).hexdigest()
 
 
 def _reread(reading: Reading, header: Header) -> Reading:
-    """The same file reads otherwise once the site's encoding is set. The reader's corrections stay."""
+    """Takes over a header that reads otherwise now that the site's encoding is set. The reader's corrections stay."""
     if (reading.header_patient, reading.header_study) == (header.patient, header.study):
         return reading
     return replace(

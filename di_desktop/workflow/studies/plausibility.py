@@ -19,7 +19,7 @@ ADULT_MONTHS = 210
 
 
 def doubts(reading: Reading) -> tuple[Message, ...]:
-    """Each is true of a few children and of most slips of the finger. The signer must confirm it."""
+    """Returns the doubts that the signer must confirm. Each is true of a few children, and of most typing slips."""
     return tuple(_doubts(reportable(reading)))
 
 

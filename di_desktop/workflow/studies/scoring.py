@@ -1,4 +1,4 @@
-"""Scoring in the background. The queue is the waiting studies, so it outlives a crash."""
+"""Scoring in the background. The queue is the waiting records, so it outlives a crash."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,7 +9,6 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import SeveralFramesError
-from di_desktop.records import worklist
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DeletedError
 from di_desktop.records.record import Record, State
@@ -28,11 +27,11 @@ class Image:
     record: Record
     radiograph: Radiograph | None
     problem: ProductError | None = None
-    """Why there is no radiograph. For a SeveralFramesError, ask, and call `studies.choose_frame`."""
+    """Why there is no radiograph. For a SeveralFramesError, ask, and call `editing.choose_frame`."""
 
 
 def image_of(archive: Archive, record: Record) -> Image:
-    """What decoding shows is recorded: that a frame must be chosen, or why the file is refused."""
+    """Decodes a record's image. It stores that a frame must be chosen, or why the file is refused."""
     try:
         return Image(record, decoded(archive, record)[1])
     except SeveralFramesError as error:
@@ -45,27 +44,27 @@ def image_of(archive: Archive, record: Record) -> Image:
 
 
 class ScoringQueue:
-    """For one thread, which scores `next_study` again and again."""
+    """Hands the waiting records to one thread, which scores `next_study` again and again."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self.failed: frozenset[int] = frozenset()
 
     def next_study(self, on_screen: int | None = None) -> int | None:
-        """The window scores the study on screen itself, from edits that may not be stored yet."""
-        with self._archive.reading() as db:
-            return worklist.next_waiting(db, self.failed | {on_screen} if on_screen else self.failed)
+        """Returns the record that has waited longest. The window scores the one on screen itself, with its edits."""
+        skipped = self.failed | {on_screen} if on_screen else self.failed
+        return self._archive.read(lambda store: store.worklist.next_waiting(skipped))
 
-    def score(self, study: int, analyser: "Analyser") -> Record | None:
-        """The record as now stored; None if it has been deleted or signed meanwhile.
+    def score(self, record_id: int, analyser: "Analyser") -> Record | None:
+        """Scores a record and returns it as stored, or None if it has been deleted or signed meanwhile.
 
-        A study for which this raises is passed over from then on, so that it cannot hold up the rest.
+        A record for which this raises is passed over from then on, so that it cannot hold up the rest.
         """
         try:
             with suppress(DeletedError, LockedError):
-                return self._score(image_of(self._archive, load(self._archive, study)), analyser)
+                return self._score(image_of(self._archive, load(self._archive, record_id)), analyser)
         except Exception:
-            self.failed |= {study}
+            self.failed |= {record_id}
             raise
         return None
 
@@ -82,9 +81,9 @@ class ScoringQueue:
         return start
 
 
-def rescore(archive: Archive, study: int, analyser: "Analyser") -> Record:
-    """With today's weights and fits. The draft keeps its figures unless there are new ones."""
-    start = load(archive, study)
+def rescore(archive: Archive, record_id: int, analyser: "Analyser") -> Record:
+    """Scores a draft again with today's weights and fits. The draft keeps its figures unless there are new ones."""
+    start = load(archive, record_id)
     result = analyse(_afresh(start.reading), decoded(archive, start)[1], analyser)
     if start.reading.current_assessment and (cause := standing(result).reason):
         raise ProductError(msg("Today's model gives no result, so the draft keeps its figures. {cause}", cause=cause))
@@ -94,11 +93,11 @@ def rescore(archive: Archive, study: int, analyser: "Analyser") -> Record:
             raise ConflictError
         return replace(record, reading=result)
 
-    return change_draft(archive, study, scored)
+    return change_draft(archive, record_id, scored)
 
 
 def _afresh(reading: Reading) -> Reading:
-    """ROIs that the reader placed or chose stay."""
+    """Returns the reading without the networks' work. ROIs that the reader placed or chose stay."""
     if reading.placement is None or (reading.location and reading.location.hands == (reading.placement,)):
         return replace(unscored(reading), location=None, placement=None)
     return replace(unscored(reading), refusal=reading.refusal)

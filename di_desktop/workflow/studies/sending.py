@@ -4,22 +4,23 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import groupby
-from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
-from di_desktop.pacs.interface import Delivery, Pacs
-from di_desktop.records import outbox, studies, versions
+from di_desktop.domain.signature import Signature
+from di_desktop.pacs.interface import Delivery, Outcome, Pacs
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.outbox import OutboxItem
 from di_desktop.records.record import Record
+from di_desktop.records.store import Store
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.studies.editing import ConflictError
 from di_desktop.workflow.studies.filing import filing_of, is_other_patient
+from di_desktop.workflow.studies.storing import stored_record
 
 if TYPE_CHECKING:
     from di_desktop.reports.dicom.objects import ResultObjects
@@ -29,7 +30,7 @@ KIND_NAMES = {
     "capture": msg("Overlay image"),
     "pdf": msg("PDF report"),
 }
-"""For `OutboxItem.kind`."""
+"""The name of each `OutboxItem.kind`."""
 
 
 def send_due(
@@ -38,116 +39,135 @@ def send_due(
     is_cancelled: Callable[[], bool] = lambda: False,
     clock: Callable[[], float] = time.time,
 ) -> int:
-    """The number of objects that were tried. Call it after signing and every few seconds: it is cheap when idle."""
-    with archive.reading() as db:
-        due = outbox.due(db, clock())
+    """Sends the objects that are due, and returns how many it tried. It is cheap when idle, so call it often."""
+    due = archive.read(lambda store: store.outbox.due(clock()))
     tried = 0
-    for (study, _), report in groupby(due, lambda parcel: (parcel.study, parcel.version)):
+    for (record_id, _), items in groupby(due, lambda item: (item.study, item.version)):
         if is_cancelled():
             break
-        with archive.writing() as db:
-            with suppress(DeletedError, DamagedRecordError):  # the objects are whole without their record
-                if cause := _patient_in_doubt(db, studies.get(db, study)):
-                    outbox.hold(db, study, cause)
-            claimed = {parcel: content for parcel in report if (content := outbox.claim(db, parcel, clock()))}
-        if not claimed:
+        if not (claimed := archive.write(_claim, record_id, list(items), clock)):
             continue
         outcomes = pacs.store(list(claimed.values()))
-        with archive.writing() as db:
-            for parcel, outcome in zip(claimed, outcomes, strict=True):
-                if outcome.delivery is Delivery.STORED:
-                    outbox.mark_sent(db, parcel)
-                else:
-                    assert outcome.cause
-                    outbox.mark_failed(db, parcel, outcome.cause, clock(), outcome.delivery is Delivery.REJECTED)
+        archive.write(_note_outcomes, dict(zip(claimed, outcomes, strict=True)), clock())
         tried += len(claimed)
         if all(outcome.delivery is Delivery.RETRY for outcome in outcomes):
-            break  # the PACS is away, and each further report would wait out the same time-out
+            break  # The PACS is away, and each further report would wait out the same time-out.
     return tried
 
 
-def parcels(archive: Archive, study: int) -> list[OutboxItem]:
-    """Each object of each of its versions, with its outcome."""
-    with archive.reading() as db:
-        return outbox.of_study(db, study)
+def _claim(
+    store: Store, record_id: int, items: list[OutboxItem], clock: Callable[[], float]
+) -> dict[OutboxItem, bytes]:
+    """Returns the bytes of those items that may go now. It holds them all if their patient is in doubt."""
+    with suppress(DeletedError, DamagedRecordError):  # The objects are whole without their record.
+        if cause := _patient_in_doubt(store, stored_record(store, record_id)):
+            store.outbox.hold(record_id, cause)
+    return {item: content for item in items if (content := store.outbox.claim(item, clock()))}
+
+
+def _note_outcomes(store: Store, outcomes: dict[OutboxItem, Outcome], now: float) -> None:
+    for item, outcome in outcomes.items():
+        if outcome.delivery is Delivery.STORED:
+            store.outbox.mark_sent(item)
+        else:
+            assert outcome.cause
+            store.outbox.mark_failed(item, outcome.cause, now, outcome.delivery is Delivery.REJECTED)
+
+
+def parcels(archive: Archive, record_id: int) -> list[OutboxItem]:
+    """Returns each object of each of a record's versions, with its outcome."""
+    return archive.read(lambda store: store.outbox.of_record(record_id))
 
 
 def unsent(archive: Archive) -> list[OutboxItem]:
-    with archive.reading() as db:
-        return outbox.unsent(db)
+    return archive.read(lambda store: store.outbox.unsent())
 
 
 def to_remove(archive: Archive) -> list[OutboxItem]:
     """Returns the objects that the PACS's administrator has yet to remove."""
-    with archive.reading() as db:
-        return outbox.to_remove(db)
+    return archive.read(lambda store: store.outbox.to_remove())
 
 
 def mark_removed(archive: Archive, removed: Iterable[OutboxItem]) -> None:
-    with archive.writing() as db:
-        outbox.mark_removed(db, removed)
+    archive.write(lambda store: store.outbox.mark_removed(removed))
 
 
 def recent(archive: Archive) -> list[OutboxItem]:
-    """The unsent objects, those to remove and the latest others, newest first."""
-    with archive.reading() as db:
-        return outbox.recent(db)[::-1]
+    """Returns the unsent objects, those to remove and the latest others, newest first."""
+    return archive.read(lambda store: store.outbox.recent())[::-1]
 
 
 def is_identity_corrected(reading: Reading) -> bool:
-    """DICOM results join the source's study, so they bear its name and ID and not the reader's."""
+    """Returns whether the name or ID was corrected. DICOM results join the source's study, and so bear its own."""
     return (reading.patient.name, reading.patient.id) != (reading.header_patient.name, reading.header_patient.id)
 
 
 def send(
-    archive: Archive, study: int, settings: Settings, *, despite_correction: bool = False, shown: Record | None = None
+    archive: Archive,
+    record_id: int,
+    settings: Settings,
+    *,
+    despite_correction: bool = False,
+    shown: Record | None = None,
 ) -> None:
-    """On request: makes its signed report due now, also if it was rejected or was signed before a PACS was set up.
+    """Makes a record's signed report due now, also if it was rejected or was signed before a PACS was set up.
 
-    One whose name or ID was corrected goes only `despite_correction`. `shown` is the study as the reader saw it.
+    One whose name or ID was corrected goes only `despite_correction`. `shown` is the record as the reader saw it.
     """
-    with archive.reading() as db:
-        record = studies.get(db, study)
-        signature = record.signature
-        if shown and shown.signature != signature:
-            raise ConflictError
-        if signature is None or signature.withdrawal:
-            raise ProductError(msg("Only a signed report that has not been withdrawn can be sent."))
-        if cause := _patient_in_doubt(db, record):
-            raise ProductError(cause)
-        if is_identity_corrected(versions.get(db, study, signature.version).reading) and not despite_correction:
-            raise NeedsInputError(
-                msg("Not sent: the name or ID was corrected, and the PACS would file the results under the old one.")
-            )
-    is_queued = any(parcel.version == signature.version for parcel in parcels(archive, study))
-    objects = None if is_queued else document_of(archive, study, settings, version=signature.version).dicom_objects()
-    with archive.writing() as db:
-        if studies.get(db, study).signature != signature:
+    signature = archive.read(_signature_to_send, record_id, despite_correction, shown)
+    version = signature.version
+    is_queued = any(item.version == version for item in parcels(archive, record_id))
+    objects = None if is_queued else document_of(archive, record_id, settings, version=version).dicom_objects()
+
+    def queue(store: Store) -> None:
+        if stored_record(store, record_id).signature != signature:
             raise ConflictError
         if objects:
-            enqueue(db, study, signature.version, objects)
-        outbox.retry(db, study)
+            enqueue(store, record_id, version, objects)
+        store.outbox.retry(record_id)
+
+    archive.write(queue)
 
 
-def retry(archive: Archive, ids: Iterable[int]) -> None:
-    """Makes these studies' queued and held objects due now."""
-    with archive.writing() as db:
-        for study in ids:
-            outbox.retry(db, study)
+def _signature_to_send(store: Store, record_id: int, despite_correction: bool, shown: Record | None) -> Signature:
+    """Returns the signature of the record's latest version, or raises if that version must not be sent."""
+    record = stored_record(store, record_id)
+    signature = record.signature
+    if shown and shown.signature != signature:
+        raise ConflictError
+    if signature is None or signature.withdrawal:
+        raise ProductError(msg("Only a signed report that has not been withdrawn can be sent."))
+    if cause := _patient_in_doubt(store, record):
+        raise ProductError(cause)
+    if is_identity_corrected(store.versions.get(record_id, signature.version).reading) and not despite_correction:
+        raise NeedsInputError(
+            msg("Not sent: the name or ID was corrected, and the PACS would file the results under the old one.")
+        )
+    return signature
 
 
-def enqueue(db: Connection, study: int, version: int, objects: "ResultObjects") -> None:
+def retry(archive: Archive, record_ids: Iterable[int]) -> None:
+    """Makes these records' queued and held objects due now."""
+
+    def make_due(store: Store) -> None:
+        for record_id in record_ids:
+            store.outbox.retry(record_id)
+
+    archive.write(make_due)
+
+
+def enqueue(store: Store, record_id: int, version: int, objects: "ResultObjects") -> None:
     from di_desktop.reports.dicom.objects import file_bytes  # slow to import
 
     for kind, dataset in objects._asdict().items():
-        outbox.add(db, study, version, kind, dataset.SOPInstanceUID, file_bytes(dataset))
+        store.outbox.add(record_id, version, kind, dataset.SOPInstanceUID, file_bytes(dataset))
 
 
-def _patient_in_doubt(db: Connection, record: Record) -> Message | None:
+def _patient_in_doubt(store: Store, record: Record) -> Message | None:
     """Says why the latest signed version may be of the wrong child, if it may."""
     if record.signature is None:
         return None
-    signed = versions.get(db, record.id, record.signature.version).reading.patient
+    signed = store.versions.get(record.id, record.signature.version).reading.patient
     if is_other_patient(signed, record.reading.patient):
         return msg("An amendment that corrects the patient is open. Sign or discard it first.")
-    return filing_of(db, record.id, signed).objection
+    return filing_of(store, record.id, signed).objection

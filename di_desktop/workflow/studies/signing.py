@@ -11,26 +11,27 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature, Withdrawal
-from di_desktop.records import outbox, studies, versions
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import OutboxItem, Removal
 from di_desktop.records.record import Record, SignedVersion, State
+from di_desktop.records.store import Store
 from di_desktop.reports.build import build_report
 from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import Document, decoded
 from di_desktop.workflow.studies.case import Case, case_in, case_of
-from di_desktop.workflow.studies.editing import ConflictError, LockedError, is_only_scored, put
+from di_desktop.workflow.studies.editing import ConflictError, LockedError, is_only_scored
 from di_desktop.workflow.studies.filing import review_removals
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.plausibility import doubts
 from di_desktop.workflow.studies.sending import enqueue, is_identity_corrected
 from di_desktop.workflow.studies.states import state_of, why_no_age
+from di_desktop.workflow.studies.storing import put, stored_record
 
 
 def obstacle(record: Record) -> Message | None:
-    """Why it cannot be signed now, if it cannot."""
+    """Says why the record cannot be signed now, if it cannot."""
     if record.standing_signature:
         return LockedError().message
     if state_of(record) is not State.DRAFT:
@@ -43,13 +44,13 @@ def obstacle(record: Record) -> Message | None:
 
 
 def can_be_sent(reading: Reading, settings: Settings) -> bool:
-    """Unasked. A picture has no study in the PACS to join."""
+    """Returns whether signing may send the report unasked. A picture has no study in the PACS to join."""
     return bool(settings.pacs.server and reading.header_study.study_uid)
 
 
 def sign(
     archive: Archive,
-    study: int,
+    record_id: int,
     shown: Reading,
     settings: Settings,
     signer: str,
@@ -67,8 +68,8 @@ def sign(
     With `send`, its objects join the outbox if it `can_be_sent`, but under a corrected name or ID only
     `despite_correction`. What was unsent of an earlier version never goes.
     """
-    catch_up(archive, [study, *(each.line.id for each in follow_up(archive, study).earlier)])
-    case = case_of(archive, study)
+    catch_up(archive, [record_id, *(each.line.id for each in follow_up(archive, record_id).earlier)])
+    case = case_of(archive, record_id)
     record = case.record
     if cause := obstacle(record) or case.filing.objection:
         raise ProductError(cause)
@@ -81,27 +82,31 @@ def sign(
     earlier = tuple(result for result in case.cited if result in accepted or result not in case.unaccepted)
     report = build_report(shown, earlier=earlier, signature=signature)
     text = report_text(report, settings.report_language)
-    signed = SignedVersion(signature, shown, record.frame, earlier, text, withholds_off_joint=True)
+    reported = reportable(shown)
+    signed = SignedVersion(signature, shown, record.frame, earlier, text, None if reported == shown else reported)
 
     # All that is slow comes before the transaction, so that other edits do not wait for it.
-    document = Document(reportable(shown), report, *decoded(archive, record), settings, predecessor=record.signature)
+    document = Document(reported, report, *decoded(archive, record), settings, predecessor=record.signature)
     pdf = document.pdf
     is_sent = send and can_be_sent(shown, settings) and (despite_correction or not is_identity_corrected(shown))
     objects = document.dicom_objects() if is_sent else None
-    with archive.writing() as db:
-        now = case_in(db, study)
+
+    def keep(store: Store) -> Record:
+        now = case_in(store, record_id)
         if now.record != record or now.filing.objection or now.follow_up.lacking(earlier):
             raise ConflictError
-        versions.add(db, study, signed, pdf)
-        outbox.cancel(db, study)
-        review_removals(db, study)
+        store.versions.add(record_id, signed, pdf)
+        store.outbox.cancel(record_id)
+        review_removals(store, record_id)
         if objects:
-            enqueue(db, study, signature.version, objects)
-        return put(db, replace(record, signature=signature, amendment_reason=""))
+            enqueue(store, record_id, signature.version, objects)
+        return put(store, replace(record, signature=signature, amendment_reason=""))
+
+    return archive.write(keep)
 
 
 def is_as_read(read: Case, now: Case) -> bool:
-    """Whether a reader who read `read` knows `now`. A score that was awaited may have come, and drafts may differ."""
+    """Returns whether a reader who read `read` knows `now`. An awaited score may have come, and drafts may differ."""
     before, after = read.record, now.record
     is_awaited = state_of(before) is State.WAITING and is_only_scored(before.reading, after.reading)
     if after != (replace(before, reading=after.reading) if is_awaited else before):
@@ -109,48 +114,56 @@ def is_as_read(read: Case, now: Case) -> bool:
     return set(read.cited) - set(read.unaccepted) == set(now.cited) - set(now.unaccepted)
 
 
-def amend(archive: Archive, study: int, reason: str, shown: Record | None = None) -> Record:
+def amend(archive: Archive, record_id: int, reason: str, shown: Record | None = None) -> Record:
     """Opens the next version as a draft. The signed one stands until that is signed.
 
-    Here and below, `shown` is the study as the reader saw it. Raises ConflictError where that is out of date.
+    Here and below, `shown` is the record as the reader saw it. Raises ConflictError where that is out of date.
     """
-    with archive.writing() as db:
-        record = studies.get(db, study)
+
+    def begin(store: Store) -> Record:
+        record = stored_record(store, record_id)
         _signature(record)
         if record.amendment_reason or shown not in (None, record):
             raise ConflictError
-        return put(db, replace(record, amendment_reason=_reason(reason)))
+        return put(store, replace(record, amendment_reason=_reason(reason)))
+
+    return archive.write(begin)
 
 
-def discard_amendment(archive: Archive, study: int, shown: Record | None = None) -> Record:
-    """Back to the latest signed version."""
-    with archive.writing() as db:
-        record = studies.get(db, study)
+def discard_amendment(archive: Archive, record_id: int, shown: Record | None = None) -> Record:
+    """Returns the record to its latest signed version."""
+
+    def discard(store: Store) -> Record:
+        record = stored_record(store, record_id)
         if shown and not (shown.signature == record.signature and is_only_scored(shown.reading, record.reading)):
             raise ConflictError
-        signed = versions.get(db, study, _signature(record).version)
-        return put(db, replace(record, reading=signed.reading, frame=signed.frame, amendment_reason=""))
+        signed = store.versions.get(record_id, _signature(record).version)
+        return put(store, replace(record, reading=signed.reading, frame=signed.frame, amendment_reason=""))
+
+    return archive.write(discard)
 
 
-def withdraw(archive: Archive, study: int, by: str, reason: str, shown: Record | None = None) -> list[OutboxItem]:
-    """Cancels its unsent objects, and returns those to remove from the PACS."""
+def withdraw(archive: Archive, record_id: int, by: str, reason: str, shown: Record | None = None) -> list[OutboxItem]:
+    """Withdraws every version and cancels the unsent objects. Returns those to remove from the PACS."""
     withdrawal = Withdrawal(_name(by), _now(), _reason(reason))
-    with archive.writing() as db:
-        record = studies.get(db, study)
+
+    def mark(store: Store) -> list[OutboxItem]:
+        record = stored_record(store, record_id)
         signature = _signature(record)
         if shown and shown.signature != signature:
             raise ConflictError
-        versions.withdraw(db, study, withdrawal)
-        outbox.cancel(db, study)
-        review_removals(db, study)
-        put(db, replace(record, signature=replace(signature, withdrawal=signature.withdrawal or withdrawal)))
-        return [parcel for parcel in outbox.of_study(db, study) if parcel.removal is Removal.DUE]
+        store.versions.withdraw(record_id, withdrawal)
+        store.outbox.cancel(record_id)
+        review_removals(store, record_id)
+        put(store, replace(record, signature=replace(signature, withdrawal=signature.withdrawal or withdrawal)))
+        return [item for item in store.outbox.of_record(record_id) if item.removal is Removal.DUE]
+
+    return archive.write(mark)
 
 
-def history(archive: Archive, study: int) -> list[SignedVersion]:
-    """Oldest first, each with its text as it was signed."""
-    with archive.reading() as db:
-        return versions.history(db, study)
+def history(archive: Archive, record_id: int) -> list[SignedVersion]:
+    """Returns the signed versions, oldest first, each with its text as it was signed."""
+    return archive.read(lambda store: store.versions.history(record_id))
 
 
 def _signature(record: Record) -> Signature:

@@ -1,4 +1,4 @@
-"""Where an archived study stands, and why it has no age to report."""
+"""Where a record stands, and why it has no age to report."""
 
 from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.withholding import reportable
@@ -20,7 +20,7 @@ def state_of(record: Record) -> State:
 
 
 def why_no_age(record: Record) -> Message:
-    """For a study that is waiting, needs input or was refused."""
+    """Says why a record that is waiting, needs input or was refused has no age."""
     if record.needs_frame:
         return msg("This file holds {count} frames.", count=record.frame_count)
     reading = record.reading

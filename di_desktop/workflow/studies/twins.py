@@ -8,31 +8,29 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.imaging.discovery.entries import Entry
 from di_desktop.imaging.discovery.raw_twins import without_raw_twins
 from di_desktop.imaging.reader import read_header, read_radiograph
-from di_desktop.records import worklist
 from di_desktop.records.archive import Archive
 from di_desktop.workflow.studies.editing import load, source_of
 
 _MOST_COMPARED = 8
-"""A study has a few images, but a placeholder UID can be shared by thousands."""
+"""A DICOM study has a few images, but a placeholder UID can be shared by thousands."""
 
 
 def archived_twin(archive: Archive, arrival: Entry, encoding: str) -> int | None:
-    """The study with the same patient, UIDs and pixels in another syntax, or that shows this raw image processed."""
+    """Returns the record that holds this image in another syntax, or that shows this raw image processed."""
     header = arrival.header
-    with archive.reading() as db:
-        uid = None if header.is_for_processing else header.study.instance_uid
-        candidates = worklist.of_study(db, header.study.study_uid, uid, _MOST_COMPARED)
-    for study in candidates:
-        with suppress(ProductError):  # what cannot be compared is kept
-            source = source_of(archive, load(archive, study))
+    uid = None if header.is_for_processing else header.study.instance_uid
+    candidates = archive.read(lambda store: store.worklist.of_study(header.study.study_uid, uid, _MOST_COMPARED))
+    for record_id in candidates:
+        with suppress(ProductError):  # What cannot be compared is kept.
+            source = source_of(archive, load(archive, record_id))
             held = Entry(source, read_header(source, encoding))
             if _is_processed_from(held, arrival) or _is_same_image(held, arrival):
-                return study
+                return record_id
     return None
 
 
 def _is_processed_from(held: Entry, arrival: Entry) -> bool:
-    """One that names another source is of another exposure, though it be the same view."""
+    """Returns whether `held` was made from `arrival`. One that names another source is of another exposure."""
     sources = held.header.source_uids
     may_be = not sources or arrival.header.study.instance_uid in sources
     return may_be and without_raw_twins([held, arrival])[0] == [held]

@@ -1,6 +1,6 @@
-"""Stores an archive of the present schema for later releases to open: `python -m tests.records.stored.make`.
+"""Stores an archive of the present format for later releases to open: `python -m tests.records.stored.make`.
 
-Run it once for each new version. The files of released versions are never made again.
+Run it once for each new format. The files of released formats are never made again.
 """
 
 import lzma
@@ -14,9 +14,8 @@ from pathlib import Path
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.growth import GrowthInputs
-from di_desktop.records import outbox
 from di_desktop.records.archive import FILE_NAME, Archive
-from di_desktop.records.schema import MIGRATIONS
+from di_desktop.records.database import FORMAT
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.workflow.studies.editing import load
 from di_desktop.workflow.studies.follow_up import follow_up, link
@@ -25,8 +24,8 @@ from tests.workflow.day import arrive, edit, score_all, signed
 
 
 def fill(archive):
-    studies = {"StudyDate": "20240115", "PatientID": "OLD"}, {}, {"PatientID": "P2"}, {"PatientSex": ""}
-    for exposure, tags in enumerate(studies):
+    headers = {"StudyDate": "20240115", "PatientID": "OLD"}, {}, {"PatientID": "P2"}, {"PatientSex": ""}
+    for exposure, tags in enumerate(headers):
         arrive(archive, exposure, SpecificCharacterSet="ISO_IR 192", PatientName="测试^手骨", **tags)
     score_all(archive)
     link(archive, 2, 1, True)
@@ -40,11 +39,10 @@ def fill(archive):
     amend(archive, 2, "Finding overlooked")
     edit(archive, 2, findings="Short fourth metacarpal")
     signed(archive, 2)
-    with archive.writing() as db:
-        outbox.add(db, 2, 2, "pdf", "2.25.1", b"stands for a DICOM object")
+    archive.write(lambda store: store.outbox.add(2, 2, "pdf", "2.25.1", b"stands for a DICOM object"))
     signed(archive, 3)
     withdraw(archive, 3, "Dr Rao", "Wrong patient")
-    arrive(archive, len(studies))
+    arrive(archive, len(headers))
 
 
 if __name__ == "__main__":
@@ -52,5 +50,5 @@ if __name__ == "__main__":
         os.environ[HOME_VARIABLE] = home
         with closing(Archive(Path(home))) as made:
             fill(made)
-        with Path(__file__).with_name(f"version_{len(MIGRATIONS)}.sqlite.xz").open("xb") as file:
+        with Path(__file__).with_name(f"version_{FORMAT}.sqlite.xz").open("xb") as file:
             file.write(lzma.compress((Path(home) / FILE_NAME).read_bytes()))

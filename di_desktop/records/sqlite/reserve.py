@@ -13,7 +13,7 @@ _BLOCK_BYTES = 1 << 20
 
 
 def size_for(archive_bytes: int) -> int:
-    """Enough for a journal of the whole archive or, once that is large, of a large study or the worklist."""
+    """Returns the room for a journal of the whole archive or, once that is large, of a record or the worklist."""
     return min(archive_bytes + archive_bytes // 50 + _MARGIN_BYTES, LARGEST_BYTES)
 
 
@@ -22,7 +22,7 @@ def free_bytes(folder: Path) -> int:
 
 
 def fill(folder: Path, size: int) -> None:
-    """As far as the disk allows. The bytes are random, because a file system may store zeros in no space."""
+    """Grows the reserve as far as the disk allows. The bytes are random, because zeros may take up no space."""
     if (missing := size - _held_bytes(folder)) <= 0:
         return
     block = os.urandom(min(missing, _BLOCK_BYTES))

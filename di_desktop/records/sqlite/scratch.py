@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from di_desktop.records import reserve
+from di_desktop.records.sqlite import reserve
 
 _PREFIX = "unfinished-archive-copy-"
 _RELEASED_PREFIX = ".part-"
@@ -17,7 +17,7 @@ _COPY, _LOCK, _NOTE = "archive.sqlite", "lock", ".where"
 
 @contextmanager
 def scratch_file(parent: Path, archive_folder: Path) -> Iterator[Path]:
-    """An empty file under `parent` for its owner alone, which is removed unless it was renamed."""
+    """Makes an empty, private file under `parent`, and removes it afterwards unless it was renamed."""
     sweep(parent)
     scratch = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX)).absolute()
     note = archive_folder / f"{scratch.name}{_NOTE}"
@@ -47,7 +47,7 @@ def sweep(folder: Path) -> None:
 
 
 def _write_note(note: Path, scratch: Path) -> None:
-    """An archive that cannot be written to must still be backed up, so a failure is passed over."""
+    """Notes where a copy lies. A failure is passed over, because a read-only archive must still be backed up."""
     with suppress(OSError), reserve.lent(note.parent):
         note.touch(mode=0o600)
         note.write_bytes(os.fsencode(scratch))
@@ -55,7 +55,7 @@ def _write_note(note: Path, scratch: Path) -> None:
 
 @contextmanager
 def _locked(scratch: Path) -> Iterator[None]:
-    """SQLite's lock needs no disk space, holds against threads and processes alike, and ends with its process."""
+    """Locks a copy with SQLite's lock, which needs no disk space, holds against threads and ends with its process."""
     with closing(sqlite3.connect(scratch / _LOCK, timeout=0, isolation_level=None)) as lock:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
         yield
@@ -70,7 +70,7 @@ def _remove_if_abandoned(scratch: Path) -> None:
 
 
 def _remove(scratch: Path) -> None:
-    """By name, so that nothing else is ever deleted."""
+    """Removes a copy's files by name, so that nothing else is ever deleted."""
     for name in (f"{_COPY}-wal", f"{_COPY}-shm", f"{_COPY}-journal", _COPY, _LOCK):
         (scratch / name).unlink(missing_ok=True)
     scratch.rmdir()

@@ -13,10 +13,10 @@ def verify_structure(db: Connection, path: Path, check: str = "integrity_check")
 
 
 def damaged_images(db: Connection) -> list[str]:
-    """What to search the worklist for, for each image that no longer matches its checksum."""
+    """Returns a search word for each image that no longer matches its checksum. It reads archives of every format."""
     rows = db.execute(
         """SELECT CAST(digest AS BLOB), CAST(content AS BLOB),
         coalesce(nullif(instance_uid, ''), patient_id, exposure_date, '?')
-        FROM files LEFT JOIN worklist ON worklist.id = files.study ORDER BY files.study"""
+        FROM files LEFT JOIN worklist ON worklist.id = files.rowid ORDER BY files.rowid"""
     )
     return [name for digest, content, name in rows if sha256(content or b"").hexdigest().encode() != digest]

@@ -1,0 +1,117 @@
+"""The queue of signed DICOM objects, and the list of those to remove from the PACS."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, Select, or_, select
+
+from di_desktop.domain.messages import Message
+from di_desktop.records.outbox import (
+    CLAIM_SECONDS,
+    FIRST_DELAY_SECONDS,
+    LONGEST_DELAY_SECONDS,
+    OutboxItem,
+    ParcelState,
+    Removal,
+)
+from di_desktop.records.queries.parts import RECORD_ID, Queries
+from di_desktop.records.queries.tables import outbox, removals
+from di_desktop.records.queries.values import from_json, to_json
+
+_RECENT_COUNT = 150
+
+_IS_QUEUED = outbox.c.state == ParcelState.QUEUED
+_IS_UNSENT = outbox.c.state.in_([ParcelState.QUEUED, ParcelState.HELD])
+_IDS = select(outbox.c.id).correlate(None)
+_IS_TO_REMOVE = outbox.c.id.in_(select(removals.c.item_id).where(~removals.c.is_done).correlate(None))
+_ITEMS = (
+    select(*outbox.c["id", "record_id", "version", "kind", "uid", "state", "attempts", "due", "outcome"])
+    .add_columns(removals.c.is_done)
+    .select_from(outbox.outerjoin(removals))
+    .order_by(outbox.c.id)
+)
+_OF_RECORD = _ITEMS.where(outbox.c.record_id == RECORD_ID)
+
+
+class Outbox(Queries):
+    """Each list that it returns has the oldest item first."""
+
+    def add(self, record_id: int, version: int, kind: str, uid: str, content: bytes) -> None:
+        """Queues an object, unless that version already has one of its kind."""
+        key = {"record_id": record_id, "version": version, "kind": kind}
+        if self._connection.scalar(_IDS.filter_by(**key)) is None:
+            self._connection.execute(outbox.insert(), key | {"uid": uid, "content": content})
+
+    def of_record(self, record_id: int) -> list[OutboxItem]:
+        return self._items(_OF_RECORD, record_id=record_id)
+
+    def unsent(self) -> list[OutboxItem]:
+        return self._items(_ITEMS.where(_IS_UNSENT))
+
+    def to_remove(self) -> list[OutboxItem]:
+        return self._items(_ITEMS.where(_IS_TO_REMOVE))
+
+    def recent(self) -> list[OutboxItem]:
+        """Returns the unsent items, those to remove, and the latest others."""
+        is_latest = outbox.c.id.in_(_IDS.order_by(outbox.c.id.desc()).limit(_RECENT_COUNT))
+        return self._items(_ITEMS.where(or_(outbox.c.id.in_(_IDS.where(_IS_UNSENT)), _IS_TO_REMOVE, is_latest)))
+
+    def due(self, now: float) -> list[OutboxItem]:
+        """Returns the items to try now. A time further off than any delay means that the clock has been set back."""
+        is_later = outbox.c.due.between(now + 1e-3, now + LONGEST_DELAY_SECONDS + 1)
+        return self._items(_ITEMS.where(_IS_QUEUED, ~is_later))
+
+    def claim(self, item: OutboxItem, now: float) -> bytes | None:
+        """Returns the bytes to send, or None if the item was cancelled or claimed by another since it was listed."""
+        update = outbox.update().where(outbox.c.id == item.id, _IS_QUEUED, outbox.c.attempts == item.attempts)
+        claim = update.values(attempts=item.attempts + 1, due=now + CLAIM_SECONDS).returning(outbox.c.content)
+        return self._connection.execute(claim).scalar_one_or_none()
+
+    def mark_sent(self, item: OutboxItem) -> None:
+        """Marks an item as sent, even if it was cancelled on the way, because the PACS has it."""
+        self._update(outbox.c.id == item.id, state=ParcelState.SENT, outcome=None, content=None)
+
+    def mark_failed(self, item: OutboxItem, cause: Message, now: float, is_lasting: bool) -> None:
+        """Holds an item after a lasting failure. After any other, it is due again in twice the last delay."""
+        delay = min(FIRST_DELAY_SECONDS * 2 ** min(item.attempts, 20), LONGEST_DELAY_SECONDS)
+        state = ParcelState.HELD if is_lasting else ParcelState.QUEUED
+        self._update(outbox.c.id == item.id, _IS_QUEUED, state=state, outcome=to_json(cause), due=now + delay)
+
+    def retry(self, record_id: int) -> None:
+        self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=ParcelState.QUEUED, due=0)
+
+    def hold(self, record_id: int, cause: Message) -> None:
+        self._update(outbox.c.record_id == record_id, _IS_QUEUED, state=ParcelState.HELD, outcome=to_json(cause))
+
+    def hold_all(self, cause: Message) -> None:
+        self._update(_IS_QUEUED, state=ParcelState.HELD, outcome=to_json(cause))
+
+    def cancel(self, record_id: int) -> None:
+        self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=ParcelState.CANCELLED, content=None)
+
+    def list_for_removal(self, record_id: int, versions: Collection[int]) -> None:
+        """Lists the tried items of these versions, and no others of the record. Those that were removed stay so."""
+        for item in self.of_record(record_id):
+            is_wrong = item.attempts and item.version in versions
+            if is_wrong and item.removal is None:
+                self._connection.execute(removals.insert().values(item_id=item.id))
+            elif not is_wrong and item.removal is Removal.DUE:
+                self._connection.execute(removals.delete().filter_by(item_id=item.id))
+
+    def mark_removed(self, items: Iterable[OutboxItem]) -> None:
+        for item in items:
+            self._connection.execute(removals.update().filter_by(item_id=item.id).values(is_done=True))
+
+    def _update(self, *conditions: ColumnElement[bool], **values: object) -> None:
+        self._connection.execute(outbox.update().where(*conditions).values(values))
+
+    def _items(self, query: Select[Any], **parameters: object) -> list[OutboxItem]:
+        return [_item(row) for row in self._connection.execute(query, parameters).all()]
+
+
+def _item(row: Row[Any]) -> OutboxItem:
+    state, outcome = ParcelState(row.state), row.outcome and from_json(row.outcome, Message)
+    removal = None if row.is_done is None else Removal.DONE if row.is_done else Removal.DUE
+    return OutboxItem(
+        row.id, row.record_id, row.version, row.kind, row.uid, state, row.attempts, row.due, outcome, removal
+    )

@@ -1,0 +1,68 @@
+"""Each record and its image file."""
+
+from hashlib import sha256
+
+from sqlalchemy import bindparam, select
+
+from di_desktop.records.errors import DamagedRecordError, DeletedError
+from di_desktop.records.queries.links import Links
+from di_desktop.records.queries.parts import RECORD_ID, Queries
+from di_desktop.records.queries.pixels import Pixels
+from di_desktop.records.queries.tables import files, pixels, records, worklist
+from di_desktop.records.queries.values import from_json, to_json
+from di_desktop.records.queries.worklist import indexed_values
+from di_desktop.records.record import Record, State
+from di_desktop.records.worklist import row_of
+
+_RECORD = select(records.c.record).where(records.c.record_id == RECORD_ID)
+_PATIENT = select(*worklist.c["name", "patient_id", "birth_date", "sex"]).where(worklist.c.id == RECORD_ID)
+_INSERT_FILE = files.insert().returning(files.c.record_id)
+_UPDATE_WORKLIST = worklist.update().where(worklist.c.id == RECORD_ID)
+_UPDATE_RECORD = records.update().where(records.c.record_id == bindparam("id"))
+
+
+class Records(Queries):
+    def with_identity(self, identity: str) -> int | None:
+        """Returns the record whose file has this identity, if there is one."""
+        return self._connection.scalar(select(files.c.record_id).where(files.c.identity == identity))
+
+    def add_file(self, content: bytes, identity: str) -> int:
+        """Stores an image file and returns a new record id. `put` must store that record in the same transaction."""
+        values = {"identity": identity, "digest": sha256(content).hexdigest(), "content": content}
+        record_id = self._connection.execute(_INSERT_FILE, values).scalar_one()
+        self._connection.execute(pixels.insert(), {"record_id": record_id})
+        return record_id
+
+    def file(self, record_id: int) -> bytes:
+        """Returns a record's image file, once its checksum has been verified."""
+        query = select(files.c.digest, files.c.content).where(files.c.record_id == record_id)
+        if (found := self._connection.execute(query).first()) is None:
+            raise DeletedError
+        if sha256(found.content).hexdigest() != found.digest:
+            raise DamagedRecordError
+        return found.content
+
+    def get(self, record_id: int) -> Record:
+        if (found := self._connection.scalar(_RECORD, {"record_id": record_id})) is None:
+            raise DeletedError
+        return from_json(found, Record)
+
+    def put(self, record: Record, state: State) -> None:
+        """Stores a record with its worklist row. Answers that were given about its former patient lapse."""
+        key, row = {"record_id": record.id}, row_of(record, state)
+        values, stored = indexed_values(row, record.reading), {"line": to_json(row), "record": to_json(record)}
+        if (former := self._connection.execute(_PATIENT, key).first()) is None:
+            self._connection.execute(worklist.insert(), values | {"id": record.id})
+            self._connection.execute(records.insert(), stored | key)
+            return
+        self._connection.execute(_UPDATE_WORKLIST, values | key)
+        self._connection.execute(_UPDATE_RECORD, stored | {"id": record.id})
+        if corrected := {column for column, value in former._asdict().items() if value != values[column]}:
+            Pixels(self._connection).mark(record.id, is_misfiled=False)
+        if corrected - {"sex"}:
+            Links(self._connection).forget_confirmations(record.id)
+
+    def delete(self, record_id: int) -> None:
+        """Deletes a record with its file, versions, links and outbox items. `Archive.scrub` clears the last traces."""
+        self._connection.execute(files.delete().where(files.c.record_id == record_id))
+        self._connection.execute(worklist.delete().where(worklist.c.id == record_id))

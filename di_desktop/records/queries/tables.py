@@ -1,0 +1,113 @@
+"""The archive's tables in the latest format. The columns `line`, `record`, `signed` and `outcome` hold JSON."""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Date,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
+
+metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_name)s"})
+
+
+def _record_id(name: str = "record_id", primary_key: bool = True, index: bool = False) -> Column[int]:
+    """Makes a column that names a record. Its row is deleted with that record."""
+    reference = ForeignKey("files.record_id", ondelete="CASCADE")
+    return Column(name, Integer, reference, primary_key=primary_key, nullable=False, index=index)
+
+
+files = Table(
+    "files",
+    metadata,
+    Column("record_id", Integer, primary_key=True),
+    Column("identity", Text, nullable=False, unique=True),
+    Column("digest", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+records = Table(
+    "records",
+    metadata,
+    _record_id(),
+    Column("line", Text, nullable=False),
+    Column("record", Text, nullable=False),
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    _record_id(),
+    Column("number", Integer, primary_key=True),
+    Column("signed", Text, nullable=False),
+    Column("pdf", LargeBinary, nullable=False),
+)
+
+worklist = Table(
+    "worklist",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("state", Text, index=True),
+    Column("search", Text),
+    Column("name", Text, index=True),
+    Column("patient_id", Text, index=True),
+    Column("birth_date", Date),
+    Column("sex", Text, index=True),
+    Column("exposure_date", Date, index=True),
+    Column("calendar_months", Double, index=True),
+    Column("bone_months", Double, index=True),
+    Column("z", Double, index=True),
+    Column("verdict", Text),
+    Column("confirmed_fitted_bones", Integer),
+    Column("child", Text, index=True),
+    Column("study_uid", Text, index=True),
+    Column("instance_uid", Text),
+)
+"""What records are searched, sorted and linked by. Its `id` is the record's."""
+
+answers = Table(
+    "answers",
+    metadata,
+    _record_id(),
+    _record_id("other_id", index=True),
+    Column("is_same_child", Boolean, nullable=False),
+)
+"""The reader's answers on whether two records are of one child. Each is stored in both directions."""
+
+pixels = Table(
+    "pixels",
+    metadata,
+    _record_id(),
+    Column("digest", Text, index=True),
+    Column("is_misfiled", Boolean, nullable=False, server_default=false()),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _record_id(primary_key=False),
+    Column("version", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("state", Text, nullable=False, server_default="queued", index=True),
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("due", Double, nullable=False, server_default="0"),
+    Column("uid", Text, nullable=False),
+    Column("outcome", Text),
+    Column("content", LargeBinary),
+    UniqueConstraint("record_id", "version", "kind"),
+)
+
+removals = Table(
+    "removals",
+    metadata,
+    Column("item_id", Integer, ForeignKey("outbox.id", ondelete="CASCADE"), primary_key=True),
+    Column("is_done", Boolean, nullable=False, server_default=false()),
+)

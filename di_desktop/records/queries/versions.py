@@ -1,0 +1,47 @@
+"""Signed reports. Nothing here changes one, except to mark it as withdrawn."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Select, bindparam, select
+
+from di_desktop.domain.signature import Withdrawal
+from di_desktop.records.errors import DeletedError
+from di_desktop.records.queries.parts import RECORD_ID, Queries
+from di_desktop.records.queries.tables import versions
+from di_desktop.records.queries.values import from_json, to_json
+from di_desktop.records.record import SignedVersion
+
+_HISTORY = select(versions.c.signed).where(versions.c.record_id == RECORD_ID).order_by(versions.c.number)
+_SIGNED = _HISTORY.where(versions.c.number == bindparam("number"))
+_PDF = _SIGNED.with_only_columns(versions.c.pdf)
+
+
+class Versions(Queries):
+    def add(self, record_id: int, signed: SignedVersion, pdf: bytes) -> None:
+        values = {"record_id": record_id, "number": signed.signature.version, "signed": to_json(signed), "pdf": pdf}
+        self._connection.execute(versions.insert(), values)
+
+    def history(self, record_id: int) -> list[SignedVersion]:
+        """Returns a record's signed versions, oldest first."""
+        found = self._connection.scalars(_HISTORY, {"record_id": record_id}).all()
+        return [from_json(signed, SignedVersion) for signed in found]
+
+    def get(self, record_id: int, number: int) -> SignedVersion:
+        return from_json(self._value(_SIGNED, record_id, number), SignedVersion)
+
+    def pdf(self, record_id: int, number: int) -> bytes:
+        return self._value(_PDF, record_id, number)
+
+    def withdraw(self, record_id: int, withdrawal: Withdrawal) -> None:
+        """Marks every version as withdrawn, because one that was amended is no less wrong."""
+        for signed in self.history(record_id):
+            if signed.signature.withdrawal is None:
+                marked = replace(signed, signature=replace(signed.signature, withdrawal=withdrawal))
+                update = versions.update().filter_by(record_id=record_id, number=signed.signature.version)
+                self._connection.execute(update.values(signed=to_json(marked)))
+
+    def _value(self, query: Select[Any], record_id: int, number: int) -> Any:
+        if (found := self._connection.scalar(query, {"record_id": record_id, "number": number})) is None:
+            raise DeletedError
+        return found

@@ -1,0 +1,127 @@
+"""Searching, sorting and paging the records."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date
+
+from sqlalchemy import ColumnElement, bindparam, or_, select
+
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.domain.patient import Patient
+from di_desktop.domain.reading import Reading
+from di_desktop.records.queries.parts import RECORD_IDS, Queries, Unindexed, joined
+from di_desktop.records.queries.tables import records, worklist
+from di_desktop.records.record import State, WorklistRow
+from di_desktop.records.worklist import Selection, folded
+
+_MOST_WORDS = 20
+_LONGEST_WORD = 1000
+_FITTED = [standard for standard in STAGING.values() if standard.has_fits]
+
+_IDS = select(worklist.c.id)
+_ROWS = joined(select(records.c.line).where(records.c.record_id.in_(RECORD_IDS)))
+_NEXT_WAITING = (
+    _IDS.where(worklist.c.state == State.WAITING, worklist.c.id.not_in(RECORD_IDS)).order_by(worklist.c.id).limit(1)
+)
+_LATEST_BEFORE = joined(
+    _IDS.where(worklist.c.id.in_(RECORD_IDS), Unindexed(worklist.c.exposure_date) < bindparam("day"))
+    .order_by(Unindexed(worklist.c.exposure_date).desc(), worklist.c.id.desc())
+    .limit(bindparam("count"))
+)
+
+
+class Worklist(Queries):
+    def search(self, selection: Selection) -> list[int]:
+        """Returns the ids of all matches. Pages that are cut from this list stay in step while other records arrive."""
+        query = _IDS
+        if conditions := list(_conditions(selection)):
+            # One pass over the table finds the matches, and the sorted column's index alone orders them.
+            query = query.where(Unindexed(worklist.c.id).in_(_IDS.where(*conditions).correlate(None)))
+        first, second = (
+            column.desc() if selection.is_descending else column.asc()
+            for column in (worklist.c[selection.order], worklist.c.id)
+        )
+        return self._list(joined(query.order_by(first.nulls_last(), second)), int)
+
+    def rows(self, record_ids: Sequence[int]) -> list[WorklistRow]:
+        """Returns these records' rows in the order asked for, without those that have been deleted."""
+        if not record_ids:
+            return []
+        found = {row.id: row for row in self._list(_ROWS, WorklistRow, record_ids=list(record_ids))}
+        return [found[record_id] for record_id in record_ids if record_id in found]
+
+    def next_waiting(self, skipped: Collection[int]) -> int | None:
+        """Returns the record that has waited longest to be scored."""
+        return self._connection.scalar(_NEXT_WAITING, {"record_ids": list(skipped)})
+
+    def of_study(self, study_uid: str, instance_uid: str | None, count: int) -> list[int]:
+        """Returns the latest records of a DICOM study, or only those with this instance UID."""
+        if not study_uid:
+            return []
+        query = _IDS.where(worklist.c.study_uid == study_uid).order_by(worklist.c.id.desc()).limit(count)
+        if instance_uid is not None:
+            query = query.where(worklist.c.instance_uid == instance_uid)
+        return self._list(joined(query), int)
+
+    def latest_before(self, record_ids: Collection[int], day: date, count: int) -> list[int]:
+        """Returns those of the records that were exposed last before a day, newest first."""
+        return self._list(_LATEST_BEFORE, int, record_ids=list(record_ids), day=day, count=count) if record_ids else []
+
+    def with_confirmed_worksheet(self) -> list[int]:
+        """Returns the records on which the reader confirmed every bone that the fits estimate."""
+        is_whole = worklist.c.confirmed_fitted_bones == sum(len(standard.bones) for standard in _FITTED)
+        return self._list(
+            joined(_IDS.where(is_whole, worklist.c.state != State.WITHDRAWN).order_by(worklist.c.id)), int
+        )
+
+
+def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    if selection.states != set(State):
+        yield Unindexed(worklist.c.state).in_(sorted(selection.states))
+    if selection.sex:
+        yield Unindexed(worklist.c.sex) == selection.sex
+    if selection.verdict:
+        yield worklist.c.verdict == selection.verdict
+    if selection.since:
+        yield Unindexed(worklist.c.exposure_date) >= selection.since
+    if selection.until:
+        yield Unindexed(worklist.c.exposure_date) <= selection.until
+    text = selection.text.strip()
+    if re.fullmatch(r"\d+(\.\d+){3,}", text):
+        yield or_(worklist.c.study_uid == text, worklist.c.instance_uid == text)
+    else:
+        for word in list(dict.fromkeys(folded(text).split()))[:_MOST_WORDS]:
+            yield worklist.c.search.like("%" + re.sub("[%_/]", r"/\g<0>", word[:_LONGEST_WORD]) + "%", escape="/")
+
+
+def indexed_values(row: WorklistRow, reading: Reading) -> dict[str, object]:
+    """Returns a record's value for each column of the worklist table."""
+    patient, study = row.patient, row.study
+    name = folded(patient.name)
+    unspaced = "" if name.isascii() else name.replace(" ", "")  # Chinese names are typed without a space.
+    words = (name, unspaced, patient.id, study.accession_number, patient.birth_date, study.exposure_date, row.file_name)
+    return {
+        "state": row.state,
+        "name": name or None,
+        "patient_id": patient.id.strip() or None,
+        "birth_date": patient.birth_date,
+        "sex": patient.sex,
+        "exposure_date": study.exposure_date,
+        "calendar_months": row.calendar_age and row.calendar_age.months,
+        "bone_months": row.final and row.final.months,
+        "z": row.verdict and row.verdict.z,
+        "verdict": row.verdict and row.verdict.category,
+        "confirmed_fitted_bones": sum(len(reading.stages.get(standard.key, {})) for standard in _FITTED),
+        "child": _child(patient),
+        "study_uid": study.study_uid,
+        "instance_uid": study.instance_uid,
+        "search": folded(" ".join(str(word) for word in words if word)),
+    }
+
+
+def _child(patient: Patient) -> str | None:
+    """Returns the key that two records must share, with the name, to be linked without asking."""
+    if not (patient.id.strip() and patient.birth_date and patient.sex):
+        return None
+    return json.dumps([patient.id.strip(), patient.issuer.strip(), patient.birth_date.isoformat(), patient.sex])

@@ -1,0 +1,1 @@
+"""What only the embedded SQLite archive needs: its file, pragmas, scrubbing, reserve and copies."""

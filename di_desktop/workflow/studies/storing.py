@@ -1,0 +1,47 @@
+"""Getting a record from the store and putting it back. A draft passes both ways with the CHN fits that it may use."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from di_desktop.clinical.chn_fits.files import active_fits
+from di_desktop.domain.errors import ModelError
+from di_desktop.domain.fits import Fits
+from di_desktop.domain.reading import Reading
+from di_desktop.records.record import Record
+from di_desktop.records.store import Store
+from di_desktop.workflow.studies.states import state_of
+
+
+def stored_record(store: Store, record_id: int) -> Record:
+    return _with_usable_fits(store.records.get(record_id))
+
+
+def put(store: Store, record: Record) -> Record:
+    """Stores a record under its state, and returns it as it was stored."""
+    record = _with_usable_fits(record)
+    store.records.put(record, state_of(record))
+    return record
+
+
+def _with_usable_fits(record: Record) -> Record:
+    """Returns a draft with the fits that its estimate may come from. A signed report keeps its own."""
+    if record.standing_signature or (fits := _usable_fits(record.reading)) is record.reading.fits:
+        return record
+    return replace(record, reading=replace(record.reading, fits=fits))
+
+
+def _usable_fits(reading: Reading) -> Fits | None:
+    """Returns the reading's fits, unless they are known to be wrong, or it was scored while they awaited a refit."""
+    fits, assessment = reading.fits, reading.assessment
+    if fits and _has_ungraded_carpus(fits):
+        return None
+    if fits and assessment and fits.model_version != assessment.model_version:
+        with suppress(ModelError):  # The shipped fits are of yet another scorer, or the site's are damaged.
+            if (active := active_fits(assessment.model_version)).model_version == assessment.model_version:
+                return active
+    return fits
+
+
+def _has_ungraded_carpus(fits: Fits) -> bool:
+    """Returns whether these are the fits that releases up to 0.3.0 shipped, whose age is about a year too young."""
+    return not fits.is_site and {fit.roi for fit in fits.rois if fit.p is None} == {"carpus"}
