@@ -3,14 +3,16 @@
 import time
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from pydicom.uid import ExplicitVRLittleEndian, generate_uid
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QPlainTextEdit
 
+from di_desktop.pacs.connect import connect
 from di_desktop.pacs.secrets import load_secret
-from di_desktop.records import outbox
+from di_desktop.service.receiving import Receiver
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Sender
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.workflow.exports.documents import document_of
@@ -122,8 +124,14 @@ def test_a_server_that_stops_in_mid_transfer_loses_and_doubles_nothing(start, ne
 
     for record_id in (1, 2):
         signed(reader.session.archive, record_id, settings)
+
+    def store_then_stop(files):
+        outcomes = connect(settings.pacs).store(files)
+        orthanc.kill()
+        return outcomes
+
     with monkeypatch.context() as patch:
-        patch.setattr(outbox, "mark_sent", lambda *arguments, mark=outbox.mark_sent: (orthanc.kill(), mark(*arguments)))
+        patch.setattr(Receiver, "pacs", lambda self: SimpleNamespace(store=store_then_stop))
         reader = start(networks, settings)
         reader.wait_until(lambda: reader.window.status.outbox.text() == "Outbox: 3 waiting, 0 held")
     reader.quit()

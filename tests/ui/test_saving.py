@@ -14,24 +14,21 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.ui.shell.session import Session
 from di_desktop.workflow.studies.editing import delete
 from tests.imaging.builders import dicom_bytes, write
+from tests.records.builders import run_sql, with_pragma
 from tests.reports import readings
 from tests.workflow.day import edit, signed
 
 
 @pytest.fixture
-def refusing(reader, monkeypatch):
+def refusing(reader):
     """Within it, SQLite refuses every write to the window's archive."""
 
     @contextmanager
     def within():
-        with monkeypatch.context() as patch:
-            patch.setattr(archives, "connect", lambda path, mode, connect=archives.connect: connect(path, "ro"))
-            reader.settle()
-            reader.wait_until(lambda: not reader.session.service.fingerprinter.loop.is_busy)
-            reader.session.archive.close()
+        reader.settle()
+        with with_pragma(reader.session.archive, "query_only = ON"):
             yield
             reader.settle()
-        reader.session.archive.close()
 
     return within
 
@@ -88,6 +85,15 @@ def test_an_edit_that_cannot_be_saved_is_told_kept_and_saved_later(reader, refus
     assert reader.stored().reading.findings == "Precious"
 
 
+def test_the_reader_can_quit_without_an_edit_that_cannot_be_saved(reader, refusing):
+    with refusing():
+        reader.editor.edit(findings="Given up")
+        reader.window.close()
+        reader.click_button("Quit")
+        reader.wait_until(reader.window.isHidden)
+    assert reader.stored().reading.findings == ""
+
+
 def test_nothing_is_signed_or_exported_from_the_archive_while_an_edit_is_unsaved(reader, refusing, tmp_path):
     with refusing():
         reader.editor.edit(findings="Precious")
@@ -138,8 +144,7 @@ def test_a_study_that_another_window_signs_locks_and_one_that_it_deletes_closes(
 
 def test_a_damaged_image_shows_its_stored_reading_and_the_cause(empty):
     record_id = empty.add()
-    with empty.session.archive.writing() as db:
-        db.execute("UPDATE files SET content = x'00'")
+    run_sql(archive_folder(), "UPDATE files SET content = x'00'")
     empty.go_to(record_id)
     empty.press("n")
     assert (empty.headline, "is damaged" in empty.window.prompt.text.text()) == ("10 y 6 m", True)

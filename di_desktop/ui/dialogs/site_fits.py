@@ -180,7 +180,11 @@ class SiteFitsDialog(Dialog):
                 text = tr("New readings use “{name}”. Earlier ones keep their fits.", name=fits.name)
                 self.in_use.put(text, "muted")
             else:
-                text = tr("“{name}” belongs to an earlier model, and gives no CHN estimates.", name=fits.name)
+                text = tr(
+                    "“{name}” belongs to an earlier model, and gives no CHN estimates. "
+                    "Adopt new fits, or return to the shipped ones.",
+                    name=fits.name,
+                )
                 self.in_use.put(text, "warning")
         except ProductError as error:
             self.in_use.put(say(error.message), "warning")
