@@ -32,7 +32,7 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 class Bot:
-    """What the tests' driver needs of pytest-qt, which looks too seldom to time anything."""
+    """Stands in for pytest-qt, which looks too seldom to time anything."""
 
     mousePress, mouseMove, mouseRelease = map(staticmethod, (QTest.mousePress, QTest.mouseMove, QTest.mouseRelease))
 
@@ -50,11 +50,11 @@ def pause(reader, duration):
 
 
 def until_shown(reader, act):
-    """From an act to the painted result."""
+    """Returns the time from an act to the painted result."""
 
     def work():
         act()
-        reader.wait_until(lambda: not (reader.desk.opening.is_busy or reader.desk.scoring.is_busy))
+        reader.wait_until(lambda: not (reader.session.opening.is_busy or reader.session.scoring.is_busy))
         QApplication.processEvents()
 
     duration = seconds(work)
@@ -105,20 +105,20 @@ def on_a_large_image(reader):
 
 
 def through_the_worklist(reader):
-    desk, stalls, steps, memory = reader.desk, [], [], []
+    session, stalls, steps, memory = reader.session, [], [], []
     for number in range(FOLDERS):
-        known, folder = set(desk.worklist.ids), HOME / f"day{number}"
+        known, folder = set(session.worklist.ids), HOME / f"day{number}"
         count = len(studies(folder, EFFORT.studies // FOLDERS))
         with watching_for(stalls):
             reader.open(folder)
         shutil.rmtree(folder)
-        new = [study for study in desk.worklist.ids if study not in known]
-        assert [line.state for line in lines(desk.archive, new)] == [State.DRAFT] * count
+        new = [record_id for record_id in session.worklist.ids if record_id not in known]
+        assert [line.state for line in lines(session.archive, new)] == [State.DRAFT] * count
         reader.go_to(new[0])
-        for place, study in enumerate(new[1:]):
+        for place, record_id in enumerate(new[1:]):
             pause(reader, 0.3 if place < 2 else 0)
-            duration = until_shown(reader, lambda: reader.command("next_study"))
-            assert reader.editor.study == study
+            duration = until_shown(reader, lambda: reader.command("next_record"))
+            assert reader.editor.record_id == record_id
             steps += [duration] * (place < 2)
         memory.append(psutil.Process().memory_info().rss)
     return {"importing": max(stalls), "next": median(steps), "memory": memory}
@@ -128,7 +128,7 @@ def exporting(reader):
     stalls = []
     for kind in ("pdf", "dicom"):
         (folder := HOME / kind).mkdir()
-        reader.command("export_studies")
+        reader.command("export_records")
         dialog = reader.dialog()
         dialog.kind.setCurrentIndex(0 if kind == "pdf" else 2)
         dialog.accept()
@@ -140,8 +140,8 @@ def exporting(reader):
 
 
 class Worked(app.Shell):
-    def __init__(self, desk):
-        super().__init__(desk)
+    def __init__(self, session):
+        super().__init__(session)
         self.window.resize(1600, 1000)
         QTimer.singleShot(100, self.work)
 
