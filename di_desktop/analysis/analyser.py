@@ -1,5 +1,6 @@
 """The networks at work: a radiograph to its hands, and a placed hand to its scores."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -7,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from di_desktop.analysis import quality
-from di_desktop.analysis.calibration import corrected, evened, interval
+from di_desktop.analysis.calibration import MOVE_TO_HALF_WIDTH, corrected, evened, interval
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.analysis.devices import device_name
 from di_desktop.analysis.engine import Engine, Flags
@@ -15,6 +16,7 @@ from di_desktop.analysis.field import exposed_field
 from di_desktop.analysis.search import Search, Sighting
 from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions, standardised
 from di_desktop.analysis.triage import triage
+from di_desktop.clinical.standards.proposals import propose, read_staging
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment, Location, Placement, RoiScore
 from di_desktop.domain.errors import ModelError, NeedsInputError, RefusedError
@@ -48,6 +50,7 @@ class Analyser:
         self._calibration, self._config = description.calibration, description.scorer
         self._has_inspector = "inspector" in description.weights
         self.model_version = description.version
+        self._staging = read_staging(folder, description.version)
         self.engine = Engine(device, folder, description)
         # Both are kept while their radiograph lives, because making them takes longer than a rescore.
         self._fields: WeakKeyDictionary[Radiograph, Plane] = WeakKeyDictionary()
@@ -103,7 +106,9 @@ class Analyser:
                     faults=fault_names(faults),
                 )
             )
-        return assessment
+        if self._staging is None:
+            return assessment
+        return replace(assessment, proposal=propose(assessment, self._staging, MOVE_TO_HALF_WIDTH * move_months))
 
     def raw_scores(self, radiograph: Radiograph, placement: Placement, sex: Sex) -> RawScores:
         frame, patches = placement.hand.frame, placement.patches

@@ -11,6 +11,7 @@ from di_desktop.domain.geometry import Frame, Hand, Point
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.quality import Fault
+from di_desktop.domain.staging import StageProposal
 
 MAXIMUM_EXCLUDED = 5
 
@@ -90,6 +91,8 @@ class Assessment:
     """The scorer's."""
     faults: tuple[Fault, ...] = ()
     """What is wrong with the image, where that makes the age less sure."""
+    proposal: StageProposal | None = None
+    """None for a hand too young to stage, and from a model without staging."""
 
     @property
     def bone_age_months(self) -> float:

@@ -11,7 +11,7 @@ CLAIM_SECONDS = 120.0
 """For so long no other window takes an object that one is sending, or was sending when it died."""
 
 
-class ParcelState(StrEnum):
+class OutboxState(StrEnum):
     QUEUED = "queued"
     SENT = "sent"
     HELD = "held"
@@ -29,13 +29,13 @@ class Removal(StrEnum):
 @dataclass(frozen=True)
 class OutboxItem:
     id: int
-    study: int
+    record_id: int
     """The id of its record."""
     version: int
     kind: str
     uid: str
     """Its SOP Instance UID. Every attempt sends the same bytes, so none makes a second object."""
-    state: ParcelState
+    state: OutboxState
     attempts: int
     due: float
     outcome: Message | None

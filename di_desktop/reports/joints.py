@@ -29,13 +29,18 @@ def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: A
         is_excluded = roi.name in placement.excluded
         is_outside = is_excluded and roi.name in placement.outside
         score = assessment.scores[index] if assessment else None
-        is_off_joint = bool(scored and scored.scores[index].is_off_joint and not is_excluded)
+        # A fault of the whole image throws single scores off, and is not those joints' doing.
+        is_judged = not is_excluded and (roi.name in moved or not (assessment and assessment.faults))
+        is_off_joint, is_far = (
+            bool(is_judged and scored and scored.scores[index].is_off_joint),
+            is_judged and roi.name in far,
+        )
         bone_scores = [row.score for row in sheet.rows if row.roi == roi and row.score is not None]
         flags = (
             (roi.name in moved, msg("moved")),
             (is_excluded, msg("outside the image") if is_outside else msg("excluded")),
             (is_off_joint, msg("off its joint")),
-            (roi.name in far, msg("far from the rest")),
+            (is_far, msg("far from the rest")),
         )
         yield RoiRow(
             roi,
@@ -49,7 +54,7 @@ def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: A
             is_excluded=is_excluded,
             is_outside=is_outside,
             is_off_joint=is_off_joint,
-            is_disagreeing=roi.name in far,
+            is_disagreeing=is_far,
             marks=tuple(word for applies, word in flags if applies),
         )
 

@@ -63,9 +63,6 @@ def _roi_warnings(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Messag
         yield msg("Outside the image and left out, so the interval is wider: {rois}.", rois=outside)
     if assessment and is_lower_limit(assessment):
         yield msg("The fingers have fused and there is no radius to judge, so the networks' age is only a lower limit.")
-    if assessment and assessment.faults:
-        # A fault of the whole image throws single scores off, and is not those joints' doing.
-        rois = tuple(row for row in rois if row.is_moved)
     off_joint = _names(row for row in rois if row.is_off_joint)
     if off_joint and assessment is None:
         yield msg("Most ROIs are off their joints, so the networks' figures are left out.")

@@ -47,7 +47,7 @@ class Receiver:
         arrival = import_received(self._archive, content, self._settings().undeclared_encoding)
         if arrival and arrival.is_new:
             self.stored.emit()
-        return arrival.study if arrival else None
+        return arrival.record_id if arrival else None
 
     def close(self) -> None:
         self.loop.close()

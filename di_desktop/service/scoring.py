@@ -78,7 +78,7 @@ class Scorer:
     def _score_next(self) -> bool:
         if self._loaded is None or self._loaded[0] != self._settings().device:
             return False
-        self.current = self._queue.next_study(self.reserved)
+        self.current = self._queue.next_record(self.reserved)
         if self.current is None:
             return False
         try:

@@ -11,6 +11,7 @@ from di_desktop.networks.description import ScorerConfig, read_description, writ
 from di_desktop.networks.weights import save_weights
 from di_desktop.training.calibration import inspection
 from di_desktop.training.calibration.chn_fits import fit_chn, read_stages
+from di_desktop.training.calibration.grades import fit_staging, read_ranges
 from di_desktop.training.calibration.scores import calibrate
 from di_desktop.training.data.foreign import foreign_files
 from di_desktop.training.data.hands import load_hands
@@ -73,7 +74,7 @@ def _train(options: Namespace) -> None:
 
 
 def _calibrate_folder(folder: Path, options: Namespace, all_unseen: bool) -> None:
-    """Fits all that belongs to a scorer: its calibration, the inspector and, given stages, the CHN lines."""
+    """Fits all that belongs to a scorer: calibration, inspector and, given grades, CHN lines and staging."""
     files = _files(options)
     unseen = [file for file in files if all_unseen or file[0].is_held_out]
     seen = [file for file in files if not (all_unseen or file[0].is_held_out)]
@@ -81,6 +82,7 @@ def _calibrate_folder(folder: Path, options: Namespace, all_unseen: bool) -> Non
     _fit_inspector(folder, seen or unseen, options)
     if options.stages:
         _write_fits(folder, options)
+        _write_staging(folder, options)
 
 
 def _fit_inspector(folder: Path, files: list[tuple[Label, Path]], options: Namespace) -> None:
@@ -107,6 +109,17 @@ def _write_fits(folder: Path, options: Namespace) -> None:
     print(f"The fits are in {path}.")
 
 
+def _write_staging(folder: Path, options: Namespace) -> None:
+    graded = read_ranges(options.stages)
+    files = _files(options, lambda label: label.id in graded)
+    print(fit_staging(Analyser(options.device, folder), files, graded, options.third_on_index, folder))
+
+
+def _fit_stages(options: Namespace) -> None:
+    _write_fits(options.models, options)
+    _write_staging(options.models, options)
+
+
 def _fit_chn(options: Namespace) -> None:
     _write_fits(options.models, options)
 
@@ -125,7 +138,7 @@ def _evaluate(options: Namespace) -> None:
         print(f"{len(results)} of {len(results) + len(unread)} hands were read.")
         return
     print(accuracy.outcomes(results, unread, fits))
-    print(estimates.chn_estimate(results, fits))
+    print(estimates.staged_ages(results, fits))
     print(maturity.maturity(analyser, results, options.other_hands))
     if options.marks:
         print(accuracy.centres(results, options.marks))
@@ -149,6 +162,7 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     **dict.fromkeys(("scorer", "locator", "finder"), _train),
     "calibrate": _calibrate,
     "fit-chn": _fit_chn,
+    "fit-stages": _fit_stages,
     "evaluate": _evaluate,
     "sample": _sample,
 }

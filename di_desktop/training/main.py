@@ -56,8 +56,9 @@ def _parser() -> argparse.ArgumentParser:
 
     scorer = command("scorer", "train the scorer, then calibrate it")
     locator, finder = command("locator", "train the locator"), command("finder", "train the finder")
-    calibrate = command("calibrate", "fit the scores' correction, the interval, the inspector and the CHN lines")
+    calibrate = command("calibrate", "fit the scores' correction, the interval, the inspector and the stages")
     fit_chn = command("fit-chn", "refit the lines from scores to CHN standard scores")
+    fit_stages = command("fit-stages", "refit the CHN lines and the proposed stages, and cross-validate those")
     evaluate = command("evaluate", "print the model card's figures")
     sample = command("sample", "compute the synthetic sample")
     for own in (scorer, locator, finder):
@@ -77,8 +78,12 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument(
             "--spoiled-hands", type=_positive, default=2000, help="to train the inspector on (default: %(default)s)"
         )
-    for own in (scorer, calibrate, fit_chn):
-        own.add_argument("--stages", type=Path, nargs="+", required=own is fit_chn, help="CSVs of graded stages")
+    for own in (scorer, calibrate, fit_stages):
+        own.add_argument("--third-on-index", action="store_true", help="digit III's stages were graded on digit II")
+    for own in (scorer, calibrate, fit_chn, fit_stages):
+        own.add_argument(
+            "--stages", type=Path, nargs="+", required=own in (fit_chn, fit_stages), help="CSVs of graded stages"
+        )
     evaluate.add_argument("--marks", type=Path, help="a CSV of people's marks: id, point, x, y")
     evaluate.add_argument("--plot", type=Path, help="a PNG file to write")
     evaluate.add_argument("--quick", action="store_true", help="accuracy alone")

@@ -10,6 +10,7 @@ import torch
 
 from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.chn_fits.files import SHIPPED_FITS
+from di_desktop.clinical.standards.proposals import STAGING_FILE
 from di_desktop.networks.description import (
     Description,
     NetworkName,
@@ -108,8 +109,9 @@ def train(run: Run, folder: Path) -> Description | None:
         description = replace(description.uncalibrated(), scorer=run.scorer)
     for name in description.weights:
         shutil.copyfile(weights_path(name, run.models), weights_path(name, folder))
-    if run.network != "scorer" and (fits := run.models / SHIPPED_FITS.name).exists():
-        shutil.copyfile(fits, folder / fits.name)
+    for fitted in (run.models / SHIPPED_FITS.name, run.models / STAGING_FILE):
+        if run.network != "scorer" and fitted.exists():
+            shutil.copyfile(fitted, folder / fitted.name)
     seen += schedule.steps * run.batch_size * schedule.devices * schedule.nodes
     description = save_weights(task.network, run.network, seen, description, folder)
     write_description(description, folder)

@@ -20,7 +20,7 @@ from di_desktop.records.record import State
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.settings.preferences import Settings, save_settings
 from di_desktop.ui import app
-from di_desktop.workflow.studies.editing import lines
+from di_desktop.workflow.studies.editing import worklist_rows
 from tests.benchmarks.figures import FULL, QUICK, seconds
 from tests.benchmarks.radiographs import TEN_MEGAPIXEL_ROWS, studies
 from tests.ui.driver import Driver
@@ -113,7 +113,7 @@ def through_the_worklist(reader):
             reader.open(folder)
         shutil.rmtree(folder)
         new = [record_id for record_id in session.worklist.ids if record_id not in known]
-        assert [line.state for line in lines(session.archive, new)] == [State.DRAFT] * count
+        assert [line.state for line in worklist_rows(session.archive, new)] == [State.DRAFT] * count
         reader.go_to(new[0])
         for place, record_id in enumerate(new[1:]):
             pause(reader, 0.3 if place < 2 else 0)

@@ -47,7 +47,7 @@ def test_restoring_keeps_the_present_archive_and_can_be_undone(archive, backup):
 def test_restored_objects_are_not_sent_by_themselves(backup, tmp_path):
     assert restore(backup, tmp_path / "new") is None
     with closing(Archive(tmp_path / "new")) as restored:
-        assert [parcel.state for parcel in unsent(restored)] == [outbox.ParcelState.HELD]
+        assert [item.state for item in unsent(restored)] == [outbox.OutboxState.HELD]
 
 
 @pytest.mark.parametrize("stored_format", [1, 2])
@@ -58,7 +58,7 @@ def test_an_older_archive_is_backed_up_as_it_is_and_restored_up_to_date(tmp_path
     restore(backup, tmp_path / "new")
     assert records_in(tmp_path / "new") == [1, 2, 3, 4, 5]
     with closing(Archive(tmp_path / "new")) as restored:
-        assert [item.state for item in unsent(restored)] == [outbox.ParcelState.HELD]
+        assert [item.state for item in unsent(restored)] == [outbox.OutboxState.HELD]
 
 
 def test_a_damaged_archive_is_not_backed_up_and_is_kept_when_restoring(archive, backup):

@@ -15,7 +15,7 @@ from di_desktop.records.worklist import Order, Selection
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.studies.case import case_of
-from di_desktop.workflow.studies.editing import lines, load, search
+from di_desktop.workflow.studies.editing import load, search, worklist_rows
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.sending import unsent
@@ -35,7 +35,7 @@ def stored(request, tmp_path):
 
 def test_nothing_is_lost(stored):
     stored.check()
-    states = [line.state for line in lines(stored, search(stored, Selection()))]
+    states = [line.state for line in worklist_rows(stored, search(stored, Selection()))]
     assert states == ["draft", "signed", "withdrawn", "needs_input", "waiting"]
     assert search(stored, Selection("测试手骨 p2")) == [3]
     reading = load(stored, 2).reading
@@ -54,7 +54,7 @@ def test_nothing_is_lost(stored):
     assert [version.signature.reason for version in history(stored, 2)] == ["", "Finding overlooked"]
     assert "Short fourth metacarpal" in pdf_text(document_of(stored, 2, Settings()).pdf)
     assert [result.months for result in follow_up(stored, 2).results] == [126]
-    assert [parcel.uid for parcel in unsent(stored)] == ["2.25.1"]
+    assert [item.uid for item in unsent(stored)] == ["2.25.1"]
     assert score_all(stored) == [5]
 
 
@@ -105,12 +105,12 @@ def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive, tmp_path):
     typed = replace(off_joints(scored(), 17), final=FinalChoice(Origin.READER, months=60.0))
     ids = [draft(archive, each) for each in (off_joints(scored(), 9), off_joints(scored(), 8), typed, None, None)]
     signed(archive, ids[3])
-    expected, stray = lines(archive, ids), load(archive, ids[0])
+    expected, stray = worklist_rows(archive, ids), load(archive, ids[0])
     archive.write(lambda store: store.records.put(stray, State.DRAFT))
     run_sql(archive.folder, "UPDATE records SET record = 'damaged' WHERE record_id = ?", ids[4])
     copy_into_format(archive, 1, tmp_path)
     with closing(Archive(tmp_path)) as migrated:
-        assert lines(migrated, ids) == expected
+        assert worklist_rows(migrated, ids) == expected
         assert search(migrated, Selection(states=frozenset({State.NEEDS_INPUT}))) == ids[:1]
         assert search(migrated, Selection(order=Order.BONE_AGE))[-1] == ids[0]
 

@@ -9,7 +9,7 @@ import pytest
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
-from di_desktop.workflow.studies.editing import lines, load, search, source_of
+from di_desktop.workflow.studies.editing import load, search, source_of, worklist_rows
 from tests.records.builders import add, python
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX permissions")
@@ -88,7 +88,7 @@ def test_no_acknowledged_change_is_lost_to_a_kill(tmp_path):
         assert int(load(archive, 1).reading.findings) >= edits[-1]
         found = search(archive, Selection())
         assert set(added) - set(deleting) <= set(found)
-        assert {line.state for line in lines(archive, found)} == {State.DRAFT}
+        assert {line.state for line in worklist_rows(archive, found)} == {State.DRAFT}
         assert {len(source_of(archive, load(archive, record_id)).content) for record_id in found} == {200_000}
 
 

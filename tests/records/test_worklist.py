@@ -7,7 +7,7 @@ from di_desktop.clinical.verdict import Category
 from di_desktop.domain.patient import Sex
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
-from di_desktop.workflow.studies.editing import confirmed_worksheets, delete, lines, load, save, search
+from di_desktop.workflow.studies.editing import confirmed_worksheets, delete, load, save, search, worklist_rows
 from tests.records.builders import add
 from tests.reports.readings import reading, unscored
 
@@ -64,19 +64,21 @@ def test_filter_and_sort_with_the_unknown_last(three, selection, found):
 
 def test_a_page_keeps_its_order_and_drops_the_deleted(three):
     delete(three, [2])
-    waiting, delayed = lines(three, [3, 2, 1])
+    waiting, delayed = worklist_rows(three, [3, 2, 1])
     assert (waiting.state, waiting.final) == (State.WAITING, None)
     assert (delayed.final.months, delayed.calendar_age.months, delayed.verdict.category) == (80, 120, Category.DELAYED)
 
 
 def test_a_page_may_ask_for_more_records_than_sqlite_takes_parameters(three):
-    assert [line.id for line in lines(three, range(300_000, 0, -1))] == [3, 2, 1]
+    assert [line.id for line in worklist_rows(three, range(300_000, 0, -1))] == [3, 2, 1]
 
 
 def test_no_age_is_listed_while_it_is_out_of_date(three):
     before = load(three, 1).reading
     save(three, 1, before, replace(before, placement=replace(before.placement, excluded=frozenset(["dip2"]))))
-    assert [(line.state, line.final, line.verdict) for line in lines(three, [1])] == [(State.WAITING, None, None)]
+    assert [(line.state, line.final, line.verdict) for line in worklist_rows(three, [1])] == [
+        (State.WAITING, None, None)
+    ]
 
 
 def test_only_whole_worksheets_count_as_confirmed(archive):

@@ -14,7 +14,7 @@ from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record, State
 from di_desktop.records.worklist import Order, Selection
-from di_desktop.workflow.studies.editing import delete, lines, search
+from di_desktop.workflow.studies.editing import delete, search, worklist_rows
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.scoring import ScoringQueue
 from di_desktop.workflow.studies.storing import put
@@ -52,10 +52,10 @@ if __name__ == "__main__":
             **{f"sort by {order}": lambda order=order: search(archive, Selection(order=order)) for order in Order},
             "search a name": lambda: search(archive, Selection("mar")),
             "search, filter, sort all": lambda: search(archive, filtered),
-            "a page of 100 lines": lambda: lines(archive, random.sample(range(1, COUNT), 100)),
+            "a page of 100 lines": lambda: worklist_rows(archive, random.sample(range(1, COUNT), 100)),
             "save an edit": lambda: edit(archive, 7, findings=os.urandom(8).hex()),
             "earlier records": lambda: follow_up(archive, 7),
-            "next to score": ScoringQueue(archive).next_study,
+            "next to score": ScoringQueue(archive).next_record,
             "delete a record": lambda: delete(archive, [random.randrange(8, COUNT)]),
         }
         for name, action in actions.items():

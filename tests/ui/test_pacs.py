@@ -193,7 +193,7 @@ def test_a_reader_who_corrected_the_name_is_told_before_anything_is_sent(start, 
     reader.command("sign")
     assert ("(Test Hand · typo)" in reader.dialog().warning.text(), reader.dialog().send.isChecked()) == (True, False)
     reader.fill_in(signer="Dr Rao")
-    assert (reader.editor.case.parcels, reader.footer.endswith("Not sent to the PACS")) == ((), True)
+    assert (reader.editor.case.outbox_items, reader.footer.endswith("Not sent to the PACS")) == ((), True)
     reader.command("send")
     assert "(Test Hand · typo)" in reader.dialog().text()
     reader.click_button("Send")

@@ -9,7 +9,7 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.chn_fits.files import site_fits_path, write_fits
 from di_desktop.domain.assessment import Location
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.studies.editing import lines, load, save
+from di_desktop.workflow.studies.editing import load, save, worklist_rows
 from di_desktop.workflow.studies.importing import import_received
 from di_desktop.workflow.studies.scoring import ScoringQueue
 from di_desktop.workflow.studies.signing import sign
@@ -39,7 +39,7 @@ class Networks:
 def score_all(archive, networks=None, queue=None):
     """Scores every waiting record, and returns their ids in that order."""
     queue, networks, order = queue or ScoringQueue(archive), networks or Networks(), []
-    while (record_id := queue.next_study()) is not None:
+    while (record_id := queue.next_record()) is not None:
         queue.score(record_id, networks)
         order.append(record_id)
         assert len(order) < 50
@@ -52,7 +52,7 @@ def draft(archive, stored=None, **changes):
 
 def arrive(archive, exposure, **tags):
     """Imports an image, whose pixels are those of any other with the same `exposure`."""
-    return import_received(archive, dicom_bytes(gradient(top=4095 - exposure), **tags)).study
+    return import_received(archive, dicom_bytes(gradient(top=4095 - exposure), **tags)).record_id
 
 
 def edit(archive, record_id, **changes):
@@ -70,7 +70,7 @@ def signed(archive, record_id, settings=None, **answers):
 
 
 def state(archive, record_id):
-    return lines(archive, [record_id])[0].state
+    return worklist_rows(archive, [record_id])[0].state
 
 
 def pdf_text(content):

@@ -11,7 +11,7 @@ from di_desktop.workflow.studies.filing import choose_owner
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.importing import import_received
-from di_desktop.workflow.studies.sending import parcels, send, to_remove
+from di_desktop.workflow.studies.sending import outbox_items, send, to_remove
 from di_desktop.workflow.studies.signing import history
 from tests.imaging.builders import dicom_bytes
 from tests.workflow.day import arrive, correct, score_all, signed
@@ -67,13 +67,13 @@ def test_what_was_sent_of_a_misfiled_image_is_listed_for_removal(archive):
     score_all(archive)
     signed(archive, first)
     send(archive, first, Settings())
-    tried = parcels(archive, first)[0]
+    tried = outbox_items(archive, first)[0]
     archive.write(lambda store: store.outbox.claim(tried, 0))
     copy = arrive(archive, 1, **OTHER_CHILD)
     score_all(archive)
     for owner, listed in ((copy, [tried.uid]), (first, [])):
         choose_owner(archive, owner)
-        assert [parcel.uid for parcel in to_remove(archive)] == listed
+        assert [item.uid for item in to_remove(archive)] == listed
 
 
 def test_an_answer_lapses_with_the_patient_that_it_was_about(archive):

@@ -20,7 +20,7 @@ LAST_YEAR, YEAR_BEFORE = date(2025, 3, 14), date(2024, 3, 14)
 def found(archive, record_id):
     """Linked, and to ask about."""
     known = follow_up(archive, record_id)
-    return [earlier.line.id for earlier in known.earlier], [line.id for line in known.doubtful]
+    return [earlier.row.id for earlier in known.earlier], [line.id for line in known.doubtful]
 
 
 def months(archive, record_id):
@@ -51,7 +51,7 @@ def test_studies_are_linked_only_where_all_agrees(archive, both, other, expected
     assert found(archive, add(archive, **both)) == expected
 
 
-def test_an_answer_holds_for_the_childs_next_study(archive):
+def test_an_answer_holds_for_the_childs_next_record(archive):
     same, stranger = (add(archive, exposure_date=YEAR_BEFORE, id=each) for each in ("OLD", "OTHER"))
     second = add(archive, exposure_date=LAST_YEAR)
     link(archive, second, same, True)
@@ -60,7 +60,7 @@ def test_an_answer_holds_for_the_childs_next_study(archive):
     assert found(archive, add(archive)) == ([same, second], [])
 
 
-def test_a_no_undoes_an_automatic_link_and_the_next_study_asks(archive):
+def test_a_no_undoes_an_automatic_link_and_the_next_record_asks(archive):
     first, second = add(archive, exposure_date=YEAR_BEFORE), add(archive, exposure_date=LAST_YEAR)
     link(archive, second, first, False)
     assert (found(archive, second), [line.id for line in follow_up(archive, second).denied]) == (([], []), [first])

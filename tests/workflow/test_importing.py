@@ -57,7 +57,7 @@ def test_an_image_is_the_same_whoever_wrote_its_file(archive):
 def test_a_wrong_length_of_the_meta_group_merges_no_images(archive, length):
     files = [dicom_bytes(PatientID=each) for each in ("P1", "P2")]
     bent = [content[:140] + length.to_bytes(4, "little") + content[144:] for content in files]
-    assert [import_received(archive, content).study for content in bent] == [1, 2]
+    assert [import_received(archive, content).record_id for content in bent] == [1, 2]
 
 
 def test_cancelling_keeps_what_has_arrived(archive, disc):
@@ -84,7 +84,7 @@ def test_an_archive_that_takes_no_more_ends_the_import_with_the_cause(archive, d
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names")
 def test_a_file_name_need_not_be_unicode(archive, tmp_path):
     path = write(tmp_path / os.fsdecode(b"\xca\xd6\xff.dcm"), dicom_bytes())
-    assert load(archive, import_paths(archive, [path]).arrivals[0].study).file_name.endswith("?.dcm")
+    assert load(archive, import_paths(archive, [path]).arrivals[0].record_id).file_name.endswith("?.dcm")
 
 
 def test_only_radiographs_are_received(archive):
@@ -149,7 +149,10 @@ def test_no_arrival_removes_an_image_or_the_readers_answers(archive):
 @pytest.mark.parametrize("sources", [None, [item(ReferencedSOPInstanceUID="1.9")]])
 def test_a_secondary_capture_is_no_twin(archive, order, sources):
     capture = dicom_bytes(**UIDS, SOPClassUID=uid.SecondaryCaptureImageStorage, SourceImageSequence=sources)
-    assert [import_received(archive, each).study for each in (raw(SOPInstanceUID="1.9"), capture)[::order]] == [1, 2]
+    assert [import_received(archive, each).record_id for each in (raw(SOPInstanceUID="1.9"), capture)[::order]] == [
+        1,
+        2,
+    ]
 
 
 @pytest.mark.parametrize("declared", ["ISO_IR 100", "ISO_IR 192"])

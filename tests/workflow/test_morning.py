@@ -31,5 +31,5 @@ def test_a_morning_with_the_real_networks(archive, analyser, tmp_path):
     with closing(Archive(archive.folder)) as restarted:
         assert load(restarted, current) == record
         assert history(restarted, current)[0].reading.assessment.placement.moved == {"dip5"}
-        assert [record_id.line.id for record_id in follow_up(restarted, current).earlier] == [earlier]
+        assert [each.row.id for each in follow_up(restarted, current).earlier] == [earlier]
         assert "2024-01-15" in pdf_text(document_of(restarted, current, Settings()).pdf)

@@ -39,7 +39,7 @@ def test_a_report_reaches_a_pacs_that_was_down_when_it_was_signed(archive, analy
 
     orthanc.kill()
     send_due(archive, pacs)
-    assert [bool(parcel.outcome) for parcel in unsent(archive)] == [True] * 3
+    assert [bool(item.outcome) for item in unsent(archive)] == [True] * 3
     orthanc.start()
     send_due(archive, pacs, clock=lambda: time.time() + 60)
     stored = [parsed(content) for content in orthanc.files(study_uid)]

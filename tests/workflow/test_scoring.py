@@ -20,7 +20,7 @@ MOVED = placement().with_centre("dip3", Point(1.0, 2.0))
 
 
 def arrive(archive, *pixels, **tags):
-    return import_received(archive, dicom_bytes(*pixels, **tags)).study
+    return import_received(archive, dicom_bytes(*pixels, **tags)).record_id
 
 
 def opened(archive, record_id):
@@ -30,7 +30,7 @@ def opened(archive, record_id):
 def test_studies_are_scored_as_they_came_and_the_one_on_screen_is_left_to_the_window(archive):
     for _ in range(4):
         arrive(archive)
-    assert ScoringQueue(archive).next_study(on_screen=1) == 2
+    assert ScoringQueue(archive).next_record(on_screen=1) == 2
     assert score_all(archive) == [1, 2, 3, 4]
     assert state(archive, 1) is State.DRAFT
 
@@ -45,7 +45,7 @@ def test_a_missing_sex_waits_for_its_answer(archive):
 
 
 def test_a_file_that_cannot_be_decoded_is_refused_with_the_cause(archive):
-    record_id = import_received(archive, dicom_bytes()[:-1000]).study
+    record_id = import_received(archive, dicom_bytes()[:-1000]).record_id
     score_all(archive)
     assert state(archive, record_id) is State.REFUSED
     assert "cut short" in str(load(archive, record_id).reading.refusal)

@@ -12,14 +12,14 @@ from di_desktop.domain.patient import Study
 from di_desktop.pacs.connect import connect
 from di_desktop.records import outbox
 from di_desktop.records.archive import Archive
-from di_desktop.records.outbox import ParcelState
+from di_desktop.records.outbox import OutboxState
 from di_desktop.records.queries.outbox import Outbox
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.sending import (
     KIND_NAMES,
     mark_removed,
-    parcels,
+    outbox_items,
     retry,
     send,
     send_due,
@@ -64,7 +64,7 @@ def record_id(archive, server):
 
 
 def states(archive, record_id):
-    return [parcel.state for parcel in parcels(archive, record_id)]
+    return [item.state for item in outbox_items(archive, record_id)]
 
 
 def test_signed_objects_outlive_a_restart_and_go_once(archive, server, record_id):
@@ -74,7 +74,7 @@ def test_signed_objects_outlive_a_restart_and_go_once(archive, server, record_id
         assert [server.take(restarted), server.take(restarted, later=9999)] == [3, 0]
     send(archive, record_id, server.settings)
     assert (server.take(archive), unsent(archive)) == (0, [])
-    assert [(parcel.uid, parcel.kind) for parcel in parcels(archive, record_id)] == [
+    assert [(item.uid, item.kind) for item in outbox_items(archive, record_id)] == [
         (dataset.SOPInstanceUID, kind) for dataset, kind in zip(server.stored, KIND_NAMES, strict=True)
     ]
 
@@ -85,20 +85,20 @@ def test_a_busy_pacs_is_tried_ever_more_rarely(archive, server, record_id):
     assert "A700" in str(unsent(archive)[0].outcome)
     server.status = lambda dataset: 0
     assert server.take(archive, later=-86400) == 3  # the clock was set back
-    assert states(archive, record_id) == [ParcelState.SENT] * 3
+    assert states(archive, record_id) == [OutboxState.SENT] * 3
 
 
 def test_a_rejected_object_waits_for_the_reader_while_the_others_arrive(archive, server, record_id):
     server.status = lambda dataset: CANNOT_UNDERSTAND * (dataset.SOPClassUID == ComprehensiveSRStorage)
     assert [server.take(archive), server.take(archive, later=9999)] == [3, 0]
-    assert states(archive, record_id) == [ParcelState.HELD, ParcelState.SENT, ParcelState.SENT]
+    assert states(archive, record_id) == [OutboxState.HELD, OutboxState.SENT, OutboxState.SENT]
     server.status = lambda dataset: 0
     send(archive, record_id, server.settings)
     assert (server.take(archive), len(server.stored)) == (1, 3)
 
 
 def test_what_a_dead_window_was_sending_goes_later(archive, server, record_id):
-    first = parcels(archive, record_id)[0]
+    first = outbox_items(archive, record_id)[0]
     assert archive.write(lambda store: store.outbox.claim(first, time.time()))
     assert archive.write(lambda store: store.outbox.claim(first, time.time())) is None
     assert [server.take(archive), server.take(archive, later=outbox.CLAIM_SECONDS + 1)] == [2, 1]
@@ -114,8 +114,8 @@ def test_an_amendment_cites_its_predecessor_and_withdrawal_lists_what_was_sent(a
     cited = server.stored[3].PredecessorDocumentsSequence[0].ReferencedSeriesSequence[0].ReferencedSOPSequence[0]
     assert cited.ReferencedSOPInstanceUID == server.stored[0].SOPInstanceUID
     to_remove = withdraw(archive, record_id, "Dr Rao", "Wrong patient")
-    assert [parcel.uid for parcel in to_remove] == [dataset.SOPInstanceUID for dataset in server.stored]
-    assert states(archive, record_id) == [ParcelState.SENT] * 6 + [ParcelState.CANCELLED] * 3
+    assert [item.uid for item in to_remove] == [dataset.SOPInstanceUID for dataset in server.stored]
+    assert states(archive, record_id) == [OutboxState.SENT] * 6 + [OutboxState.CANCELLED] * 3
     with pytest.raises(ProductError, match="withdrawn"):
         send(archive, record_id, server.settings)
     assert server.take(archive, later=9999) == 0
@@ -125,7 +125,7 @@ def test_a_report_withdrawn_on_its_way_is_listed_for_removal(archive, server, re
     listed = []
     server.status = lambda dataset: listed.append(withdraw(archive, record_id, "Dr Rao", "Wrong patient")) or 0
     server.take(archive)
-    assert (len(listed[0]), states(archive, record_id)) == (3, [ParcelState.SENT] * 3)
+    assert (len(listed[0]), states(archive, record_id)) == (3, [OutboxState.SENT] * 3)
 
 
 def test_a_report_without_a_pacs_or_a_study_to_join_goes_only_on_request(archive, server):
@@ -146,7 +146,7 @@ def test_a_superseded_version_is_never_sent(archive, server, record_id, change):
     signed(archive, record_id, server.settings)
     retry(archive, [record_id])
     server.take(archive, later=9999)
-    sent = [parcel.version for parcel in parcels(archive, record_id) if parcel.state is ParcelState.SENT]
+    sent = [item.version for item in outbox_items(archive, record_id) if item.state is OutboxState.SENT]
     assert (sent, len(server.stored), to_remove(archive)) == (([], 0, []) if change else ([2] * 3, 3, []))
 
 
@@ -155,7 +155,7 @@ def test_nothing_goes_while_an_open_amendment_corrects_the_patient(archive, serv
     correct(archive, record_id, id="OTHER")
     with pytest.raises(ProductError, match="amendment"):
         send(archive, record_id, server.settings, despite_correction=True)
-    assert (server.take(archive), states(archive, record_id)) == (0, [ParcelState.HELD] * 3)
+    assert (server.take(archive), states(archive, record_id)) == (0, [OutboxState.HELD] * 3)
     retry(archive, [record_id])
     assert server.take(archive) == 0
     discard_amendment(archive, record_id)
@@ -169,7 +169,7 @@ def test_what_was_sent_under_a_patient_since_corrected_is_listed_until_it_is_rem
         amend(archive, record_id, "Corrected")
         correct(archive, record_id, **change)
         signed(archive, record_id, server.settings)
-        assert [parcel.uid for parcel in to_remove(archive)] == [each.SOPInstanceUID for each in server.stored][:count]
+        assert [item.uid for item in to_remove(archive)] == [each.SOPInstanceUID for each in server.stored][:count]
     mark_removed(archive, to_remove(archive))
     assert (withdraw(archive, record_id, "Dr Rao", "Wrong patient"), to_remove(archive)) == ([], [])
 
@@ -198,5 +198,5 @@ def test_what_an_older_release_left_in_the_outbox_is_put_right(archive, server, 
             signed(archive, each, server.settings)
     copy_into_format(archive, 2, tmp_path)
     with closing(Archive(tmp_path)) as migrated:
-        assert (server.take(migrated), states(migrated, queued)) == (3, [ParcelState.CANCELLED] * 3)
-        assert [parcel.study for parcel in to_remove(migrated)] == [corrected] * 3 + [withdrawn] * 3
+        assert (server.take(migrated), states(migrated, queued)) == (3, [OutboxState.CANCELLED] * 3)
+        assert [item.record_id for item in to_remove(migrated)] == [corrected] * 3 + [withdrawn] * 3

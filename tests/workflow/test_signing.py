@@ -14,7 +14,7 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.exports.from_archive import export_csv, export_dicom, export_pdfs
 from di_desktop.workflow.studies.case import case_of
-from di_desktop.workflow.studies.editing import ConflictError, LockedError, delete, lines, load, save
+from di_desktop.workflow.studies.editing import ConflictError, LockedError, delete, load, save, worklist_rows
 from di_desktop.workflow.studies.plausibility import doubts
 from di_desktop.workflow.studies.scoring import rescore
 from di_desktop.workflow.studies.signing import amend, discard_amendment, history, obstacle, sign, withdraw
@@ -174,7 +174,7 @@ def test_an_earlier_result_that_the_reader_did_not_see_is_not_signed(archive):
 
 
 def test_no_deed_is_done_to_what_another_window_has_changed(archive):
-    as_draft = lines(archive, [record_id := draft(archive)])
+    as_draft = worklist_rows(archive, [record_id := draft(archive)])
     first = signed(archive, record_id)
     with pytest.raises(ProductError, match="Nothing was deleted"):
         delete(archive, [record_id], as_draft)

@@ -17,7 +17,7 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.exports.from_archive import export_csv
 from di_desktop.workflow.studies.case import case_of
-from di_desktop.workflow.studies.editing import lines, load
+from di_desktop.workflow.studies.editing import load, worklist_rows
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.plausibility import doubts
 from di_desktop.workflow.studies.signing import amend, discard_amendment, history, obstacle
@@ -40,7 +40,7 @@ def test_an_excluded_roi_is_not_held_against_the_rest():
 
 def test_a_withheld_age_is_not_listed_exported_or_signed_but_the_readers_own_is(archive, tmp_path):
     record_id = draft(archive, off_joints(reading(), 17))
-    assert lines(archive, [record_id])[0].final is None
+    assert worklist_rows(archive, [record_id])[0].final is None
     for deed in (lambda: signed(archive, record_id), lambda: document_of(archive, record_id, Settings())):
         with pytest.raises(ProductError, match="off their joints"):
             deed()
@@ -137,4 +137,4 @@ def test_stray_rois_are_not_cited_whatever_the_worklist_says(archive):
     record_id, later = draft(archive, off_joints(reading(), 17)), draft(archive, exposure_date=date(2026, 6, 1))
     record = load(archive, record_id)
     archive.write(lambda store: store.records.put(record, State.DRAFT))
-    assert [(each.line.id, each.result) for each in follow_up(archive, later).earlier] == [(record_id, None)]
+    assert [(each.row.id, each.result) for each in follow_up(archive, later).earlier] == [(record_id, None)]

@@ -1,6 +1,7 @@
 """CHN (TY/T 001-1992). The stages' descriptions are reminders: the printed standard holds the definitions."""
 
 from di_desktop.clinical.standards.staging import DicomCode, StagingStandard, stepped_years
+from di_desktop.clinical.tables import cells
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.standards import Standard
 
@@ -77,11 +78,17 @@ def _describe(bone: str, stage: int) -> Message:
     return (_LOOKS.get(bone) or _LOOKS[bone.rstrip("_35")])[stage]
 
 
+def _from_finest(bone: str) -> tuple[int, ...]:
+    return tuple(map(int, cells("rus_chn_to_chn_stage", "chn_stage", bone=bone)))
+
+
 CHN = StagingStandard(
     Standard("chn"),
     "CHN",
+    "chn_scores",
     stepped_years,
     _describe,
+    _from_finest,
     total_code=DicomCode("93189-9", "LN", "XR Wrist and Hand Total skeletal maturity score"),
     has_fits=True,
 )

@@ -2,7 +2,7 @@
 
 from di_desktop.clinical.standards.chn import AS_WIDE, CHN, EARLY, FUSED, FUSING, HALF
 from di_desktop.clinical.standards.staging import StagingStandard, interpolated_years
-from di_desktop.clinical.tables import cells, column
+from di_desktop.clinical.tables import cells
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.standards import Standard
 
@@ -18,14 +18,22 @@ _ULNA = (
 )
 
 
-def chn_stage_of(bone: str, stage: int) -> int:
-    return int(column("rus_chn_to_chn_stage", "chn_stage", bone=bone)[stage])
+def _from_finest(bone: str) -> tuple[int, ...]:
+    return tuple(range(len(cells("rus_chn_scores", "stage", sex="male", bone=bone))))
 
 
 def _describe(bone: str, stage: int) -> Message:
-    look = _ULNA[stage] if bone == "ulna" else CHN.describe(bone, chn_stage_of(bone, stage))
+    look = _ULNA[stage] if bone == "ulna" else CHN.describe(bone, CHN.from_finest(bone)[stage])
     letter = cells("rus_chn_scores", "tw3_stage", sex="male", bone=bone)[stage]
     return msg("Within TW3 stage {letter}. Roughly: {look}", letter=letter, look=look)
 
 
-RUS_CHN = StagingStandard(Standard("rus_chn"), "RUS-CHN", interpolated_years, _describe, label_column="stage_label")
+RUS_CHN = StagingStandard(
+    Standard("rus_chn"),
+    "RUS-CHN",
+    "rus_chn_scores",
+    interpolated_years,
+    _describe,
+    _from_finest,
+    label_column="stage_label",
+)

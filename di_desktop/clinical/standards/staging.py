@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from di_desktop.clinical.tables import Column, cells, column
+from di_desktop.clinical.tables import Column, cells, column, interpolate
 from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Standard
@@ -20,9 +20,9 @@ class DicomCode(NamedTuple):
     meaning: str
 
 
-def interpolated_years(table: str, sex: Sex, total: int) -> float:
+def interpolated_years(table: str, sex: Sex, total: int) -> float | None:
     """Reads an age table whose rows are points, with the columns `sex`, `score` and `bone_age_years`."""
-    return float(np.interp(total, column(table, "score", sex=sex), column(table, "bone_age_years", sex=sex)))
+    return interpolate(total, column(table, "score", sex=sex), column(table, "bone_age_years", sex=sex))
 
 
 def stepped_years(table: str, sex: Sex, total: int) -> float:
@@ -32,18 +32,22 @@ def stepped_years(table: str, sex: Sex, total: int) -> float:
 
 @dataclass(frozen=True)
 class StagingStandard:
-    """Its tables are `KEY_scores` and `KEY_age`. The first has the columns `sex`, `bone`, `stage` and `score`."""
+    """Its age table is `KEY_age`."""
 
     key: Standard
     """Names it in the archive and in JSON, so it never changes."""
     name: str
     """Printed in every language, and its code in the structured report."""
-    years: Callable[[str, Sex, int], float]
-    """Reads its age table."""
+    scores: str
+    """The table of its scores, with the columns `sex`, `bone`, `stage` and `score`."""
+    years: Callable[[str, Sex, int], float | None]
+    """Reads its age table, and gives None for a total that is not in it."""
     describe: Callable[[str, int], Message]
     """Says what a bone looks like at a stage."""
+    from_finest: Callable[[str], tuple[int, ...]]
+    """For a bone that the finest standard has too, gives the stage in which each of that one's stages falls."""
     label_column: str = "stage"
-    """The column of `KEY_scores` that has each stage as the standard prints it."""
+    """The column of `scores` that has each stage as the standard prints it."""
     total_code: DicomCode | None = None
     """A public code for its total, where there is one."""
     has_fits: bool = False
@@ -52,14 +56,15 @@ class StagingStandard:
     @property
     def bones(self) -> tuple[str, ...]:
         """Its bones, in its own order."""
-        return tuple(dict.fromkeys(cells(f"{self.key}_scores", "bone")))
+        return tuple(dict.fromkeys(cells(self.scores, "bone")))
 
     def stage_scores(self, sex: Sex, bone: str) -> Column:
         """A bone's scores, indexed by stage from 0."""
-        return column(f"{self.key}_scores", "score", sex=sex, bone=bone)
+        return column(self.scores, "score", sex=sex, bone=bone)
 
     def stage_labels(self, bone: str) -> tuple[str, ...]:
-        return cells(f"{self.key}_scores", self.label_column, sex="male", bone=bone)
+        return cells(self.scores, self.label_column, sex="male", bone=bone)
 
-    def age_months(self, sex: Sex, total: int) -> float:
-        return round(12 * self.years(f"{self.key}_age", sex, total), 1)
+    def age_months(self, sex: Sex, total: int) -> float | None:
+        years = self.years(f"{self.key}_age", sex, total)
+        return None if years is None else round(12 * years, 1)

@@ -7,12 +7,18 @@ import numpy as np
 
 from di_desktop.clinical.chn_fits.estimates import estimates
 from di_desktop.clinical.joints import brought_into_line, disagreeing
+from di_desktop.clinical.standards.proposals import median_stage
 from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.staging import FULL_TOTAL, StagingStandard
 from di_desktop.domain.anatomy import ROI_OF_BONE, ROIS, Roi
+from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.reading import Reading
+from di_desktop.domain.staging import StageProposal
 from di_desktop.domain.standards import Standard
 
 STRAY_MONTHS = 12
+DOUBTFUL_BELOW = 0.45
+LEAST_ODDS = 1e-4
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,22 @@ class BoneRow:
     """From its ROI's fit; CHN only."""
     confirmed_stage: int | None
     is_excluded: bool
+    odds: tuple[float, ...] = ()
+    """The probability of each stage; empty where none is proposed, and for a bone that has an estimate."""
+    is_roi_suspect: bool = False
+    """Its ROI is off its joint, or scored far from the rest."""
+
+    @property
+    def proposed_stage(self) -> int | None:
+        """The automatic stage: the median of the odds, or the one nearest the estimate."""
+        return median_stage(self.odds) if self.odds else self.nearest_stage
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it has an automatic stage that the reader should look at first."""
+        if self.confirmed_stage is not None or self.is_excluded or self.proposed_stage is None:
+            return False
+        return self.is_roi_suspect or bool(self.odds and self.odds[self.proposed_stage] < DOUBTFUL_BELOW)
 
     @property
     def nearest_stage(self) -> int | None:
@@ -36,14 +58,16 @@ class BoneRow:
 
     @property
     def stage(self) -> int | None:
-        return self.nearest_stage if self.confirmed_stage is None else self.confirmed_stage
+        return self.proposed_stage if self.confirmed_stage is None else self.confirmed_stage
 
     @property
     def score(self) -> float | None:
         """What counts towards the total."""
         if self.is_excluded or not self.stage_scores:
             return None
-        return self.estimate if self.confirmed_stage is None else self.stage_scores[self.confirmed_stage]
+        if self.confirmed_stage is None and not self.odds:
+            return self.estimate
+        return None if self.stage is None else self.stage_scores[self.stage]
 
 
 @dataclass(frozen=True)
@@ -53,8 +77,11 @@ class Worksheet:
     total: int | None
     """None while a bone is excluded or has no score, or an ROI strays."""
     age_months: float | None
+    """None without a total, and for one below the standard's table."""
     strays: tuple[Roi, ...] = ()
     """The ROIs far from the rest whose estimates would move the age by over a year. With any, there is no total."""
+    interval_months: tuple[float, float] | None = None
+    """The 90% interval of an age that rests on any automatic stage."""
 
     @property
     def confirmed_count(self) -> int:
@@ -63,13 +90,13 @@ class Worksheet:
     @property
     def can_be_final(self) -> bool:
         """Until then its age is only an estimate."""
-        return self.total is not None and self.confirmed_count == len(self.rows)
+        return self.age_months is not None and self.confirmed_count == len(self.rows)
 
 
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:
     sheet = _summed(reading, standard)
     strays = _strays(reading, sheet)
-    return replace(sheet, total=None, age_months=None, strays=strays) if strays else sheet
+    return replace(sheet, total=None, age_months=None, interval_months=None, strays=strays) if strays else sheet
 
 
 def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
@@ -89,7 +116,9 @@ def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
 
 def _summed(reading: Reading, standard: Standard) -> Worksheet:
     sex, staging, confirmed = reading.sex, STAGING[standard], reading.stages.get(standard, {})
-    fitted = estimates(reading.current_assessment, reading.fits) if staging.has_fits else {}
+    assessment = reading.current_assessment
+    fitted = estimates(assessment, reading.fits) if staging.has_fits else {}
+    proposal, suspect = assessment.proposal if assessment else None, _suspect(assessment) if assessment else set()
     excluded = reading.placement.excluded if reading.placement else frozenset()
     rows = tuple(
         BoneRow(
@@ -100,6 +129,8 @@ def _summed(reading: Reading, standard: Standard) -> Worksheet:
             fitted.get(bone),
             confirmed.get(bone),
             ROI_OF_BONE[bone].name in excluded,
+            _odds(reading, proposal, staging, bone) if proposal and not staging.has_fits else (),
+            ROI_OF_BONE[bone].name in suspect,
         )
         for bone in staging.bones
     )
@@ -107,4 +138,28 @@ def _summed(reading: Reading, standard: Standard) -> Worksheet:
     if sex is None or len(scores) < len(rows):
         return Worksheet(standard, rows, None, None)
     total = round(fsum(scores))
-    return Worksheet(standard, rows, total, staging.age_months(sex, total))
+    sheet = Worksheet(standard, rows, total, months := staging.age_months(sex, total))
+    if months is None or sheet.can_be_final or not (proposal and (half_width := proposal.half_widths.get(standard))):
+        return sheet
+    oldest = staging.age_months(sex, FULL_TOTAL) or months
+    return replace(
+        sheet, interval_months=(round(max(months - half_width, 0), 1), round(min(months + half_width, oldest), 1))
+    )
+
+
+def _suspect(assessment: Assessment) -> set[str]:
+    off_joint = {roi.name for roi, score in zip(ROIS, assessment.scores, strict=True) if score.is_off_joint}
+    return off_joint | disagreeing(assessment)
+
+
+def _odds(reading: Reading, proposal: StageProposal, staging: StagingStandard, bone: str) -> tuple[float, ...]:
+    """Gives the odds of this standard's stages, within what the reader has confirmed in the others."""
+    if bone not in proposal.odds:
+        return ()
+    odds = np.array(proposal.odds[bone]) + LEAST_ODDS
+    if bone not in reading.stages.get(staging.key, {}):
+        for key, stages in reading.stages.items():
+            if bone in stages:
+                odds *= np.where(np.equal(STAGING[key].from_finest(bone), stages[bone]), 1, LEAST_ODDS**2)
+    summed = np.bincount(staging.from_finest(bone), odds, len(staging.stage_labels(bone)))
+    return tuple((summed / summed.sum()).tolist())

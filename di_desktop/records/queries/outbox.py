@@ -11,7 +11,7 @@ from di_desktop.records.outbox import (
     FIRST_DELAY_SECONDS,
     LONGEST_DELAY_SECONDS,
     OutboxItem,
-    ParcelState,
+    OutboxState,
     Removal,
 )
 from di_desktop.records.queries.parts import RECORD_ID, Queries
@@ -20,8 +20,8 @@ from di_desktop.records.queries.values import from_json, to_json
 
 _RECENT_COUNT = 150
 
-_IS_QUEUED = outbox.c.state == ParcelState.QUEUED
-_IS_UNSENT = outbox.c.state.in_([ParcelState.QUEUED, ParcelState.HELD])
+_IS_QUEUED = outbox.c.state == OutboxState.QUEUED
+_IS_UNSENT = outbox.c.state.in_([OutboxState.QUEUED, OutboxState.HELD])
 _IDS = select(outbox.c.id).correlate(None)
 _IS_TO_REMOVE = outbox.c.id.in_(select(removals.c.item_id).where(~removals.c.is_done).correlate(None))
 _ITEMS = (
@@ -69,25 +69,25 @@ class Outbox(Queries):
 
     def mark_sent(self, item: OutboxItem) -> None:
         """Marks an item as sent, even if it was cancelled on the way, because the PACS has it."""
-        self._update(outbox.c.id == item.id, state=ParcelState.SENT, outcome=None, content=None)
+        self._update(outbox.c.id == item.id, state=OutboxState.SENT, outcome=None, content=None)
 
     def mark_failed(self, item: OutboxItem, cause: Message, now: float, is_lasting: bool) -> None:
         """Holds an item after a lasting failure. After any other, it is due again in twice the last delay."""
         delay = min(FIRST_DELAY_SECONDS * 2 ** min(item.attempts, 20), LONGEST_DELAY_SECONDS)
-        state = ParcelState.HELD if is_lasting else ParcelState.QUEUED
+        state = OutboxState.HELD if is_lasting else OutboxState.QUEUED
         self._update(outbox.c.id == item.id, _IS_QUEUED, state=state, outcome=to_json(cause), due=now + delay)
 
     def retry(self, record_id: int) -> None:
-        self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=ParcelState.QUEUED, due=0)
+        self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=OutboxState.QUEUED, due=0)
 
     def hold(self, record_id: int, cause: Message) -> None:
-        self._update(outbox.c.record_id == record_id, _IS_QUEUED, state=ParcelState.HELD, outcome=to_json(cause))
+        self._update(outbox.c.record_id == record_id, _IS_QUEUED, state=OutboxState.HELD, outcome=to_json(cause))
 
     def hold_all(self, cause: Message) -> None:
-        self._update(_IS_QUEUED, state=ParcelState.HELD, outcome=to_json(cause))
+        self._update(_IS_QUEUED, state=OutboxState.HELD, outcome=to_json(cause))
 
     def cancel(self, record_id: int) -> None:
-        self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=ParcelState.CANCELLED, content=None)
+        self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=OutboxState.CANCELLED, content=None)
 
     def list_for_removal(self, record_id: int, versions: Collection[int]) -> None:
         """Lists the tried items of these versions, and no others of the record. Those that were removed stay so."""
@@ -110,7 +110,7 @@ class Outbox(Queries):
 
 
 def _item(row: Row[Any]) -> OutboxItem:
-    state, outcome = ParcelState(row.state), row.outcome and from_json(row.outcome, Message)
+    state, outcome = OutboxState(row.state), row.outcome and from_json(row.outcome, Message)
     removal = None if row.is_done is None else Removal.DONE if row.is_done else Removal.DUE
     return OutboxItem(
         row.id, row.record_id, row.version, row.kind, row.uid, state, row.attempts, row.due, outcome, removal

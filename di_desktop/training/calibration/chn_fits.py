@@ -10,7 +10,7 @@ from di_desktop.clinical.chn_fits import scale
 from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits, write_fits
 from di_desktop.clinical.chn_fits.fitting import GradedHand, fit_lines
 from di_desktop.clinical.standards.chn import CHN
-from di_desktop.clinical.standards.rus_chn import RUS_CHN, chn_stage_of
+from di_desktop.clinical.standards.rus_chn import RUS_CHN
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.fits import Fits
 from di_desktop.training.data.labels import DataError, read_labels, read_table, with_images
@@ -63,5 +63,5 @@ def _chn_stages(row: dict[str, str]) -> dict[str, int]:
         standard, stage = CHN if bone in CARPUS.chn_bones else RUS_CHN, int(row[bone])
         if not 0 <= stage < len(standard.stage_labels(bone)):
             raise ValueError(f"{bone} has no {standard.name} stage {stage}")
-        stages[bone] = stage if standard is CHN else chn_stage_of(bone, stage)
+        stages[bone] = stage if standard is CHN else CHN.from_finest(bone)[stage]
     return stages

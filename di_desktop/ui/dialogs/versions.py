@@ -39,7 +39,7 @@ class VersionsDialog(Dialog):
 
     def _show(self) -> None:
         number, is_hidden = self.version.value, self._editor.is_identity_hidden
-        signed, items = self._signed[number], self._case.parcels
+        signed, items = self._signed[number], self._case.outbox_items
         report = self._case.as_signed(signed).report(anonymous=is_hidden)
         text = report_text(report, self._settings.report_language) if is_hidden else signed.text
         if wrong := due_for_removal(each for each in items if each.version == number):

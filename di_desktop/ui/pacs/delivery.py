@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from di_desktop.domain.reading import Reading
-from di_desktop.records.outbox import OutboxItem, ParcelState, Removal
+from di_desktop.records.outbox import OutboxItem, OutboxState, Removal
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Tone
 from di_desktop.ui.common.wording import dotted, name_and_id
@@ -17,10 +17,10 @@ def delivery(items: Iterable[OutboxItem], version: int) -> tuple[str, Tone]:
         return tr("Remove it from the PACS"), "danger"
     if Removal.DONE in removals:
         return tr("Removed from the PACS"), "muted"
-    if set(states) <= {ParcelState.CANCELLED}:
+    if set(states) <= {OutboxState.CANCELLED}:
         is_tried = any(item.attempts for item in own)
         return tr("Cancelled. The PACS did not confirm it.") if is_tried else tr("Not sent to the PACS"), "warning"
-    sent = states.count(ParcelState.SENT)
+    sent = states.count(OutboxState.SENT)
     text = tr("Objects in the PACS: {sent} of {count}", sent=sent, count=len(own))
     return text, "muted" if sent == len(own) else "warning"
 
@@ -35,7 +35,7 @@ def removal_list(items: Iterable[OutboxItem]) -> str:
         dotted(
             say(KIND_NAMES[each.kind]),
             tr("Version {number}", number=each.version),
-            "" if each.state is ParcelState.SENT else tr("Not confirmed, but it may have arrived"),
+            "" if each.state is OutboxState.SENT else tr("Not confirmed, but it may have arrived"),
         )
         + f"\n{each.uid}"
         for each in items

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
-from di_desktop.records.outbox import OutboxItem, ParcelState, Removal
+from di_desktop.records.outbox import OutboxItem, OutboxState, Removal
 from di_desktop.records.record import WorklistRow
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import say, tr
@@ -20,7 +20,7 @@ from di_desktop.ui.pacs.delivery import due_for_removal, filed_under
 from di_desktop.ui.state.outbox import Outbox
 from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.worker import Task
-from di_desktop.workflow.studies.editing import lines, load
+from di_desktop.workflow.studies.editing import load, worklist_rows
 from di_desktop.workflow.studies.sending import KIND_NAMES, recent
 
 _MOST_SHOWN = 1000
@@ -71,7 +71,7 @@ class OutboxDialog(Dialog):
         self._listing = listing
         for item in listing.items:
             outcome, colour = _outcome(item)
-            title, kind = title_of(listing.entries[item.study], self._is_hidden), say(KIND_NAMES[item.kind])
+            title, kind = title_of(listing.entries[item.record_id], self._is_hidden), say(KIND_NAMES[item.kind])
             cells = QTreeWidgetItem(self.table, [title, str(item.version), kind, outcome])
             cells.setForeground(_OUTCOME, QColor(colour))
         self.removed.setVisible(bool(due_for_removal(listing.items)))
@@ -84,7 +84,7 @@ class OutboxDialog(Dialog):
     def _explain(self) -> None:
         for cells in self.table.selectedItems():
             item = self._listing.items[self.table.indexOfTopLevelItem(cells)]
-            reading, is_due = self._listing.readings.get(item.study), item.removal is Removal.DUE
+            reading, is_due = self._listing.readings.get(item.record_id), item.removal is Removal.DUE
             filed = filed_under(reading) if reading and is_due and not self._is_hidden else ""
             self.detail.setText("\n".join(filter(None, (cells.text(_OUTCOME), filed, f"SOP Instance UID {item.uid}"))))
             self.removed.setEnabled(is_due)
@@ -92,10 +92,12 @@ class OutboxDialog(Dialog):
     def _mark_removed(self) -> None:
         items = self._listing.items
         one = items[self.table.currentIndex().row()]
-        self._outbox.mark_removed([each for each in items if (each.study, each.version) == (one.study, one.version)])
+        self._outbox.mark_removed(
+            [each for each in items if (each.record_id, each.version) == (one.record_id, one.version)]
+        )
 
     def _unsent_ids(self) -> set[int]:
-        return {each.study for each in self._listing.items if each.state in (ParcelState.QUEUED, ParcelState.HELD)}
+        return {each.record_id for each in self._listing.items if each.state in (OutboxState.QUEUED, OutboxState.HELD)}
 
     def _send_again(self) -> None:
         self._outbox.retry(self._unsent_ids())
@@ -103,24 +105,24 @@ class OutboxDialog(Dialog):
 
 def _read(archive: Archive) -> _Listing:
     items = recent(archive)[:_MOST_SHOWN]
-    entries, readings = {entry.id: entry for entry in lines(archive, {item.study for item in items})}, {}
-    for record_id in {item.study for item in due_for_removal(items)}:
+    entries, readings = {entry.id: entry for entry in worklist_rows(archive, {item.record_id for item in items})}, {}
+    for record_id in {item.record_id for item in due_for_removal(items)}:
         with suppress(ProductError):  # The UID is enough to find the object.
             readings[record_id] = load(archive, record_id).reading
-    return _Listing([item for item in items if item.study in entries], entries, readings)
+    return _Listing([item for item in items if item.record_id in entries], entries, readings)
 
 
 def _outcome(item: OutboxItem) -> tuple[str, str]:
     if item.removal is Removal.DUE:
-        doubt = "" if item.state is ParcelState.SENT else tr("Not confirmed, but it may have arrived")
+        doubt = "" if item.state is OutboxState.SENT else tr("Not confirmed, but it may have arrived")
         return dotted(tr("Remove it from the PACS"), doubt), theme.DANGER
     if item.removal is Removal.DONE:
         return tr("Removed from the PACS"), theme.MUTED
-    if item.state is ParcelState.SENT:
+    if item.state is OutboxState.SENT:
         return tr("Stored in the PACS"), theme.GOOD
-    if item.state is ParcelState.CANCELLED:
+    if item.state is OutboxState.CANCELLED:
         return tr("Cancelled. The PACS did not confirm it.") if item.attempts else tr("Cancelled."), theme.MUTED
-    if item.state is ParcelState.HELD:
+    if item.state is OutboxState.HELD:
         return tr("Held. {cause}", cause=item.outcome), theme.DANGER
     if item.outcome and item.due:
         when = f"{datetime.fromtimestamp(item.due):%H:%M:%S}"

@@ -79,9 +79,9 @@ class FollowUpPage(Page):
         )
         disputed = tr("Not cited: its image is also filed under another patient")
         linked = [
-            self._other_record(each.line, disputed, "warning", {})
+            self._other_record(each.row, disputed, "warning", {})
             if each.is_disputed
-            else self._other_record(each.line, tr("Linked"), "muted", {other: False})
+            else self._other_record(each.row, tr("Linked"), "muted", {other: False})
             for each in known.earlier
         ]
         denied = [self._other_record(entry, tr("Not linked"), "muted", {same: True}) for entry in known.denied]

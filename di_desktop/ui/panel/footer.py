@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from di_desktop.records.outbox import ParcelState
+from di_desktop.records.outbox import OutboxState
 from di_desktop.records.record import State
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import say, tr
@@ -69,13 +69,13 @@ class Footer(QWidget):
         signature = case.record.signature
         if signature is None:
             return "", "muted"
-        named = {item.version for item in due_for_removal(case.parcels)}
-        stored = [item.version for item in case.parcels if item.state is ParcelState.SENT and not item.removal]
+        named = {item.version for item in due_for_removal(case.outbox_items)}
+        stored = [item.version for item in case.outbox_items if item.state is OutboxState.SENT and not item.removal]
         named |= {max(stored)} if stored else set()
         is_expected = self._preferences.settings.pacs.server and not signature.withdrawal
-        if is_expected or any(item.state is not ParcelState.CANCELLED for item in case.parcels):
+        if is_expected or any(item.state is not OutboxState.CANCELLED for item in case.outbox_items):
             named.add(signature.version)
-        states = {version: delivery(case.parcels, version) for version in sorted(named, reverse=True)}
+        states = {version: delivery(case.outbox_items, version) for version in sorted(named, reverse=True)}
         if named == {signature.version} and case.record.standing_signature:
             return states[signature.version]
         tones = {tone for _, tone in states.values()}

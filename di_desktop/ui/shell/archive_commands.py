@@ -23,7 +23,7 @@ from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.exports.from_archive import export_csv, export_dicom, export_pdfs
-from di_desktop.workflow.studies.editing import lines
+from di_desktop.workflow.studies.editing import worklist_rows
 
 Chosen = Callable[[], list[int]]
 _MOST_NAMED = 8
@@ -93,7 +93,7 @@ class DeleteCommand(QObject):
 
     def _look_up(self) -> None:
         ids = self._chosen()
-        self._queries.ask(lambda archive: lines(archive, ids[:_MOST_NAMED]), partial(self._confirm, ids))
+        self._queries.ask(lambda archive: worklist_rows(archive, ids[:_MOST_NAMED]), partial(self._confirm, ids))
 
     def _confirm(self, ids: list[int], shown: list[WorklistRow]) -> None:
         named = [title_of(entry, self._editor.is_identity_hidden) for entry in shown]
@@ -101,7 +101,7 @@ class DeleteCommand(QObject):
             "Delete the selected ({count}) for good, with their images, readings, signed reports and unsent results?",
             count=len(ids),
         )
-        if {item.study for item in self._outbox.to_remove}.intersection(ids):
+        if {item.record_id for item in self._outbox.to_remove}.intersection(ids):
             text += "\n\n" + tr("The outbox will no longer list their objects that must be removed from the PACS.")
         listed = "\n".join([*named, *["…"] * (len(ids) > _MOST_NAMED)])
         confirm(self._window, f"{text}\n\n{listed}", tr("Delete"), partial(self._saving.delete, ids, shown))

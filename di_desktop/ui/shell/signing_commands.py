@@ -80,7 +80,7 @@ class SigningCommands(QObject):
     def _after_signing(self, before: Record | None) -> None:
         case = self._editor.case
         is_open = case and before and case.record.id == before.id
-        self._tell_consequences(before, due_for_removal(case.parcels) if case and is_open else [])
+        self._tell_consequences(before, due_for_removal(case.outbox_items) if case and is_open else [])
 
     def _tell_consequences(self, before: Record | None, to_remove: list[OutboxItem]) -> None:
         """Sends what is due, and tells what is now wrong: objects in the PACS, and reports that cite the old result."""

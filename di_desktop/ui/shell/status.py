@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QStatusBar, QWidget
 
 from di_desktop.domain.messages import Message
-from di_desktop.records.outbox import ParcelState
+from di_desktop.records.outbox import OutboxState
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import say, tr
@@ -72,7 +72,7 @@ class StatusBar(QStatusBar):
     def _show_pacs(self) -> None:
         outbox, port = self._outbox, self._pacs.listening_port
         self.listening.put(tr("Receiving on port {port}", port=port) if port else "")
-        held = sum(item.state is ParcelState.HELD for item in outbox.unsent)
+        held = sum(item.state is OutboxState.HELD for item in outbox.unsent)
         text = tr("Outbox: {waiting} waiting, {held} held", waiting=len(outbox.unsent) - held, held=held)
         removal = tr("To remove from the PACS: {count}", count=len(outbox.to_remove))
         self.outbox.setText(dotted(text if outbox.unsent else "", removal if outbox.to_remove else ""))

@@ -18,7 +18,7 @@ from di_desktop.ui.state.jobs import Job, Jobs
 from di_desktop.ui.state.notifications import Notifications
 from di_desktop.workflow.exports.from_archive import Steps
 from di_desktop.workflow.studies.drafts import Drafts
-from di_desktop.workflow.studies.editing import lines
+from di_desktop.workflow.studies.editing import worklist_rows
 
 Export = Callable[[Archive, Sequence[int]], Steps]
 
@@ -58,7 +58,7 @@ class Exporting(Jobs):
                 job.advance(tried, len(record_ids))
                 if job.stop.is_set():
                     break
-        return _Outcome(tried, failures, lines(self._archive, failures) if failures else [])
+        return _Outcome(tried, failures, worklist_rows(self._archive, failures) if failures else [])
 
     def _tell(self, outcome: _Outcome) -> None:
         failures, is_hidden = outcome.failures, self._editor.is_identity_hidden

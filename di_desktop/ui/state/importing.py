@@ -46,7 +46,7 @@ class Importing(Jobs):
         def arrived(arrival: "Arrival") -> None:
             if job.label is not copying:
                 job.label = copying
-                self._worker.post(partial(take_first, arrival.study))
+                self._worker.post(partial(take_first, arrival.record_id))
             if arrival.is_new:
                 self.stored.emit()
 

@@ -17,7 +17,7 @@ from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.worker import Task, Worker
 from di_desktop.workflow.studies.case import Case, case_of
 from di_desktop.workflow.studies.drafts import Drafts
-from di_desktop.workflow.studies.editing import delete, lines
+from di_desktop.workflow.studies.editing import delete, worklist_rows
 
 Result = TypeVar("Result")
 
@@ -125,7 +125,7 @@ class Saving(QObject):
         errors, entries = self.drafts.store(), {}
         if errors:
             with suppress(ProductError):
-                entries = {entry.id: entry for entry in lines(self._archive, errors)}
+                entries = {entry.id: entry for entry in worklist_rows(self._archive, errors)}
         return {each: SaveFailure(explained(error), entries.get(each)) for each, error in errors.items()}
 
     def _note(self, record_id: int, before: Reading, after: Reading) -> None:

@@ -14,7 +14,7 @@ from di_desktop.ui.common.wording import card_of, dotted
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.worker import Task, Worker
 from di_desktop.workflow.studies.case import needing_check
-from di_desktop.workflow.studies.editing import lines, search
+from di_desktop.workflow.studies.editing import search, worklist_rows
 
 Index = QModelIndex | QPersistentModelIndex
 _PAGE = 20
@@ -104,7 +104,7 @@ class Worklist(QAbstractListModel):
 
         def read() -> list[WorklistRow]:
             with suppress(ProductError):  # Opening such a record says what is wrong.
-                return lines(self._archive, ids)
+                return worklist_rows(self._archive, ids)
             return []
 
         keep = partial(self._keep, page, ids)

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Hand, Point, Points
-from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Report
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import tr
@@ -27,11 +26,8 @@ _SMALL_HAND = 0.35
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
-def _flagged(report: Report, reading: Reading) -> set[str]:
-    """Returns the ROIs to check. A fault of the whole image throws single scores off, so then only moved ones count."""
-    has_faults = bool(reading.current_assessment and reading.current_assessment.faults)
-    rows = (row for row in report.rois if row.is_moved or not has_faults)
-    return {row.roi.name for row in rows if row.is_off_joint or row.is_disagreeing}
+def _flagged(report: Report) -> set[str]:
+    return {row.roi.name for row in report.rois if row.is_off_joint or row.is_disagreeing}
 
 
 class Viewer(Canvas):
@@ -142,7 +138,7 @@ class Viewer(Canvas):
             self._paint_other_hands(painter)
             overlay.paint_landmarks(painter, self.camera, np.array(self.placing.landmarks))
         if self._shows_overlay and (placement := self.placement):
-            flagged = _flagged(report, reading)
+            flagged = _flagged(report)
             framed = {*INDEX, None} if self.layers.patches else {self.editor.selection}
             overlay.paint_graphs(painter, self.camera, placement, self.layers)
             overlay.paint_patches(painter, self.camera, placement, framed)

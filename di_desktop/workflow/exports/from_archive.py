@@ -23,7 +23,7 @@ from di_desktop.workflow.studies.states import state_of, why_no_age
 
 
 class Exported(NamedTuple):
-    study: int
+    record_id: int
     """The id of the record."""
     failure: Message | None = None
 

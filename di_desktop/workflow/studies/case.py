@@ -23,7 +23,7 @@ class Case:
     follow_up: FollowUp
     cited: tuple[EarlierResult, ...]
     """A signed report cites the earlier results that it was signed with, and a draft those known now."""
-    parcels: tuple[OutboxItem, ...]
+    outbox_items: tuple[OutboxItem, ...]
     """Each DICOM object of each of its versions, with its outcome."""
     signed: SignedVersion | None = None
     """The version that it shows, unless it shows a draft."""

@@ -41,7 +41,7 @@ def search(archive: Archive, selection: Selection) -> list[int]:
     return archive.read(lambda store: store.worklist.search(selection))
 
 
-def lines(archive: Archive, record_ids: Iterable[int]) -> list[WorklistRow]:
+def worklist_rows(archive: Archive, record_ids: Iterable[int]) -> list[WorklistRow]:
     """Returns these records' worklist rows in the order asked for, without those that have been deleted."""
     return archive.read(lambda store: store.worklist.rows(list(record_ids)))
 
@@ -91,7 +91,7 @@ def delete(archive: Archive, record_ids: Iterable[int], shown: Sequence[Worklist
     Nothing is deleted if a record that the question showed has been signed or given to another patient since.
     """
     before = {row.id: row for row in shown}
-    for row in lines(archive, before):
+    for row in worklist_rows(archive, before):
         is_newly_signed = row.state is State.SIGNED and before[row.id].state is not State.SIGNED
         if is_newly_signed or row.patient != before[row.id].patient:
             raise ProductError(msg("Nothing was deleted: a study has changed in the meantime. Check it first."))

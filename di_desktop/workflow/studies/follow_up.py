@@ -20,8 +20,8 @@ MOST_SHOWN = 50
 
 
 @dataclass(frozen=True)
-class EarlierStudy:
-    line: WorklistRow
+class EarlierRecord:
+    row: WorklistRow
     result: EarlierResult | None = None
     """None where it has none to cite: unscored, withdrawn, disputed, or a draft beside a signed report of its day."""
     typed: tuple[EarlierResult, ...] = ()
@@ -34,7 +34,7 @@ class EarlierStudy:
 class FollowUp:
     """The records from before a record's day that are, or may be, of its child. Each list has the oldest first."""
 
-    earlier: tuple[EarlierStudy, ...]
+    earlier: tuple[EarlierRecord, ...]
     doubtful: tuple[WorklistRow, ...]
     """Ask whether each is of the same child, and pass the reply to `link`."""
     denied: tuple[WorklistRow, ...]
@@ -71,7 +71,7 @@ def follow_up_of(store: Store, record: Record) -> FollowUp:
     day = record.reading.study.exposure_date
     same_child, doubtful, denied = (_before(store, record_ids, day) for record_ids in store.links.of(record.id))
     settled = {row.id: _as_disputed(store, row) or _as_signed(store, row) for row in same_child}
-    signed_days = {each.line.study.exposure_date for each in settled.values() if each and each.result}
+    signed_days = {each.row.study.exposure_date for each in settled.values() if each and each.result}
     earlier = (settled[row.id] or _as_drafted(store, row, row.study.exposure_date in signed_days) for row in same_child)
     return FollowUp(tuple(earlier), doubtful, denied)
 
@@ -87,24 +87,24 @@ def _figure(result: EarlierResult) -> tuple[object, ...]:
     return result.exposure_date, result.months, result.standard
 
 
-def _as_disputed(store: Store, row: WorklistRow) -> EarlierStudy | None:
-    return EarlierStudy(row, is_disputed=True) if filing_of(store, row.id, row.patient).objection else None
+def _as_disputed(store: Store, row: WorklistRow) -> EarlierRecord | None:
+    return EarlierRecord(row, is_disputed=True) if filing_of(store, row.id, row.patient).objection else None
 
 
-def _as_signed(store: Store, row: WorklistRow) -> EarlierStudy | None:
+def _as_signed(store: Store, row: WorklistRow) -> EarlierRecord | None:
     """Cites a signed version. It stands while an amendment is open, unless that corrects the patient or the date."""
     if not (history := store.versions.history(row.id)):
         return None
     reading = history[-1].reported
     is_corrected = (reading.patient, reading.study.exposure_date) != (row.patient, row.study.exposure_date)
     if history[-1].signature.withdrawal or is_corrected:
-        return EarlierStudy(row)
-    return EarlierStudy(row, result_of(reading), reading.typed_earlier)
+        return EarlierRecord(row)
+    return EarlierRecord(row, result_of(reading), reading.typed_earlier)
 
 
-def _as_drafted(store: Store, row: WorklistRow, has_signed_twin: bool) -> EarlierStudy:
+def _as_drafted(store: Store, row: WorklistRow, has_signed_twin: bool) -> EarlierRecord:
     if has_signed_twin or row.state is not State.DRAFT:
-        return EarlierStudy(row)
+        return EarlierRecord(row)
     reading = reportable(stored_record(store, row.id).reading)
     result = result_of(reading)
-    return EarlierStudy(row, result and replace(result, is_draft=True), reading.typed_earlier)
+    return EarlierRecord(row, result and replace(result, is_draft=True), reading.typed_earlier)

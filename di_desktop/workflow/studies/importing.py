@@ -30,7 +30,7 @@ _IDENTIFYING_GROUP = b"\x08\0"
 
 
 class Arrival(NamedTuple):
-    study: int
+    record_id: int
     """The id of its record."""
     is_new: bool
     """False for an image that the archive already holds."""

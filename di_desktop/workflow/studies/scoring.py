@@ -44,13 +44,13 @@ def image_of(archive: Archive, record: Record) -> Image:
 
 
 class ScoringQueue:
-    """Hands the waiting records to one thread, which scores `next_study` again and again."""
+    """Hands the waiting records to one thread, which scores `next_record` again and again."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self.failed: frozenset[int] = frozenset()
 
-    def next_study(self, on_screen: int | None = None) -> int | None:
+    def next_record(self, on_screen: int | None = None) -> int | None:
         """Returns the record that has waited longest. The window scores the one on screen itself, with its edits."""
         skipped = self.failed | {on_screen} if on_screen else self.failed
         return self._archive.read(lambda store: store.worklist.next_waiting(skipped))

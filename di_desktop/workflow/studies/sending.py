@@ -42,7 +42,7 @@ def send_due(
     """Sends the objects that are due, and returns how many it tried. It is cheap when idle, so call it often."""
     due = archive.read(lambda store: store.outbox.due(clock()))
     tried = 0
-    for (record_id, _), items in groupby(due, lambda item: (item.study, item.version)):
+    for (record_id, _), items in groupby(due, lambda item: (item.record_id, item.version)):
         if is_cancelled():
             break
         if not (claimed := archive.write(_claim, record_id, list(items), clock)):
@@ -74,7 +74,7 @@ def _note_outcomes(store: Store, outcomes: dict[OutboxItem, Outcome], now: float
             store.outbox.mark_failed(item, outcome.cause, now, outcome.delivery is Delivery.REJECTED)
 
 
-def parcels(archive: Archive, record_id: int) -> list[OutboxItem]:
+def outbox_items(archive: Archive, record_id: int) -> list[OutboxItem]:
     """Returns each object of each of a record's versions, with its outcome."""
     return archive.read(lambda store: store.outbox.of_record(record_id))
 
@@ -116,7 +116,7 @@ def send(
     """
     signature = archive.read(_signature_to_send, record_id, despite_correction, shown)
     version = signature.version
-    is_queued = any(item.version == version for item in parcels(archive, record_id))
+    is_queued = any(item.version == version for item in outbox_items(archive, record_id))
     objects = None if is_queued else document_of(archive, record_id, settings, version=version).dicom_objects()
 
     def queue(store: Store) -> None:

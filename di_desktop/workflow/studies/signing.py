@@ -68,7 +68,7 @@ def sign(
     With `send`, its objects join the outbox if it `can_be_sent`, but under a corrected name or ID only
     `despite_correction`. What was unsent of an earlier version never goes.
     """
-    catch_up(archive, [record_id, *(each.line.id for each in follow_up(archive, record_id).earlier)])
+    catch_up(archive, [record_id, *(each.row.id for each in follow_up(archive, record_id).earlier)])
     case = case_of(archive, record_id)
     record = case.record
     if cause := obstacle(record) or case.filing.objection:
