@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
-from di_desktop.clinical.standards.worksheet import worksheet
+from di_desktop.clinical.standards.worksheet import Worksheet, worksheet
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin, Standard
 
@@ -16,22 +16,39 @@ class FinalAge:
     standard: Standard
     origin: Origin
     interval_months: tuple[float, float] | None = None
-    """Only the networks' age has one."""
+    """Only an automatic age has one."""
     is_lower_limit: bool = False
     """The bone age is at least this."""
 
 
 def final_age(reading: Reading) -> FinalAge | None:
-    """The reader's choice; where that has no age, the networks' figure."""
+    """Returns the age that the reader or the site chose, or the networks' Greulich-Pyle age where that has none."""
     choice = reading.final
-    if choice.origin is Origin.READER and choice.months is not None and 0 <= choice.months <= OLDEST_MONTHS:
-        return FinalAge(choice.months, choice.standard, Origin.READER)
-    if choice.origin is Origin.WORKSHEET and choice.standard != GREULICH_PYLE:
-        sheet = worksheet(reading, choice.standard)
-        if sheet.can_be_final and sheet.age_months is not None:
-            return FinalAge(sheet.age_months, choice.standard, Origin.WORKSHEET)
-    if assessment := reading.current_assessment:
-        months = round(assessment.bone_age_months, 1)
-        interval, at_least = reported_interval(assessment), is_lower_limit(assessment)
-        return FinalAge(months, GREULICH_PYLE, Origin.NETWORKS, interval, at_least)
-    return None
+    if choice.origin is Origin.READER:
+        if choice.months is not None and 0 <= choice.months <= OLDEST_MONTHS:
+            return FinalAge(choice.months, choice.standard, Origin.READER)
+    elif choice.standard != GREULICH_PYLE:
+        staged = staged_age(worksheet(reading, choice.standard))
+        if staged and choice.origin in (Origin.NETWORKS, staged.origin):
+            return staged
+    return networks_age(reading)
+
+
+def is_choice_incomplete(reading: Reading, final: FinalAge) -> bool:
+    """Returns whether the reader chose an own age or a finished worksheet, and there is none."""
+    return reading.final.origin not in (Origin.NETWORKS, final.origin)
+
+
+def staged_age(sheet: Worksheet) -> FinalAge | None:
+    """Returns a worksheet's age, which is the networks' while any stage is automatic."""
+    if sheet.age_months is None or not sheet.can_lead:
+        return None
+    origin = Origin.WORKSHEET if sheet.can_be_final else Origin.NETWORKS
+    return FinalAge(sheet.age_months, sheet.standard, origin, sheet.interval_months, sheet.is_lower_limit)
+
+
+def networks_age(reading: Reading) -> FinalAge | None:
+    if (assessment := reading.current_assessment) is None:
+        return None
+    months = round(assessment.bone_age_months, 1)
+    return FinalAge(months, GREULICH_PYLE, Origin.NETWORKS, reported_interval(assessment), is_lower_limit(assessment))

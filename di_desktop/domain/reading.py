@@ -16,7 +16,10 @@ from di_desktop.domain.standards import Standard as Standard
 
 @dataclass(frozen=True)
 class FinalChoice:
-    """Which age the report ends on."""
+    """Which age the report ends on.
+
+    With the origin `NETWORKS`, it is the automatic age in the standard, with whichever stages the reader has confirmed.
+    """
 
     origin: Origin = Origin.NETWORKS
     standard: Standard = GREULICH_PYLE

@@ -44,7 +44,7 @@ def row_of(record: Record, state: State) -> WorklistRow:
     reading = record.reading
     calendar = calendar_age(reading.patient, reading.study)
     final = final_age(reading) if state in (State.DRAFT, State.SIGNED) else None
-    judged = verdict(final, calendar, reading.sex)
+    judged = verdict(final, calendar, reading.sex, record.standing_signature)
     return WorklistRow(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
 
 

@@ -42,7 +42,7 @@ def build_report(
     reading = reported or reportable(reading)
     sex, assessment = reading.sex, reading.current_assessment
     calendar, final = calendar_age(reading.patient, reading.study), final_age(reading)
-    judged = verdict(final, calendar, sex)
+    judged = verdict(final, calendar, sex, signature)
     mature = bool(final and not final.is_lower_limit and sex and is_mature(sex, final.months))
     sheets = {standard: worksheet(reading, standard) for standard in STAGING}
     fitted = next(sheet for standard, sheet in sheets.items() if STAGING[standard].has_fits)
@@ -83,7 +83,8 @@ def build_report(
         is_mature=mature,
         headline=result.headline(final),
         basis=result.OFF_JOINTS if scored and final is None else result.basis(reading, final),
-        conclusion=result.conclusion(judgement(final, calendar, sex), mature) if final else None,
+        difference=result.final_difference(final, calendar),
+        conclusion=result.conclusion(judgement(final, calendar, sex, signature), mature) if final else None,
         results=tuple(results),
         rois=rois,
         worksheets=sheets,

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import reduce
 
 from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure, is_born_on_exposure
-from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.final_age import FinalAge, is_choice_incomplete
 from di_desktop.clinical.lower_limit import is_lower_limit
 from di_desktop.clinical.verdict import YOUNGEST_MONTHS
 from di_desktop.domain.messages import Message, msg
@@ -45,7 +45,7 @@ def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow
         yield msg("The networks refused this image: {cause}", cause=reading.refusal)
     if reading.needs_scoring and reading.current_assessment:
         yield msg("A rescore is pending: the networks' figures are those from before the last edit.")
-    if final.origin != reading.final.origin:
+    if is_choice_incomplete(reading, final):
         yield msg("The age that the reader chose is incomplete or out of range, so the networks' age is reported.")
     if round(final.months) < YOUNGEST_MONTHS:
         yield msg("The bone age is under 2 years, where a hand shows few centres and is a poor guide to maturity.")

@@ -129,10 +129,12 @@ class Report:
     """The final age, or that there is none."""
     basis: Message
     """Its standard and origin, or why there is none."""
+    difference: Message | None
+    """The final age's difference from the calendar age, where both are exact."""
     conclusion: Message | None
     """The verdict, or why there is none, and whether the hand is mature."""
     results: tuple[Field, ...]
-    """The rest of the result, to print under those three."""
+    """The rest of the result, to print under the age and the conclusion."""
     rois: tuple[RoiRow, ...]
     """17, or none without a placement."""
     worksheets: dict[Standard, Worksheet]

@@ -6,7 +6,7 @@ from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
 from di_desktop.clinical.lower_limit import is_lower_limit
 from di_desktop.clinical.standards.worksheet import Worksheet
-from di_desktop.clinical.verdict import Verdict
+from di_desktop.clinical.verdict import Verdict, difference_months
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
@@ -53,6 +53,8 @@ def headline(final: FinalAge | None) -> Message:
 
 def conclusion(verdict: Verdict | Message, is_mature: bool) -> Message:
     said = verdict_text(verdict) if isinstance(verdict, Verdict) else verdict
+    if isinstance(verdict, Verdict) and verdict.z is None:
+        said = msg("{verdict}, by convention", verdict=said)
     return msg("{verdict}; skeletally mature", verdict=said) if is_mature else said
 
 
@@ -60,9 +62,9 @@ def age_fields(final: FinalAge | None, calendar: CalendarAge | None, verdict: Ve
     if final and final.interval_months:
         yield Field(msg("90% interval"), interval_text(final.interval_months))
     yield Field(msg("Calendar age"), calendar_age_text(calendar))
-    if final and not final.is_lower_limit and calendar and calendar.is_exact:
-        yield Field(msg("Difference"), _difference(final.months, calendar))
-    if verdict:
+    if difference := final_difference(final, calendar):
+        yield Field(msg("Difference"), difference)
+    if verdict and verdict.mean_months is not None:
         norm = msg("mean {mean}, SD {sd} months", mean=age_text(verdict.mean_months), sd=figure(verdict.sd_months))
         yield Field(msg("Brush table"), norm)
         yield Field(msg("z-score"), figure(verdict.z, "+z.2f"))
@@ -94,8 +96,8 @@ def worksheet_field(sheet: Worksheet, calendar: CalendarAge | None) -> Field:
             return Field(label, msg("None while one of its bones is excluded"))
         return Field(label, msg("None until every bone has a score ({done} of {all} staged)", **counts))
     value = msg("{age}, total {total}", age=age_text(sheet.age_months), total=sheet.total)
-    if calendar and calendar.is_exact:
-        value = msg("{first}, {second}", first=value, second=_difference(sheet.age_months, calendar))
+    if difference := difference_text(sheet.age_months, calendar):
+        value = msg("{first}, {second}", first=value, second=difference)
     if sheet.can_be_final:
         return Field(label, msg("{result}. Every bone was staged by the reader.", result=value))
     return Field(
@@ -115,6 +117,12 @@ def _greulich_pyle(assessment: Assessment) -> Message:
     return msg("{age} ({months} months), Greulich-Pyle", age=age, months=figure(months))
 
 
-def _difference(months: float, calendar: CalendarAge) -> Message:
-    # Of the two ages as printed, so that the reader's own subtraction agrees.
-    return msg("{months} from the calendar age", months=months_text(round(months) - int(calendar.months)))
+def final_difference(final: FinalAge | None, calendar: CalendarAge | None) -> Message | None:
+    return difference_text(final.months, calendar) if final and not final.is_lower_limit else None
+
+
+def difference_text(months: float, calendar: CalendarAge | None) -> Message | None:
+    """Words an age's difference from the calendar age, where that is exact."""
+    if calendar is None or not calendar.is_exact:
+        return None
+    return msg("{months} from the calendar age", months=months_text(difference_months(months, calendar)))

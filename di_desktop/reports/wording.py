@@ -27,6 +27,13 @@ REFERENCE_NAMES = {
     GrowthReference.CHINA: msg("China 2005"),
 }
 _CATEGORY_NAMES = {Category.DELAYED: msg("Delayed"), Category.NORMAL: msg("Normal"), Category.ADVANCED: msg("Advanced")}
+_BAND_NAMES = {
+    -2: msg("Delayed by over 2 years"),
+    -1: msg("Delayed by 1 to 2 years"),
+    0: msg("Normal"),
+    1: msg("Advanced by 1 to 2 years"),
+    2: msg("Advanced by over 2 years"),
+}
 _NUMERALS = {"1": "I", "2": "II", "3": "III", "4": "IV", "5": "V"}
 
 
@@ -79,7 +86,7 @@ def interval_text(interval: tuple[float, float]) -> Message:
 
 
 def verdict_text(verdict: Verdict) -> Message:
-    name = _CATEGORY_NAMES[verdict.category]
+    name = _BAND_NAMES[verdict.band] if verdict.z is None else _CATEGORY_NAMES[verdict.category]
     return msg("{verdict} (borderline)", verdict=name) if verdict.is_borderline else name
 
 

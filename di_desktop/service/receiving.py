@@ -44,7 +44,8 @@ class Receiver:
         """Archives a file and returns its record's id, or None if it is no image. Raises ProductError if it cannot."""
         from di_desktop.workflow.studies.importing import import_received  # pydicom is slow to import.
 
-        arrival = import_received(self._archive, content, self._settings().undeclared_encoding)
+        settings = self._settings()
+        arrival = import_received(self._archive, content, settings.undeclared_encoding, settings.standard)
         if arrival and arrival.is_new:
             self.stored.emit()
         return arrival.record_id if arrival else None

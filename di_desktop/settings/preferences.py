@@ -1,5 +1,6 @@
 """Loads and saves the site's settings. The file holds only departures from the defaults."""
 
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
@@ -7,6 +8,7 @@ import msgspec
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
+from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.settings.files import write_atomically
 from di_desktop.settings.folders import settings_folder
 from di_desktop.settings.pacs import PacsSettings
@@ -24,6 +26,18 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     """This encoding, such as `GBK`, reads DICOM text that declares no character set or does not fit its own."""
     device: str = "auto"
     pacs: PacsSettings = PacsSettings()
+    standard: Standard = GREULICH_PYLE
+    """A new reading leads with its automatic age in this standard."""
+
+    def __post_init__(self) -> None:
+        if self.standard != GREULICH_PYLE and self.standard not in (known := known_standards()):
+            raise ValueError(f"`standard` must be one of {', '.join(known)}, not {self.standard!r}")
+
+
+def known_standards() -> list[str]:
+    """Returns the standards' keys. The registry lies in a higher layer, but each of its entries has an age table."""
+    tables = sorted(table.name for table in (files("di_desktop.resources") / "tables").iterdir())
+    return [GREULICH_PYLE, *(name.removesuffix("_age.csv") for name in tables if name.endswith("_age.csv"))]
 
 
 def settings_path() -> Path:

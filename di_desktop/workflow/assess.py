@@ -10,7 +10,8 @@ from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.radiograph import Radiograph
-from di_desktop.domain.reading import Reading
+from di_desktop.domain.reading import FinalChoice, Reading
+from di_desktop.domain.standards import GREULICH_PYLE, Standard
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
@@ -31,12 +32,13 @@ class Standing:
     """The cause and what to do, where input is needed or the image is refused."""
 
 
-def new_reading(radiograph: Radiograph, sex: Sex | None = None) -> Reading:
+def new_reading(radiograph: Radiograph, sex: Sex | None = None, standard: Standard = GREULICH_PYLE) -> Reading:
     """Starts a reading from the radiograph's header. `sex` only fills in a missing one."""
     patient, warnings = radiograph.patient, radiograph.warnings
     if sex and patient.sex and sex != patient.sex:
         warnings += (msg("The sex that was given contradicts the file's header. The header's sex was used."),)
-    return Reading(patient, radiograph.study, replace(patient, sex=patient.sex or sex), radiograph.study, warnings)
+    study, completed = radiograph.study, replace(patient, sex=patient.sex or sex)
+    return Reading(patient, study, completed, study, warnings, final=FinalChoice(standard=standard))
 
 
 def analyse(reading: Reading, radiograph: Radiograph, analyser: "Analyser") -> Reading:

@@ -66,7 +66,7 @@ def assess_listing(
     # The codecs release the interpreter, so the next images are decoded while the networks read this one.
     decode = partial(_decoded, encoding=settings.undeclared_encoding)
     images = _ahead(decode, sources, max(_DECODED_AHEAD, at_once // 4))
-    assess = partial(_outcome, sex=sex, device=settings.device)
+    assess = partial(_outcome, sex=sex, settings=settings)
     # The analyser joins several threads' calls into batches.
     yield from map(assess, images) if at_once == 1 else _ahead(assess, images, at_once, _pixel_count)
 
@@ -99,13 +99,14 @@ def _ahead(
             yield waiting.popleft()[0].result()
 
 
-def _outcome(image: _Image | Outcome, sex: Sex | None, device: str) -> Outcome:
-    return image if isinstance(image, Outcome) else _assessed(*image, sex, shared_analyser(device))
+def _outcome(image: _Image | Outcome, sex: Sex | None, settings: Settings) -> Outcome:
+    return image if isinstance(image, Outcome) else _assessed(*image, sex, settings)
 
 
-def _assessed(source: Source, radiograph: Radiograph, sex: Sex | None, analyser: "Analyser") -> Outcome:
+def _assessed(source: Source, radiograph: Radiograph, sex: Sex | None, settings: Settings) -> Outcome:
+    analyser = shared_analyser(settings.device)
     try:
-        reading = analyse(new_reading(radiograph, sex), radiograph, analyser)
+        reading = analyse(new_reading(radiograph, sex, settings.standard), radiograph, analyser)
         if reading.assessment and reading.assessment.is_mostly_off_joint:
             refusal = msg("Most ROIs were not found on their joints. Open the image in the window, and move them.")
             reading = replace(reading, refusal=refusal, placement=None, assessment=None, found=None)

@@ -36,4 +36,5 @@ RUS_CHN = StagingStandard(
     _describe,
     _from_finest,
     label_column="stage_label",
+    customary_from_months=36,
 )

@@ -52,6 +52,8 @@ class StagingStandard:
     """A public code for its total, where there is one."""
     has_fits: bool = False
     """The CHN fits estimate its scores until the reader stages the bones."""
+    customary_from_months: int | None = None
+    """From this calendar age on, its users judge an age by whether it lies within 1 or 2 years of the calendar age."""
 
     @property
     def bones(self) -> tuple[str, ...]:
@@ -68,3 +70,9 @@ class StagingStandard:
     def age_months(self, sex: Sex, total: int) -> float | None:
         years = self.years(f"{self.key}_age", sex, total)
         return None if years is None else round(12 * years, 1)
+
+    def oldest_months(self, sex: Sex) -> float:
+        """Returns the age of a hand whose every bone has reached its last stage."""
+        months = self.age_months(sex, FULL_TOTAL)
+        assert months is not None
+        return months

@@ -7,6 +7,7 @@ import numpy as np
 
 from di_desktop.clinical.chn_fits.estimates import estimates
 from di_desktop.clinical.joints import brought_into_line, disagreeing
+from di_desktop.clinical.maturity import is_mature
 from di_desktop.clinical.standards.proposals import median_stage
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.staging import FULL_TOTAL, StagingStandard
@@ -82,6 +83,8 @@ class Worksheet:
     """The ROIs far from the rest whose estimates would move the age by over a year. With any, there is no total."""
     interval_months: tuple[float, float] | None = None
     """The 90% interval of an age that rests on any automatic stage."""
+    is_lower_limit: bool = False
+    """The total is full, and the standard's scale ends before the hand has matured."""
 
     @property
     def confirmed_count(self) -> int:
@@ -92,11 +95,16 @@ class Worksheet:
         """Until then its age is only an estimate."""
         return self.age_months is not None and self.confirmed_count == len(self.rows)
 
+    @property
+    def can_lead(self) -> bool:
+        """Whether a report may end on its age: the reader staged every bone, or the age has its interval."""
+        return self.can_be_final or self.interval_months is not None
+
 
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:
     sheet = _summed(reading, standard)
     strays = _strays(reading, sheet)
-    return replace(sheet, total=None, age_months=None, interval_months=None, strays=strays) if strays else sheet
+    return Worksheet(standard, sheet.rows, None, None, strays) if strays else sheet
 
 
 def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
@@ -138,10 +146,10 @@ def _summed(reading: Reading, standard: Standard) -> Worksheet:
     if sex is None or len(scores) < len(rows):
         return Worksheet(standard, rows, None, None)
     total = round(fsum(scores))
-    sheet = Worksheet(standard, rows, total, months := staging.age_months(sex, total))
+    months, oldest = staging.age_months(sex, total), staging.oldest_months(sex)
+    sheet = Worksheet(standard, rows, total, months, is_lower_limit=total >= FULL_TOTAL and not is_mature(sex, oldest))
     if months is None or sheet.can_be_final or not (proposal and (half_width := proposal.half_widths.get(standard))):
         return sheet
-    oldest = staging.age_months(sex, FULL_TOTAL) or months
     return replace(
         sheet, interval_months=(round(max(months - half_width, 0), 1), round(min(months + half_width, oldest), 1))
     )

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import Message
-from di_desktop.domain.reading import Reading
+from di_desktop.domain.reading import FinalChoice, Reading
+from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.imaging.errors import NothingToScoreError
 from di_desktop.imaging.header import Header, check_modality
 from di_desktop.imaging.limits import check_file_size
@@ -21,6 +22,7 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
+from di_desktop.settings.preferences import load_settings
 from di_desktop.workflow.studies.editing import merged
 from di_desktop.workflow.studies.storing import put, stored_record
 from di_desktop.workflow.studies.twins import archived_twin
@@ -54,15 +56,20 @@ def import_paths(
     progress: Callable[[int, int], object] = lambda done, total: None,
     is_cancelled: Callable[[], bool] = lambda: False,
     on_arrival: Callable[[Arrival], object] = lambda arrival: None,
+    standard: Standard | None = None,
 ) -> Imported:
-    """Imports files, folders, discs and zips. `progress` runs through the listing, then again through the copying."""
+    """Imports files, folders, discs and zips. `progress` runs through the listing, then again through the copying.
+
+    The new readings lead with `standard`, or else with that of the saved settings.
+    """
+    standard = standard or load_settings().standard
     listing = list_images(paths, encoding, progress, is_cancelled)
     arrivals, refused, failure, left_out = [], list(listing.refused), None, len(listing.images)
     for entry in listing.images:
         if is_cancelled():
             break
         try:
-            arrival = _record(archive, entry.source.loaded(), encoding)
+            arrival = _record(archive, entry.source.loaded(), encoding, standard)
         except RefusedError as error:
             refused.append(Omission(entry.source, error.message))
         except ArchiveError as error:
@@ -76,14 +83,16 @@ def import_paths(
     return Imported(tuple(arrivals), tuple(refused), left_out, failure)
 
 
-def import_received(archive: Archive, content: bytes, encoding: str = "") -> Arrival | None:
+def import_received(
+    archive: Archive, content: bytes, encoding: str = "", standard: Standard = GREULICH_PYLE
+) -> Arrival | None:
     """Stores a file from the PACS on the disk. Returns None for our own results and other non-images.
 
     Raises RefusedError or ArchiveError where it was not stored.
     """
     check_file_size(len(content))
     try:
-        return _record(archive, Source.of_bytes(content), encoding)
+        return _record(archive, Source.of_bytes(content), encoding, standard)
     except NothingToScoreError:
         return None
 
@@ -95,7 +104,7 @@ def is_raw(content: bytes) -> bool:
     return False
 
 
-def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
+def _record(archive: Archive, source: Source, encoding: str, standard: Standard) -> Arrival:
     # The header comes from the very bytes that are stored, because the file may have changed since it was listed.
     content, header = source.read_bytes(), read_header(source, encoding)
     check_modality(header.study)
@@ -109,7 +118,14 @@ def _record(archive: Archive, source: Source, encoding: str) -> Arrival:
         if known is None:
             record_id = store.records.add_file(content, identity)
             name = source.name.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
-            reading = Reading(header.patient, header.study, header.patient, header.study, header.warnings)
+            reading = Reading(
+                header.patient,
+                header.study,
+                header.patient,
+                header.study,
+                header.warnings,
+                final=FinalChoice(standard=standard),
+            )
             put(store, Record(record_id, name, reading))
             return Arrival(record_id, is_new=True)
         record = stored_record(store, known)

@@ -1,14 +1,16 @@
-"""The questions that an unlikely final age raises before it is signed."""
+"""The questions that a final age raises before it is signed: it is unlikely, or it leaves out a worksheet."""
 
 from collections.abc import Iterator
 
 from di_desktop.clinical.calendar_age import calendar_age
-from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.final_age import FinalAge, final_age
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import GREULICH_PYLE
-from di_desktop.reports.wording import age_text, calendar_age_text
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
+from di_desktop.reports.wording import STANDARD_NAMES, age_text, calendar_age_text
 
 FAR_FROM_NETWORKS_MONTHS = 24
 FAR_ACROSS_STANDARDS_MONTHS = 36
@@ -26,6 +28,7 @@ def doubts(reading: Reading) -> tuple[Message, ...]:
 def _doubts(reading: Reading) -> Iterator[Message]:
     if (final := final_age(reading)) is None:
         return
+    yield from _left_out(reading, final)
     age = age_text(final.months)
     if assessment := reading.current_assessment:
         far = FAR_FROM_NETWORKS_MONTHS if final.standard == GREULICH_PYLE else FAR_ACROSS_STANDARDS_MONTHS
@@ -37,3 +40,21 @@ def _doubts(reading: Reading) -> Iterator[Message]:
         if abs(final.months - min(months, max(final.months, ADULT_MONTHS))) >= FAR_FROM_CALENDAR_MONTHS:
             other = calendar_age_text(calendar)
             yield msg("The final age, {age}, is far from the calendar age, {other}.", age=age, other=other)
+
+
+def _left_out(reading: Reading, final: FinalAge) -> Iterator[Message]:
+    """Asks once for each set of bones, because finishing one worksheet finishes those that follow from it."""
+    covered = [set(STAGING[final.standard].bones)] if final.origin is Origin.WORKSHEET else []
+    for standard, staging in STAGING.items():
+        if standard not in reading.stages or any(bones >= set(staging.bones) for bones in covered):
+            continue
+        sheet = worksheet(reading, standard)
+        if sheet.can_be_final and sheet.age_months is not None:
+            covered.append(set(staging.bones))
+            yield msg(
+                "The finished {standard} worksheet gives {other}, but the final age is {age} ({name}).",
+                standard=STANDARD_NAMES[standard],
+                other=age_text(sheet.age_months, sheet.is_lower_limit),
+                age=age_text(final.months, final.is_lower_limit),
+                name=STANDARD_NAMES[final.standard],
+            )

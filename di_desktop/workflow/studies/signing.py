@@ -4,19 +4,23 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.final_age import final_age, is_choice_incomplete
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.signature import Signature, Withdrawal
+from di_desktop.domain.signature import EDITION, Signature, Withdrawal
+from di_desktop.domain.standards import Origin
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import OutboxItem, Removal
 from di_desktop.records.record import Record, SignedVersion, State
 from di_desktop.records.store import Store
 from di_desktop.reports.build import build_report
 from di_desktop.reports.text import report_text
+from di_desktop.reports.wording import bone_name, listed
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import Document, decoded
 from di_desktop.workflow.studies.case import Case, case_in, case_of
@@ -38,9 +42,21 @@ def obstacle(record: Record) -> Message | None:
         return why_no_age(record)
     if record.reading.sex is None:
         return msg("Give the sex before signing.")
-    if (final := final_age(record.reading)) and final.origin is not record.reading.final.origin:
+    if (final := final_age(record.reading)) and is_choice_incomplete(record.reading, final):
         return msg("The final age that you chose is incomplete. Complete it, or choose the networks' age.")
     return None
+
+
+def reminders(reading: Reading) -> tuple[Message, ...]:
+    """Names the doubtful, unconfirmed bones of the age that is about to be signed. They need no answer."""
+    reading = reportable(reading)
+    final = final_age(reading)
+    if final is None or final.origin is not Origin.NETWORKS or final.standard not in STAGING:
+        return ()
+    bones = [bone_name(row.bone) for row in worksheet(reading, final.standard).rows if row.is_doubtful]
+    return (
+        (msg("These automatic stages are doubtful and not confirmed: {bones}.", bones=listed(bones)),) if bones else ()
+    )
 
 
 def can_be_sent(reading: Reading, settings: Settings) -> bool:
@@ -78,7 +94,9 @@ def sign(
     if unconfirmed := [doubt for doubt in doubts(shown) if doubt not in confirmed]:
         raise NeedsInputError(msg("{doubt} Check it, and confirm it to sign.", doubt=unconfirmed[0]))
     amends = record.signature.version if record.signature else None
-    signature = Signature(_name(signer), _now(), reviewer.strip(), (amends or 0) + 1, amends, record.amendment_reason)
+    signature = Signature(
+        _name(signer), _now(), reviewer.strip(), (amends or 0) + 1, amends, record.amendment_reason, edition=EDITION
+    )
     earlier = tuple(result for result in case.cited if result in accepted or result not in case.unaccepted)
     report = build_report(shown, earlier=earlier, signature=signature)
     text = report_text(report, settings.report_language)
