@@ -17,7 +17,7 @@ from di_desktop.domain.staging import BoneModel, StageProposal, StagingModel
 STAGING_FILE = "staging.json"
 YOUNGEST_STAGED_MONTHS = 30
 """The grades have no stage 0, so they cannot stage a younger hand, in which many centres have yet to appear."""
-OWN_JOINT_SHARE = 0.5
+OWN_JOINT_SHARE = 0.6
 INTERVAL_KNOTS = (60, 120, 180)
 _GIRLS_MONTHS, _BOYS_MONTHS = (0, 36, 96, 132, 168, 204, 300), (0, 49, 123, 153, 188, 216, 312)
 """The ages at which the networks read one hand as a girl's and as a boy's."""

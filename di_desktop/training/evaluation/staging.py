@@ -77,7 +77,7 @@ def stage_agreement(trials: Trials, title: str) -> str:
         for bone in hand.ranges.keys() & set(FINEST.bones):
             odds = stage_odds(hand.months(bone), model.bones[hand.assessment.sex][bone])
             stage = median_stage(odds)
-            if _is_whole(hand):
+            if "radius" in hand.ranges:  # A table of the wrist alone does not stage the ulna.
                 misses.append(abs(stage - _graders_stage(hand, bone, stage)))
                 doubtful.append(odds[stage] < DOUBTFUL_BELOW)
             if bone == "ulna" and hand.ranges[bone] != (0, 1) and hand.ranges.keys() & set(CARPUS.chn_bones):
