@@ -28,7 +28,7 @@ def _lines(outcome: Outcome, summary: Summary) -> Iterator[Message]:
         yield msg("Needs input: {reason}", reason=standing.reason)
     elif report:
         yield from summary_lines(report)
-        yield from field_lines(report.results)
+        yield from field_lines((*report.results, *report.stages))
     if report:
         yield from warning_lines(report)
     for path in filter(None, (summary.get("pdf"), *summary.get("dicom", ()))):

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from math import hypot
 
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
-from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.final_age import FinalAge, final_age, networks_age, staged_age
 from di_desktop.clinical.growth.heights import Z_90
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.domain.anatomy import ROIS
-from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.follow_up import EarlierResult, OtherAge
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import Origin
+from di_desktop.domain.standards import Origin, Standard
 
 SHORTEST_GAP_MONTHS = 3
 ASSUMED_READER_SD_MONTHS = 6.0
@@ -24,6 +26,10 @@ class Gain:
     """Half of its 90% interval."""
     since: EarlierResult
     across_models: bool
+    standard: Standard
+    """Both ages are by this one."""
+    is_by_other_standard: bool = False
+    """That is not the standard in which the later study is shown."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Visit:
     result: EarlierResult
     calendar_months: float | None
     gain: Gain | None
-    """Since the latest study by the same standard that lies at least 3 months back."""
+    """Since the latest study that lies at least 3 months back and has an age in a common standard."""
 
 
 def result_of(reading: Reading) -> EarlierResult | None:
@@ -48,6 +54,7 @@ def result_of(reading: Reading) -> EarlierResult | None:
         is_by_other_sex=reading.patient.sex not in (None, reading.sex),
         dates_modified=reading.study.dates_modified,
         is_lower_limit=final.is_lower_limit,
+        other_ages=_other_ages(reading, final),
     )
     if assessment is None:
         return result
@@ -59,6 +66,11 @@ def result_of(reading: Reading) -> EarlierResult | None:
     return replace(result, interval_months=final.interval_months, model_version=version, roi_months=scores)
 
 
+def _other_ages(reading: Reading, final: FinalAge) -> tuple[OtherAge, ...]:
+    ages = (networks_age(reading), *(staged_age(worksheet(reading, standard)) for standard in STAGING))
+    return tuple(OtherAge(**vars(age)) for age in ages if age and age.standard != final.standard)
+
+
 def is_by_same_sex(earlier: EarlierResult, later: EarlierResult) -> bool:
     """Whether both are by the boys' standard, or both by the girls'. A typed-in result is by the patient's own."""
     if earlier.sex and later.sex:
@@ -66,9 +78,19 @@ def is_by_same_sex(earlier: EarlierResult, later: EarlierResult) -> bool:
     return not any(one.is_typed and other.is_by_other_sex for one, other in ((earlier, later), (later, earlier)))
 
 
-def gain(earlier: EarlierResult, later: EarlierResult) -> Gain | None:
+def gain(earlier: EarlierResult, later: EarlierResult, preferred: Standard | None = None) -> Gain | None:
+    """Returns the gain in a standard that both hold: the preferred one, or else that of either's final age."""
+    shown = later.by(preferred or later.standard).standard
+    standards = dict.fromkeys((shown, later.standard, *earlier.standards))
+    shared = (standard for standard in standards if standard in earlier.standards and standard in later.standards)
+    found = next(filter(None, (_gain_by(standard, earlier, later) for standard in shared)), None)
+    return found and replace(found, is_by_other_standard=found.standard != shown)
+
+
+def _gain_by(standard: Standard, since: EarlierResult, until: EarlierResult) -> Gain | None:
+    earlier, later = since.by(standard), until.by(standard)
     gap = months_between(earlier.exposure_date, later.exposure_date)
-    if earlier.standard != later.standard or not is_by_same_sex(earlier, later):
+    if not is_by_same_sex(earlier, later):
         return None
     if earlier.dates_modified or later.dates_modified or gap < SHORTEST_GAP_MONTHS:
         return None
@@ -78,8 +100,9 @@ def gain(earlier: EarlierResult, later: EarlierResult) -> Gain | None:
     return Gain(
         (later.months - earlier.months) / gap,
         hypot(_margin(earlier), _margin(later)) / gap,
-        earlier,
+        since,
         across_models=by_networks and earlier.model_version != later.model_version,
+        standard=standard,
     )
 
 
@@ -91,7 +114,7 @@ def visits(current: EarlierResult, calendar: CalendarAge | None, others: Iterabl
         Visit(
             result,
             _calendar_months(result, current, calendar),
-            next(filter(None, (gain(before, result) for before in reversed(results[:index]))), None),
+            next(filter(None, (gain(before, result, current.standard) for before in reversed(results[:index]))), None),
         )
         for index, result in enumerate(results)
     )

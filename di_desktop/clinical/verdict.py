@@ -43,6 +43,11 @@ class Verdict:
         return Category.ADVANCED if lead > 0 else Category.DELAYED if lead < 0 else Category.NORMAL
 
     @property
+    def rank(self) -> float:
+        """Sorts verdicts from delayed to advanced. A customary band stands where a z-score of its category would."""
+        return 1.5 * LIMIT_SD * self.band if self.z is None else self.z
+
+    @property
     def is_borderline(self) -> bool:
         return self.crosses_limit if self.z is None else BORDERLINE_SD[0] <= abs(self.z) <= BORDERLINE_SD[1]
 

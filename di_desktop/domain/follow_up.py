@@ -1,10 +1,22 @@
 """A result of the same child from another day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import Self
 
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import GREULICH_PYLE, Origin, Standard
+
+
+@dataclass(frozen=True)
+class OtherAge:
+    """An age that a report holds beside its final one."""
+
+    months: float
+    standard: Standard
+    origin: Origin
+    interval_months: tuple[float, float] | None = None
+    is_lower_limit: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,18 @@ class EarlierResult:
     """Nobody had signed it when it was cited."""
     is_lower_limit: bool = False
     """The bone age is at least `months`."""
+    other_ages: tuple[OtherAge, ...] = ()
+    """The report holds these too, each in another standard."""
+
+    @property
+    def standards(self) -> tuple[Standard, ...]:
+        """Returns those in which it has an age, the final age's first."""
+        return (self.standard, *(age.standard for age in self.other_ages))
+
+    def by(self, standard: Standard) -> Self:
+        """Returns the result with its age in that standard, or as it is where it has none."""
+        age = next((age for age in self.other_ages if age.standard == standard), None)
+        return replace(self, **vars(age)) if age else self
 
     @property
     def is_typed(self) -> bool:

@@ -1,7 +1,6 @@
 """What the networks found, and what the reader changed and added."""
 
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, field
 
 from di_desktop.domain.assessment import Assessment, Location, Placement
 from di_desktop.domain.fits import Fits
@@ -60,11 +59,6 @@ class Reading:
     def sex(self) -> Sex | None:
         """The standard to score by."""
         return self.standard_sex or self.patient.sex
-
-    def with_stage(self, standard: Standard, bone: str, stage: int | None) -> Self:
-        """Confirms a bone's stage, or clears it for None."""
-        own = {name: each for name, each in (self.stages.get(standard, {}) | {bone: stage}).items() if each is not None}
-        return replace(self, stages={key: each for key, each in (self.stages | {standard: own}).items() if each})
 
     @property
     def needs_scoring(self) -> bool:

@@ -11,6 +11,7 @@ from di_desktop.domain.geometry import Frame, Points
 from di_desktop.domain.messages import msg
 from di_desktop.domain.plane import Plane
 from di_desktop.domain.radiograph import Radiograph
+from di_desktop.domain.signature import is_first_edition
 from di_desktop.reports.lettering import FONT, drawable
 from di_desktop.reports.pictures import FONT_PATH, GROUP_COLOURS, Picture, stretched_greys
 from di_desktop.reports.remarks import NOT_A_DEVICE
@@ -52,7 +53,9 @@ def annotated_radiograph(report: Report, radiograph: Radiograph) -> Picture:
 def with_caption(picture: Picture, report: Report, language: Language) -> Picture:
     """`picture` above the result and every warning, for an image that travels without its report."""
     size, margin, width = 22, 16, max(picture.shape[1], 760)
-    messages = (report.stamp, *summary_lines(report), *warning_lines(report), *report.changes, LEGEND, NOT_A_DEVICE)
+    difference = None if is_first_edition(report.signature) else report.difference
+    result = filter(None, (*summary_lines(report), difference))
+    messages = (report.stamp, *result, *warning_lines(report), *report.changes, LEGEND, NOT_A_DEVICE)
     lines = [
         line
         for message in messages

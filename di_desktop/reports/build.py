@@ -1,13 +1,15 @@
 """From a `Reading` to its `Report`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from di_desktop.clinical.calendar_age import calendar_age
-from di_desktop.clinical.final_age import final_age
+from di_desktop.clinical.final_age import final_age, networks_age
 from di_desktop.clinical.follow_up import result_of, visits
 from di_desktop.clinical.growth.figures import growth
-from di_desktop.clinical.lower_limit import reported_interval
+from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
 from di_desktop.clinical.maturity import is_mature
+from di_desktop.clinical.standards.confirming import worked_on
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.verdict import judgement, verdict
@@ -15,9 +17,9 @@ from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.signature import Signature
-from di_desktop.domain.standards import Origin
-from di_desktop.reports import identity, joints, remarks, result
+from di_desktop.domain.signature import Signature, is_first_edition
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
+from di_desktop.reports import identity, joints, remarks, result, stages
 from di_desktop.reports.follow_up import follow_up_section
 from di_desktop.reports.growth import growth_notes, growth_section
 from di_desktop.reports.report import Field, Report
@@ -48,24 +50,38 @@ def build_report(
     fitted = next(sheet for standard, sheet in sheets.items() if STAGING[standard].has_fits)
     rois = tuple(joints.roi_rows(reading, placement, fitted, scored)) if placement else ()
     heights = growth(reading, calendar, final)
+    is_first = is_first_edition(signature)
     current = result_of(reading)
+    if current and is_first:
+        current = replace(current, other_ages=())
     history = visits(current, calendar, (*earlier, *reading.typed_earlier)) if current else ()
+    leading = sheets.get(final.standard) if final and final.origin is not Origin.READER else None
+    printed = [sheets[key] for key in (STAGING if is_first else worked_on(reading))]
+    printed = [sheet for sheet in printed if sheet is leading or sheet.confirmed_count]
 
-    results = [*result.age_fields(final, calendar, judged), *result.network_fields(reading)]
-    if assessment and final and final.origin is not Origin.NETWORKS:
+    results = [
+        *result.age_fields(final, calendar, judged),
+        *result.network_fields(reading, None if is_first else calendar),
+    ]
+    if assessment and final != networks_age(reading):
         results.append(Field(msg("Networks' 90% interval"), interval_text(reported_interval(assessment))))
     results += joints.carpus_fields(assessment)
+    # The fits' estimate stands beside a Greulich-Pyle reading, and would only crowd another standard's result.
+    has_estimate = assessment is not None and (is_first or reading.final.standard == GREULICH_PYLE)
     results += [
         result.worksheet_field(sheet, calendar)
-        for standard, sheet in sheets.items()
-        if sheet.confirmed_count or (assessment and STAGING[standard].has_fits)
+        for sheet in sheets.values()
+        if (sheet in printed or (has_estimate and sheet is fitted)) and (is_first or sheet is not leading)
     ]
 
+    is_fallback = final and reading.final.origin is Origin.NETWORKS and final.standard != reading.final.standard
     warnings = (
         *remarks.input_warnings(reading, calendar),
+        *([stages.fallback_warning(sheets[reading.final.standard])] if is_fallback else []),
         *remarks.result_warnings(reading, final, rois),
         *(heights.warnings if heights else ()),
     )
+    named = {*(sheet.standard for sheet in printed), *(visit.result.standard for visit in history)}
     patient, study = reading.patient, reading.study
     report = Report(
         patient=patient,
@@ -78,6 +94,7 @@ def build_report(
         is_pending=is_pending,
         bone_age_months=round(assessment.bone_age_months, 1) if assessment else None,
         interval_months=reported_interval(assessment) if assessment else None,
+        is_lower_limit=bool(assessment and is_lower_limit(assessment)),
         final=final,
         verdict=judged,
         is_mature=mature,
@@ -88,13 +105,16 @@ def build_report(
         results=tuple(results),
         rois=rois,
         worksheets=sheets,
+        leading_sheet=leading,
+        other_sheets=tuple(sheet for sheet in printed if sheet is not leading),
+        stages=() if is_first else tuple(stages.stage_fields(printed)),
         fit_plots=tuple(joints.fit_plots(reading)),
         growth=growth_section(heights, sex, calendar, final, anonymous) if heights and sex else None,
-        follow_up=follow_up_section(history, sex, anonymous) if len(history) > 1 else None,
+        follow_up=follow_up_section(history, sex, anonymous, not is_first) if len(history) > 1 else None,
         free_text=identity.free_text(reading),
         warnings=tuple(dict.fromkeys(warnings)),
         changes=tuple(remarks.changes(reading, rois)),
-        notes=(*(growth_notes(heights) if heights else ()), *remarks.notes(reading, judged is not None)),
+        notes=(*(growth_notes(heights) if heights else ()), *remarks.notes(reading, final, judged, named)),
         signature=signature,
         stamp=remarks.stamp(signature),
         signing=tuple(remarks.signing(signature)),

@@ -1,17 +1,20 @@
 """A report's warnings, the reader's changes, the standing notes and the signature."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from functools import reduce
 
 from di_desktop.clinical.calendar_age import CalendarAge, is_born_after_exposure, is_born_on_exposure
 from di_desktop.clinical.final_age import FinalAge, is_choice_incomplete
 from di_desktop.clinical.lower_limit import is_lower_limit
-from di_desktop.clinical.verdict import YOUNGEST_MONTHS
+from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.registry import FINEST, STAGING
+from di_desktop.clinical.verdict import YOUNGEST_MONTHS, Verdict
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.quality import fault_names
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
+from di_desktop.domain.standards import GREULICH_PYLE, Origin, Standard
 from di_desktop.reports.report import RoiRow
 from di_desktop.reports.wording import SEX_NAMES, STANDARD_NAMES, calendar_age_text, listed, roi_names
 
@@ -47,6 +50,11 @@ def result_warnings(reading: Reading, final: FinalAge | None, rois: tuple[RoiRow
         yield msg("A rescore is pending: the networks' figures are those from before the last edit.")
     if is_choice_incomplete(reading, final):
         yield msg("The age that the reader chose is incomplete or out of range, so the networks' age is reported.")
+    if final.is_lower_limit and final.standard != GREULICH_PYLE:
+        yield msg(
+            "The {standard} scale ends here, before the hand has matured, so this age is only a lower limit.",
+            standard=STANDARD_NAMES[final.standard],
+        )
     if round(final.months) < YOUNGEST_MONTHS:
         yield msg("The bone age is under 2 years, where a hand shows few centres and is a poor guide to maturity.")
     yield from _roi_warnings(reading, rois)
@@ -98,13 +106,25 @@ def changes(reading: Reading, rois: tuple[RoiRow, ...]) -> Iterator[Message]:
         )
 
 
-def notes(reading: Reading, has_verdict: bool) -> Iterator[Message]:
-    if has_verdict:
+def notes(
+    reading: Reading, final: FinalAge | None, verdict: Verdict | None, named: Collection[Standard]
+) -> Iterator[Message]:
+    """Gives the standing caveats. `named` are the standards of the report's worksheets and earlier results."""
+    if verdict and verdict.z is not None:
         yield msg(
             "The z-score is taken against the Brush Foundation's mean and SD for this calendar age. "
             "Normal is within 2 SD; 1.8 to 2.2 SD is borderline."
         )
-    *others, last = STANDARD_NAMES.values()
+    elif verdict:
+        yield msg(
+            "The verdict is a clinical convention, not part of the standard: within 1 year of the calendar age is "
+            "normal, 1 to 2 years is early or late, and more is abnormal. Borderline means that the 90% interval "
+            "crosses one of these limits."
+        )
+    if final and final.origin is Origin.NETWORKS and final.standard in STAGING:
+        yield msg("Automatic stages are derived from the ROIs' scores, and are not a second opinion.")
+    usual = {GREULICH_PYLE, CHN.key, FINEST.key, reading.final.standard}
+    *others, last = (name for standard, name in STANDARD_NAMES.items() if standard in usual or standard in named)
     yield msg(
         "{standards} and {last} ages are different quantities and cannot be compared with each other.",
         standards=reduce(lambda names, name: msg("{names}, {name}", names=names, name=name), others),

@@ -122,6 +122,8 @@ class Report:
     bone_age_months: float | None
     """The networks', on the Greulich-Pyle scale, to 0.1 month."""
     interval_months: tuple[float, float] | None
+    is_lower_limit: bool
+    """`bone_age_months` means "at least"."""
     final: FinalAge | None
     verdict: Verdict | None
     is_mature: bool
@@ -139,6 +141,12 @@ class Report:
     """17, or none without a placement."""
     worksheets: dict[Standard, Worksheet]
     """One for each staging standard."""
+    leading_sheet: Worksheet | None
+    """The worksheet whose age is the final one."""
+    other_sheets: tuple[Worksheet, ...]
+    """The others to print: those that the reader worked on."""
+    stages: tuple[Field, ...]
+    """The stages of all these in words, the reader's apart from the automatic ones."""
     fit_plots: tuple[FitPlot, ...]
     growth: GrowthSection | None
     follow_up: FollowUpSection | None

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from di_desktop.clinical.calendar_age import CalendarAge
-from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.final_age import FinalAge, final_age, networks_age
 from di_desktop.clinical.lower_limit import is_lower_limit
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import Worksheet
 from di_desktop.clinical.verdict import Verdict, difference_months
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import Origin
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.report import Field
+from di_desktop.reports.stages import why_no_age
 from di_desktop.reports.wording import (
     STANDARD_NAMES,
     age_text,
@@ -20,7 +22,6 @@ from di_desktop.reports.wording import (
     figure,
     interval_text,
     months_text,
-    roi_names,
     verdict_text,
 )
 
@@ -40,6 +41,15 @@ def basis(reading: Reading, final: FinalAge | None) -> Message:
             Sex.MALE: msg("{standard} standard for boys", standard=standard),
             Sex.FEMALE: msg("{standard} standard for girls", standard=standard),
         }[reading.sex]
+    if final.origin is Origin.NETWORKS and final.standard != GREULICH_PYLE:
+        if done := len(reading.stages.get(final.standard, {})):
+            return msg(
+                "{standard}, staged automatically, with {done} of {all} bones set by the reader",
+                standard=standard,
+                done=done,
+                all=len(STAGING[final.standard].bones),
+            )
+        return msg("{standard}, staged automatically", standard=standard)
     return {
         Origin.NETWORKS: msg("{standard}, read by the networks", standard=standard),
         Origin.WORKSHEET: msg("{standard}, from the reader's worksheet", standard=standard),
@@ -70,51 +80,52 @@ def age_fields(final: FinalAge | None, calendar: CalendarAge | None, verdict: Ve
         yield Field(msg("z-score"), figure(verdict.z, "+z.2f"))
 
 
-def network_fields(reading: Reading) -> Iterator[Field]:
-    """The networks' own figures, which stay on record whatever the final age is."""
+def network_fields(reading: Reading, calendar: CalendarAge | None = None) -> Iterator[Field]:
+    """Gives the networks' own figures, which stay on record whatever the final age is.
+
+    With a calendar age, each has its difference from that, unless it is the final age.
+    """
     if (assessment := reading.current_assessment) is None:
         return
-    yield Field(msg("Networks' age"), _greulich_pyle(assessment))
+    is_final = final_age(reading) == networks_age(reading)
+    yield Field(msg("Networks' age"), _greulich_pyle(assessment, None if is_final else calendar))
     found = reading.found
     if found and found.sex == assessment.sex and found.placement != assessment.placement:
-        yield Field(msg("Before the edits"), _greulich_pyle(found))
+        yield Field(msg("Before the edits"), _greulich_pyle(found, calendar))
 
 
 def worksheet_field(sheet: Worksheet, calendar: CalendarAge | None) -> Field:
+    """Gives a worksheet's age and what it rests on, or why it has none."""
     label = msg("{standard} age", standard=STANDARD_NAMES[sheet.standard])
-    counts = {"done": sheet.confirmed_count, "all": len(sheet.rows)}
     if sheet.total is None or sheet.age_months is None:
-        if sheet.strays:
-            return Field(
-                label,
-                msg(
-                    "None: {rois} scored far from the other joints, which would move it by over a year",
-                    rois=roi_names(sheet.strays),
-                ),
-            )
-        if any(row.is_excluded for row in sheet.rows):
-            return Field(label, msg("None while one of its bones is excluded"))
-        return Field(label, msg("None until every bone has a score ({done} of {all} staged)", **counts))
-    value = msg("{age}, total {total}", age=age_text(sheet.age_months), total=sheet.total)
-    if difference := difference_text(sheet.age_months, calendar):
-        value = msg("{first}, {second}", first=value, second=difference)
+        return Field(label, why_no_age(sheet))
+    value = msg("{age}, total {total}", age=age_text(sheet.age_months, sheet.is_lower_limit), total=sheet.total)
+    value = _with_difference(value, sheet.age_months, None if sheet.is_lower_limit else calendar)
     if sheet.can_be_final:
         return Field(label, msg("{result}. Every bone was staged by the reader.", result=value))
+    if sheet.interval_months:
+        value = msg("{result}; 90% interval {interval}", result=value, interval=interval_text(sheet.interval_months))
     return Field(
         label,
         msg(
             "{result}. An estimate derived from the same scores, not a second opinion "
             "({done} of {all} bones confirmed).",
             result=value,
-            **counts,
+            done=sheet.confirmed_count,
+            all=len(sheet.rows),
         ),
     )
 
 
-def _greulich_pyle(assessment: Assessment) -> Message:
-    months = round(assessment.bone_age_months, 1)
-    age = age_text(months, is_lower_limit(assessment))
-    return msg("{age} ({months} months), Greulich-Pyle", age=age, months=figure(months))
+def _greulich_pyle(assessment: Assessment, calendar: CalendarAge | None) -> Message:
+    months, at_least = round(assessment.bone_age_months, 1), is_lower_limit(assessment)
+    text = msg("{age} ({months} months), Greulich-Pyle", age=age_text(months, at_least), months=figure(months))
+    return _with_difference(text, months, None if at_least else calendar)
+
+
+def _with_difference(text: Message, months: float, calendar: CalendarAge | None) -> Message:
+    difference = difference_text(months, calendar)
+    return msg("{first}, {second}", first=text, second=difference) if difference else text
 
 
 def final_difference(final: FinalAge | None, calendar: CalendarAge | None) -> Message | None:

@@ -1,8 +1,11 @@
 """A report's ROIs and worksheets as tables of text."""
 
+from collections.abc import Callable
+
 from di_desktop.clinical.standards.worksheet import BoneRow, Worksheet
 from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.report import Report, RoiRow, Table
+from di_desktop.reports.stages import who_staged
 from di_desktop.reports.wording import NO_VALUE, STANDARD_NAMES, bone_name, figure, listed, verbatim
 
 
@@ -17,20 +20,32 @@ def roi_table(report: Report) -> Table:
 
 
 def worksheet_tables(report: Report) -> list[tuple[Message, Table]]:
-    """The title and table of each worksheet that the reader worked on."""
-    return [
-        (msg("{standard} worksheet", standard=STANDARD_NAMES[sheet.standard]), _worksheet_table(sheet))
-        for sheet in report.worksheets.values()
-        if sheet.confirmed_count
-    ]
+    """Returns the title and table of each worksheet that the reader worked on, but for the leading one."""
+    return [(_title(sheet), _worksheet_table(sheet, _stage)) for sheet in report.other_sheets]
+
+
+def leading_table(sheet: Worksheet) -> tuple[Message, Table]:
+    """Returns the title and table of the leading worksheet. Among the reader's stages, automatic ones are starred."""
+    title = msg("{label}: {value}", label=_title(sheet), value=who_staged(sheet))
+    is_mixed = 0 < sheet.confirmed_count < len(sheet.rows)
+
+    def stage(row: BoneRow) -> Message:
+        assert row.stage is not None
+        return verbatim(row.stage_labels[row.stage] + ("*" if is_mixed and row.confirmed_stage is None else ""))
+
+    return msg("{title} (* automatic)", title=title) if is_mixed else title, _worksheet_table(sheet, stage)
+
+
+def _title(sheet: Worksheet) -> Message:
+    return msg("{standard} worksheet", standard=STANDARD_NAMES[sheet.standard])
 
 
 def _joint(row: RoiRow) -> Message:
     return msg("{label} ({name})", label=row.name, name=listed(row.marks)) if row.marks else row.name
 
 
-def _worksheet_table(sheet: Worksheet) -> Table:
-    rows = tuple((bone_name(row.bone), _stage(row), figure(row.score, "g")) for row in sheet.rows)
+def _worksheet_table(sheet: Worksheet, stage: Callable[[BoneRow], Message]) -> Table:
+    rows = tuple((bone_name(row.bone), stage(row), figure(row.score, "g")) for row in sheet.rows)
     return Table(
         (msg("Bone"), msg("Stage"), msg("Score")), (*rows, (msg("Total"), verbatim(""), figure(sheet.total, "d")))
     )
@@ -42,4 +57,6 @@ def _stage(row: BoneRow) -> Message:
     if row.stage is None:
         return NO_VALUE
     label = row.stage_labels[row.stage]
-    return msg("{stage} (estimate)", stage=label) if row.confirmed_stage is None else verbatim(label)
+    if row.confirmed_stage is not None:
+        return verbatim(label)
+    return msg("{stage} (automatic)", stage=label) if row.odds else msg("{stage} (estimate)", stage=label)

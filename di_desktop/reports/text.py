@@ -29,6 +29,7 @@ def _blocks(report: Report) -> Iterator[Iterable[Message]]:
     yield field_lines(report.identity)
     yield [*summary_lines(report), *field_lines(report.results)]
     yield [*warning_lines(report), *report.changes]
+    yield field_lines(report.stages)
     if report.growth:
         yield field_lines(report.growth.fields)
     if report.follow_up:

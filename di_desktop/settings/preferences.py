@@ -1,6 +1,5 @@
 """Loads and saves the site's settings. The file holds only departures from the defaults."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +9,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.settings.files import write_atomically
-from di_desktop.settings.folders import settings_folder
+from di_desktop.settings.folders import RESOURCES, settings_folder
 from di_desktop.settings.pacs import PacsSettings
 from di_desktop.settings.translation import Language
 
@@ -36,8 +35,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
 
 def known_standards() -> list[str]:
     """Returns the standards' keys. The registry lies in a higher layer, but each of its entries has an age table."""
-    tables = sorted(table.name for table in (files("di_desktop.resources") / "tables").iterdir())
-    return [GREULICH_PYLE, *(name.removesuffix("_age.csv") for name in tables if name.endswith("_age.csv"))]
+    return [GREULICH_PYLE, *sorted(path.stem.removesuffix("_age") for path in RESOURCES.glob("tables/*_age.csv"))]
 
 
 def settings_path() -> Path:

@@ -8,17 +8,22 @@ from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.patient import Sex
 from di_desktop.settings.folders import RESOURCES
 
-CHN, RUS = "chn", "rus_chn"
+CHN, RUS, TW3, TW3C = "chn", "rus_chn", "tw3_rus", "tw3c_rus"
 
 
 @pytest.mark.parametrize("sex", Sex)
-@pytest.mark.parametrize(("standard", "count"), [(CHN, 14), (RUS, 13)])
+@pytest.mark.parametrize(("standard", "count"), [(CHN, 14), (RUS, 13), (TW3, 13), (TW3C, 13)])
 def test_scores_rise_from_0_to_a_total_of_1000(standard, count, sex):
     scores = [STAGING[standard].stage_scores(sex, bone) for bone in STAGING[standard].bones]
     assert len(scores) == count
-    assert all(bone[0] == 0 and (np.diff(bone) > 0).all() for bone in scores)
+    assert all(bone[0] == 0 and (np.diff(bone) >= 0).all() for bone in scores)
+    # In TW3, a boy's third proximal phalanx scores 4 at both B and C.
+    assert sum((np.diff(bone) == 0).sum() for bone in scores) == (standard in (TW3, TW3C) and sex is Sex.MALE)
     assert sum(bone[-1] for bone in scores) == 1000
-    assert (np.diff([STAGING[standard].age_months(sex, total) for total in range(1001)]) >= 0).all()
+    first = {Sex.MALE: 42, Sex.FEMALE: 126}[sex] if standard == TW3 else 0
+    ages = [STAGING[standard].age_months(sex, total) for total in range(1001)]
+    assert ages[:first] == [None] * first
+    assert (np.diff(ages[first:]) >= 0).all()
 
 
 @pytest.mark.parametrize(
@@ -38,6 +43,17 @@ def test_scores_rise_from_0_to_a_total_of_1000(standard, count, sex):
         (RUS, Sex.MALE, 1000, 18),
         (RUS, Sex.FEMALE, 697, 12),
         (RUS, Sex.FEMALE, 1000, 17),
+        (TW3, Sex.MALE, 42, 2),
+        (TW3, Sex.MALE, 44, 2.05),
+        (TW3, Sex.MALE, 1000, 16.5),
+        (TW3, Sex.FEMALE, 126, 2),
+        (TW3, Sex.FEMALE, 1000, 15),
+        (TW3C, Sex.MALE, 0, 0),
+        (TW3C, Sex.MALE, 27, 1),
+        (TW3C, Sex.MALE, 1000, 16),
+        (TW3C, Sex.FEMALE, 0, 0),
+        (TW3C, Sex.FEMALE, 244, 5),
+        (TW3C, Sex.FEMALE, 1000, 15),
     ],
 )
 def test_total_to_age(standard, sex, total, years):
@@ -54,15 +70,24 @@ def test_maturity_at_its_ends():
     assert scale.maturity(Sex.FEMALE, 203) < scale.maturity(Sex.FEMALE, 204) == 1000
 
 
-@pytest.mark.parametrize("standard", [CHN, RUS])
+@pytest.mark.parametrize("standard", STAGING)
 def test_every_stage_is_described_from_no_centre_to_the_last(standard):
     for bone in STAGING[standard].bones:
         texts = [
             str(STAGING[standard].describe(bone, stage)) for stage in range(len(STAGING[standard].stage_labels(bone)))
         ]
         assert "No ossification centre" in texts[0]
-        assert bone in ("capitate", "hamate") or "Fusion is complete" in texts[-1]
-        assert standard is RUS or len(set(texts)) == len(texts)
+        ends_early = standard in (TW3, TW3C) and bone in ("radius", "ulna")
+        last = "Fusion has started." if ends_early else "Fusion is complete."
+        assert bone in ("capitate", "hamate") or texts[-1] == last
+        assert len(set(texts)) == len(texts)
+
+
+def test_a_sub_stage_has_its_own_description():
+    labels = STAGING[RUS].stage_labels("radius")
+    assert "on one side" in str(STAGING[RUS].describe("radius", labels.index("7(0)")))
+    assert "on both sides" in str(STAGING[RUS].describe("radius", labels.index("7(2)")))
+    assert "Three quarters" in str(STAGING[RUS].describe("radius", labels.index("8(3)")))
 
 
 def test_the_tables_are_the_sources_figures(shared):

@@ -51,4 +51,4 @@ def test_the_ends(sex, last, last_sd):
 def test_none_for_whole_years_or_another_standard():
     assert judged(120, 120, is_exact=False) is None
     assert judged(120, 120, standard=CHN.key) is None
-    assert judged(120, 120, standard=RUS_CHN.key) is None
+    assert judged(120, 120, standard=RUS_CHN.key, is_exact=False) is None

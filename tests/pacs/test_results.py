@@ -25,7 +25,7 @@ from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.imaging.reader import read_dataset
 from di_desktop.imaging.source import Source
 from di_desktop.reports.dicom import valid
-from di_desktop.reports.dicom.figures import Figures, Maturity, Version
+from di_desktop.reports.dicom.figures import Figures, Maturity, Stage, Version
 from di_desktop.reports.dicom.objects import file_bytes, result_objects
 from tests.imaging.builders import dicom_bytes, read, set_tags, write
 from tests.pacs.samples import FIGURES, PDF, PICTURE, SIGNATURE, image, parsed, reading_of, signed_objects
@@ -74,6 +74,14 @@ def values(item, code):
 
 def group(report, name):
     return next(each for each in walk(report) if values(each, "112039") == [name])
+
+
+def test_stages_and_a_customary_verdict_are_valid_dicom(export):
+    stages = tuple(Stage(bone, 5, bone != "radius") for bone in RUS_CHN.bones)
+    staged = {"tw3c_rus": Maturity(1000, 192, True, (186, 192), True, stages)}
+    report = export(image(), figures=replace(FIGURES, customary_band=2, staged=staged))[0]
+    assert [values(group(report, "TW3-C RUS"), code) for code in ("STAGE-DP5", "COMPARATOR")] == [[5], ["AT-LEAST"]]
+    assert "OVER-2-YEARS" in values(report, "REMARK")
 
 
 def test_the_objects_join_the_source_study_in_series_of_their_own(export):

@@ -1,10 +1,12 @@
 """An archive of every format opens whole. `stored/make.py` says what each holds."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
+from di_desktop.clinical.standards.registry import FINEST
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.records.archive import Archive
 from di_desktop.records.database import FORMAT
@@ -12,6 +14,7 @@ from di_desktop.records.errors import ArchiveError
 from di_desktop.records.queries.tables import metadata
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
+from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.studies.case import case_of
@@ -19,7 +22,7 @@ from di_desktop.workflow.studies.editing import load, search, worklist_rows
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.sending import unsent
-from di_desktop.workflow.studies.signing import history
+from di_desktop.workflow.studies.signing import amend, discard_amendment, history
 from tests.records.builders import run_sql
 from tests.records.older import copy_into_format, unpack
 from tests.reports.readings import reading as scored
@@ -56,6 +59,32 @@ def test_nothing_is_lost(stored):
     assert [result.months for result in follow_up(stored, 2).results] == [126]
     assert [item.uid for item in unsent(stored)] == ["2.25.1"]
     assert score_all(stored) == [5]
+
+
+@pytest.mark.parametrize("stored", [1, 2], indirect=True)
+def test_a_released_report_reads_as_it_was_signed(stored):
+    assert report_text(case_of(stored, 2).report(), "en") == history(stored, 2)[-1].text
+
+
+def test_a_released_rus_chn_report_gains_no_verdict_until_it_is_amended(tmp_path):
+    unpack(2, tmp_path)
+    stages = json.dumps(dict.fromkeys(FINEST.bones, 6))
+    final = '{"origin": "worksheet", "standard": "rus_chn"}'
+    for table, column in (("records", "record"), ("versions", "signed")):
+        staged = f"json_set({column}, '$.reading.rus_chn_stages', json(?), '$.reading.final', json(?))"
+        staged = f"json_set({staged}, '$.reading.placement.excluded', json('[]'))"
+        run_sql(tmp_path, f"UPDATE {table} SET {column} = {staged} WHERE study = 2", stages, final)
+    with closing(Archive(tmp_path)) as migrated:
+        amend(migrated, 2, "Second look")
+        assert case_of(migrated, 2).report().verdict
+        discard_amendment(migrated, 2)
+        report = case_of(migrated, 2).report()
+        assert (report.final.standard, report.verdict, worklist_rows(migrated, [2])[0].verdict) == (
+            "rus_chn",
+            None,
+            None,
+        )
+        assert not any(report.worksheets[key].reported_stages for key in ("tw3_rus", "tw3c_rus"))
 
 
 def layout(folder):

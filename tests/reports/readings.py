@@ -6,13 +6,16 @@ from datetime import date
 import numpy as np
 
 from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.confirming import confirmed
+from di_desktop.clinical.standards.registry import FINEST, STAGING
 from di_desktop.domain.anatomy import CHN_ROIS, ROIS
 from di_desktop.domain.assessment import Assessment, Location, RoiScore
 from di_desktop.domain.fits import Fits, Line, RoiFit
 from di_desktop.domain.geometry import Frame
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.radiograph import Radiograph
-from di_desktop.domain.reading import Reading
+from di_desktop.domain.reading import FinalChoice, Reading
+from di_desktop.domain.staging import StageProposal
 from di_desktop.domain.typical_hand import typical_placement
 
 VERSION = "test-weights"
@@ -40,6 +43,31 @@ def assessment(months, sex=Sex.MALE, placed=None, version=VERSION, **roi_months)
         RoiScore(roi_months.get(roi.name, months), 0.0 if roi.name in placed.excluded else weight) for roi in ROIS
     )
     return Assessment(placed, sex, tuple(scores), (max(months - 12, 0), months + 12), version)
+
+
+def with_proposal(before, stage=7, doubtful=(), half_width=6.0):
+    """Proposes one RUS-CHN stage for every bone, with odds of 40% for the doubtful ones and 90% for the rest."""
+
+    def odds(bone):
+        aside = 0.3 if bone in doubtful else 0.05
+        near = {stage - 1: aside, stage: 1 - 2 * aside, stage + 1: aside}
+        return tuple(near.get(each, 0.0) for each in range(len(FINEST.stage_labels(bone))))
+
+    proposal = StageProposal({bone: odds(bone) for bone in FINEST.bones}, dict.fromkeys(STAGING, half_width))
+    scored = replace(before.assessment, proposal=proposal)
+    return replace(before, assessment=scored, found=scored)
+
+
+def automatic(standard="rus_chn", months=150.0, calendar_months=148, stage=7, doubtful=(), half_width=6.0, **changes):
+    """A reading at a site with this standard. At stage 7, a boy's RUS-CHN total is 506, or 152.3 months."""
+    before = reading(months, calendar_months, final=FinalChoice(standard=standard), **changes)
+    return with_proposal(before, stage, doubtful, half_width)
+
+
+def finished(before, standard="rus_chn", stage=7):
+    for bone in STAGING[standard].bones:
+        before = confirmed(before, standard, bone, stage)
+    return before
 
 
 def born(months_before):

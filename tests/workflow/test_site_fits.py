@@ -6,6 +6,7 @@ from di_desktop.clinical.chn_fits.files import active_fits, read_fits, site_fits
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.patient import Sex
+from di_desktop.domain.reading import FinalChoice
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import SAMPLE
 from di_desktop.workflow.site.graded_table import columns, read_graded_table
@@ -78,7 +79,8 @@ def test_files_are_scored_or_left_out_with_the_cause(tmp_path, analyser):
 
 def test_worksheets_of_former_weights_are_scored_in_memory_with_their_own_rois(archive):
     moved = placement().with_centre("dip3", Point(1.0, 2.0))
-    before = signed(archive, draft(archive, reading(placed=moved, stages={"chn": STAGES})))
+    staged = reading(placed=moved, stages={"chn": STAGES}, final=FinalChoice(standard="chn"))
+    before = signed(archive, draft(archive, staged))
     newer = Networks(140.0, "newer")
     write_fits(site_fits_path(), proportional_fits(VERSION))
     (hand,) = hands_from_worksheets(archive, confirmed_worksheets(archive), newer)

@@ -14,6 +14,7 @@ HALF = msg("The epiphysis has reached half the width of the shaft.")
 AS_WIDE = msg("The epiphysis has reached the width of the shaft.")
 _CAPS = msg("The epiphysis caps the shaft.")
 FUSING = msg("Fusion has started.")
+HALF_FUSED = msg("Over half of the growth plate has fused.")
 FUSED = msg("Fusion is complete.")
 
 
@@ -30,7 +31,7 @@ _LOOKS = {
         msg("Palmar and dorsal surfaces can be told apart on the ulnar border."),
         _CAPS,
         FUSING,
-        msg("Over half of the growth plate has fused."),
+        HALF_FUSED,
         FUSED,
     ),
     "capitate": (

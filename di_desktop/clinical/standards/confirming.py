@@ -12,6 +12,26 @@ def finest_stages(standard: Standard, bone: str, stage: int) -> set[int]:
     return {fine for fine, own in enumerate(STAGING[standard].from_finest(bone)) if own == stage}
 
 
+def worked_on(reading: Reading) -> list[Standard]:
+    """Returns the chosen staging standard, and then the fewest others from whose stages all confirmed ones follow."""
+    standards = [reading.final.standard] if reading.final.standard in STAGING else []
+    left = {(key, bone) for key, own in reading.stages.items() if key in STAGING for bone in own}
+    following = {key: _following(reading, key) for key in STAGING}
+    while left := left.difference(*(following[key] for key in standards)):
+        standards.append(max(STAGING, key=lambda key: len(following[key] & left)))
+    return standards
+
+
+def _following(reading: Reading, standard: Standard) -> set[tuple[Standard, str]]:
+    """Returns each standard and bone whose stage is determined by what the reader confirmed in this standard."""
+    return {
+        (key, bone)
+        for bone, stage in reading.stages.get(standard, {}).items()
+        for key, own in confirmed(replace(reading, stages={}), standard, bone, stage).stages.items()
+        if own[bone] == reading.stages.get(key, {}).get(bone)
+    }
+
+
 def confirmed(reading: Reading, standard: Standard, bone: str, stage: int | None) -> Reading:
     """Sets a bone's stage, and drops any in another standard that contradicts it. None clears the bone everywhere."""
     changes = {standard: stage}

@@ -8,7 +8,7 @@ import numpy as np
 from di_desktop.clinical.chn_fits.estimates import estimates
 from di_desktop.clinical.joints import brought_into_line, disagreeing
 from di_desktop.clinical.maturity import is_mature
-from di_desktop.clinical.standards.proposals import median_stage
+from di_desktop.clinical.standards.proposals import YOUNGEST_STAGED_MONTHS, median_stage
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.staging import FULL_TOTAL, StagingStandard
 from di_desktop.domain.anatomy import ROI_OF_BONE, ROIS, Roi
@@ -85,10 +85,21 @@ class Worksheet:
     """The 90% interval of an age that rests on any automatic stage."""
     is_lower_limit: bool = False
     """The total is full, and the standard's scale ends before the hand has matured."""
+    is_too_young: bool = False
+    """No stage is proposed, because the grades do not reach down to this hand's age."""
+    lacks_model: bool = False
+    """No stage is proposed, because the model that scored the hand had no staging."""
 
     @property
     def confirmed_count(self) -> int:
         return sum(row.confirmed_stage is not None for row in self.rows)
+
+    @property
+    def reported_stages(self) -> dict[str, int]:
+        """Returns the included bones' stages. A hand too young to stage has none until the reader begins."""
+        if self.is_too_young and not self.confirmed_count:
+            return {}
+        return {row.bone: row.stage for row in self.rows if row.stage is not None and not row.is_excluded}
 
     @property
     def can_be_final(self) -> bool:
@@ -104,7 +115,12 @@ class Worksheet:
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:
     sheet = _summed(reading, standard)
     strays = _strays(reading, sheet)
-    return Worksheet(standard, sheet.rows, None, None, strays) if strays else sheet
+    sheet = Worksheet(standard, sheet.rows, None, None, strays) if strays else sheet
+    assessment = reading.current_assessment
+    if assessment is None or assessment.proposal:
+        return sheet
+    is_too_young = assessment.bone_age_months < YOUNGEST_STAGED_MONTHS
+    return replace(sheet, is_too_young=is_too_young, lacks_model=not is_too_young)
 
 
 def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:

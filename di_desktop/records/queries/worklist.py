@@ -110,7 +110,7 @@ def indexed_values(row: WorklistRow, reading: Reading) -> dict[str, object]:
         "exposure_date": study.exposure_date,
         "calendar_months": row.calendar_age and row.calendar_age.months,
         "bone_months": row.final and row.final.months,
-        "z": row.verdict and row.verdict.z,
+        "z": row.verdict and row.verdict.rank,
         "verdict": row.verdict and row.verdict.category,
         "confirmed_fitted_bones": sum(len(reading.stages.get(standard.key, {})) for standard in _FITTED),
         "child": _child(patient),

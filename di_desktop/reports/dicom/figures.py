@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 from uuid import UUID, uuid5
 
 from pydicom.uid import UID, generate_uid
@@ -15,14 +15,24 @@ from di_desktop.settings.translation import Language
 _NAMESPACE = UUID("19447e11-9583-4477-b397-72a64260a903")
 
 
+class Stage(NamedTuple):
+    bone: str
+    number: int
+    """It counts from 0."""
+    is_automatic: bool
+
+
 @dataclass(frozen=True)
 class Maturity:
-    """A staging standard's total and age."""
+    """A staging standard's stages, total and age."""
 
-    total: float
+    total: float | None
     age_months: float | None
     is_estimate: bool = False
     """Derived from the networks' scores, not staged by the reader."""
+    interval_months: tuple[float, float] | None = None
+    is_lower_limit: bool = False
+    stages: tuple[Stage, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,8 +44,10 @@ class Figures:
     is_borderline: bool = False
     is_mature: bool = False
     z_score: float | None = None
+    customary_band: int | None = None
+    """It is `Verdict.band`, for a verdict by convention."""
     staged: Mapping[Standard, Maturity] = field(default_factory=dict)
-    """For each staging standard that has a total."""
+    """For each staging standard that has a total or any stage."""
     chn_scores: Mapping[str, float] = field(default_factory=dict)
     """By the ROI's name."""
     notes: tuple[str, ...] = ()

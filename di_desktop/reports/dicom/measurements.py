@@ -19,7 +19,8 @@ from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.dicom import valid
-from di_desktop.reports.dicom.figures import Figures, Maturity, Version, derived_uid
+from di_desktop.reports.dicom.figures import Figures, Maturity, Stage, Version, derived_uid
+from di_desktop.reports.wording import bone_name
 
 PRIVATE_SCHEME = "99DIDESKTOP"
 
@@ -49,6 +50,7 @@ LANGUAGES = {
 }
 AT_LEAST = private("AT-LEAST", "At least")
 ORIGIN = private("ORIGIN", "Origin")
+AUTOMATIC = private("AUTOMATIC", "Automatic; not confirmed by the reader")
 ESTIMATE = private("ESTIMATE", "Estimated from the ROIs' scores; not a second opinion")
 
 Group = sr.MeasurementsAndQualitativeEvaluations | sr.PlanarROIMeasurementsAndQualitativeEvaluations
@@ -100,7 +102,13 @@ def _final_group(reading: Reading, figures: Figures, version: Version) -> Group:
         values.append((private("STANDARD-SEX", "Sex of the standard used"), _word(reading.sex)))
     if figures.verdict:
         values.append((private("VERDICT", "Skeletal maturation"), _word(figures.verdict)))
-    remarks = {"borderline": figures.is_borderline, "mature": figures.is_mature}
+    band = figures.customary_band
+    remarks = {
+        "borderline": figures.is_borderline,
+        "mature": figures.is_mature,
+        "customary": band is not None,
+        "over-2-years": band in (-2, 2),
+    }
     values += [(private("REMARK", "Remark on maturation"), _word(word)) for word, holds in remarks.items() if holds]
     return _group("Final bone age", version, numbers, values)
 
@@ -121,17 +129,45 @@ def _networks_group(assessment: Assessment, found: Assessment | None, version: V
 
 def _mark_at_least(age: sr.Measurement) -> None:
     modifier = sr.CodeContentItem(private("COMPARATOR", "Comparator"), AT_LEAST, "HAS CONCEPT MOD")
-    age[0].ContentSequence = sr.ContentSequence([modifier, *age[0].get("ContentSequence", ())])
+    _modify(age, modifier)
+
+
+def _modify(number: sr.Measurement, *modifiers: sr.ContentItem) -> None:
+    number[0].ContentSequence = sr.ContentSequence([*modifiers, *number[0].get("ContentSequence", ())])
 
 
 def _maturity_group(maturity: Maturity, standard: StagingStandard, version: Version) -> Group:
     name = standard.name
     total = Code(*standard.total_code) if standard.total_code else private(f"{name}-TOTAL", f"{name} maturity total")
+    low, high = maturity.interval_months or (None, None)
+    age = _number(private(f"{name}-AGE", f"{name} age"), maturity.age_months, MONTHS)
+    if maturity.is_lower_limit:
+        _mark_at_least(age[0])
     numbers = [
         *_number(total, maturity.total),
-        *_number(private(f"{name}-AGE", f"{name} age"), maturity.age_months, MONTHS),
+        *age,
+        *_number(private(f"{name}-LOW", f"Lower limit of the 90% interval of the {name} age"), low, MONTHS),
+        *_number(private(f"{name}-HIGH", f"Upper limit of the 90% interval of the {name} age"), high, MONTHS),
+        *(_stage(stage, standard) for stage in maturity.stages),
     ]
     return _group(name, version, numbers, [(ORIGIN, ESTIMATE if maturity.is_estimate else ORIGINS[Origin.WORKSHEET])])
+
+
+def _stage(stage: Stage, standard: StagingStandard) -> sr.Measurement:
+    """Gives a bone's stage under a code such as `STAGE-RADIUS` or `STAGE-PP3`, with its label and who set it."""
+    words = stage.bone.upper().split("_")
+    short = "".join(word[0] for word in words) if words[1:] else words[0]
+    number = sr.Measurement(
+        private(f"STAGE-{short}", f"{bone_name(stage.bone)} stage, counted from 0"), stage.number, NO_UNITS
+    )
+    label = standard.stage_labels(stage.bone)[stage.number]
+    origin = AUTOMATIC if stage.is_automatic else ORIGINS[Origin.READER]
+    _modify(
+        number,
+        sr.TextContentItem(private("STAGE-LABEL", "Stage as the standard prints it"), label, "HAS CONCEPT MOD"),
+        sr.CodeContentItem(private("STAGE-ORIGIN", "Origin of the stage"), origin, "HAS CONCEPT MOD"),
+    )
+    return number
 
 
 def _roi_groups(assessment: Assessment, figures: Figures, version: Version, image: Dataset | None) -> Iterator[Group]:

@@ -12,6 +12,8 @@ from di_desktop.settings.preferences import Settings
 
 SIZES = ((215, 15), (235, 15), (255, 17), (275, 19), (295, 22), (315, 26), (340, 30))
 """The radiograph's height and a patch's least side, in points."""
+SIZE_BESIDE_STAGES = (185, 12)
+"""A page that has to hold a table of stages too may shrink its pictures this far."""
 LARGEST_PATCH = 38
 PATCH_PIXELS = 160
 
@@ -26,6 +28,7 @@ def story(
     letterhead = list(sections.letterhead(report, settings, setter))
     growth = list(sections.growth(report.growth, setter)) if report.growth else []
     follow_up = list(sections.follow_up(report.follow_up, setter)) if report.follow_up else []
+    stages = list(sections.leading_stages(report, setter))
     worksheets = list(sections.worksheets(report, setter))
     signing, notes = list(sections.signing(report, setter)), list(sections.notes(report, setter))
 
@@ -33,6 +36,7 @@ def story(
         return [
             *letterhead,
             *sections.result(report, picture, picture_height, setter),
+            *stages,
             *growth,
             *sections.brief_text(report, setter),
             *sections.joints(report, patches, patch_side, setter),
@@ -41,7 +45,7 @@ def story(
         ]
 
     best = None
-    for picture_height, side in SIZES:
+    for picture_height, side in (SIZE_BESIDE_STAGES, *SIZES) if stages else SIZES:
         if (spare := room - _height(one_page(picture_height, side), setter.width, room)) < 0:
             break
         best = picture_height, min(side + spare / sections.JOINT_ROWS, LARGEST_PATCH)
@@ -51,6 +55,7 @@ def story(
     return [
         *letterhead,
         *sections.result(report, picture, 255 if growth else 340, setter),
+        *_together(stages),
         *_together(growth),
         *sections.free_text(report, setter),
         *_together(signing),

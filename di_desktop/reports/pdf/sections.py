@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import zip_longest
+from math import ceil
 
 import PIL.Image
 import PIL.ImageOps
@@ -19,7 +21,7 @@ from di_desktop.reports.pdf.typesetter import GUTTER, Typesetter, box, grid, ima
 from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.remarks import NOT_A_DEVICE
 from di_desktop.reports.report import FollowUpSection, GrowthSection, Report, Table
-from di_desktop.reports.tables import roi_table, worksheet_tables
+from di_desktop.reports.tables import leading_table, roi_table, worksheet_tables
 from di_desktop.reports.text import report_text
 from di_desktop.reports.wording import GROUP_NAMES, figure, listed, verbatim
 from di_desktop.settings.preferences import Settings
@@ -27,6 +29,7 @@ from di_desktop.settings.preferences import Settings
 LABEL_WIDTH = 96
 JOINT_ROWS = 9
 """In each half of the table."""
+STAGE_COLUMNS = 3
 
 
 def letterhead(report: Report, settings: Settings, setter: Typesetter) -> Iterator[Flowable]:
@@ -71,7 +74,7 @@ def result(report: Report, picture: bytes, picture_height: float, setter: Typese
         is_plain = verdict is None or (verdict.category == "normal" and not verdict.is_borderline)
         summary += [Spacer(0, 5), *setter.text(report.conclusion, look.LEAD if is_plain else look.ALERT_LEAD)]
     left = [box(summary, left_width, look.ACCENT, look.ACCENT_TINT), Spacer(0, 6)]
-    left.append(setter.fields(report.results, left_width, 78))
+    left.append(setter.fields(report.results, left_width, 84))
     if any(row.marks for row in report.rois):
         right += [Spacer(0, 2), *setter.text(LEGEND, look.SMALL)]
     yield side_by_side(left, right, left_width, setter.width)
@@ -140,6 +143,18 @@ def joints(report: Report, patches: list[bytes], side: float, setter: Typesetter
     yield from setter.text(caption, look.SMALL)
 
 
+def leading_stages(report: Report, setter: Typesetter) -> Iterator[Flowable]:
+    """Sets the stages behind the final age in columns, so that they fit on the first page."""
+    if report.leading_sheet is None:
+        return
+    title, table = leading_table(report.leading_sheet)
+    rows, width = ceil(len(table.rows) / STAGE_COLUMNS), (setter.width - (STAGE_COLUMNS - 1) * GUTTER) / STAGE_COLUMNS
+    parts = (Table(table.headings, table.rows[start : start + rows]) for start in range(0, len(table.rows), rows))
+    columns = [ruled(setter.cells(part, figures_from=1), [width - 66, 32, 34], *look.TIGHT) for part in parts]
+    yield from setter.text(title, look.HEADING.clone("", spaceBefore=6, spaceAfter=0))
+    yield grid([columns], [*[width + GUTTER] * (len(columns) - 1), width])
+
+
 def worksheets(report: Report, setter: Typesetter) -> Iterator[Flowable]:
     half = (setter.width - GUTTER) / 2
     sheets = [
@@ -149,14 +164,15 @@ def worksheets(report: Report, setter: Typesetter) -> Iterator[Flowable]:
         ]
         for title, table in worksheet_tables(report)
     ]
-    if sheets:
-        yield from (Spacer(0, 10), side_by_side(sheets[0], sheets[1] if sheets[1:] else "", half, setter.width))
+    for left, right in zip_longest(sheets[::2], sheets[1::2], fillvalue=""):
+        yield from (Spacer(0, 10), side_by_side(left, right, half, setter.width))
 
 
 def follow_up(section: FollowUpSection, setter: Typesetter) -> Iterator[Flowable]:
     yield from _heading(msg("Follow-up"), setter, room=90)
-    shares = (0.12, 0.13, 0.11, 0.24, 0.40)
-    yield ruled(setter.cells(section.studies, figures_from=len(shares)), [share * setter.width for share in shares])
+    shares = (0.11, 0.12, 0.20, 0.27, 0.30)
+    widths, apart = [share * setter.width for share in shares], ("RIGHTPADDING", (3, 0), (3, -1), 10)
+    yield ruled(setter.cells(section.studies, figures_from=len(shares)), widths, apart)
     yield Spacer(0, 2)
     yield from setter.texts(section.notes, look.SMALL)
     half = (setter.width - GUTTER) / 2

@@ -3,13 +3,14 @@
 from hashlib import sha256
 from pathlib import Path
 
+from di_desktop.clinical.standards.worksheet import Worksheet
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.signature import Signature
+from di_desktop.domain.signature import Signature, is_first_edition
 from di_desktop.imaging.reader import read_dataset
 from di_desktop.imaging.source import Source
 from di_desktop.reports.annotated import annotated_radiograph, with_caption
-from di_desktop.reports.dicom.figures import Figures, Maturity, Version
+from di_desktop.reports.dicom.figures import Figures, Maturity, Stage, Version
 from di_desktop.reports.dicom.objects import ResultObjects, file_bytes, result_objects
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
@@ -51,6 +52,8 @@ def write_dicom(folder: Path, stem: str, objects: ResultObjects) -> list[Path]:
 def _figures(report: Report, language: Language) -> Figures:
     assert report.final is not None
     verdict, calendar = report.verdict, report.calendar_age
+    with_stages = not is_first_edition(report.signature)  # Its objects keep their UIDs, so they gain no content.
+    staged = {standard: _maturity(sheet, with_stages) for standard, sheet in report.worksheets.items()}
     return Figures(
         final_months=report.final.months,
         calendar_age_months=round(calendar.months, 1) if calendar and calendar.is_exact else None,
@@ -58,12 +61,19 @@ def _figures(report: Report, language: Language) -> Figures:
         is_borderline=bool(verdict and verdict.is_borderline),
         is_mature=report.is_mature,
         z_score=verdict.z if verdict else None,
-        staged={
-            standard: Maturity(sheet.total, sheet.age_months, not sheet.can_be_final)
-            for standard, sheet in report.worksheets.items()
-            if sheet.total is not None
-        },
+        customary_band=verdict.band if verdict and verdict.z is None else None,
+        staged={standard: each for standard, each in staged.items() if each.total is not None or each.stages},
         chn_scores={row.roi.name: row.chn_score for row in report.rois if row.chn_score is not None},
         notes=tuple(translate(note, language) for note in (*report.warnings, *report.changes, *report.notes)),
         language=language,
+    )
+
+
+def _maturity(sheet: Worksheet, with_stages: bool) -> Maturity:
+    numbers = sheet.reported_stages if with_stages else {}
+    stages = tuple(
+        Stage(row.bone, numbers[row.bone], row.confirmed_stage is None) for row in sheet.rows if row.bone in numbers
+    )
+    return Maturity(
+        sheet.total, sheet.age_months, not sheet.can_be_final, sheet.interval_months, sheet.is_lower_limit, stages
     )

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.workflow.exports.new_files import claim_name, explaining_failure
 from di_desktop.workflow.exports.summary import Summary
 
-COLUMNS = (
+_FIRST_COLUMNS = (
     *("file", "status", "reason", "patient_name", "patient_id", "accession_number", "sex"),
     *("birth_date", "exposure_date", "calendar_age_months", "calendar_age_is_exact"),
     *("bone_age_months", "interval_low_months", "interval_high_months", "chn_total", "chn_age_months"),
@@ -18,6 +19,12 @@ COLUMNS = (
     *("is_mature", "state", "warnings", "changes", "model_version"),
     *(f"{roi.name}_months" for roi in ROIS),
 )
+_STAGED_FIGURES = ("total", "age_months", "interval_low_months", "interval_high_months", "confirmed_bones")
+_STAGED_COLUMNS = (
+    *(f"{standard}_{figure}" for standard in STAGING for figure in _STAGED_FIGURES),
+    *(f"{standard}_{bone}_stage" for standard, staging in STAGING.items() for bone in staging.bones),
+)
+COLUMNS = tuple(dict.fromkeys((*_FIRST_COLUMNS, *_STAGED_COLUMNS, "is_lower_limit")))
 _IDENTIFIERS = ("patient_id", "accession_number")
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _ALTERED_NUMBER = re.compile(r"(?![1-9]\d{0,10}$)\d[\d\s.,:/eE-]*")
@@ -66,9 +73,19 @@ def _flattened(summary: Summary) -> Summary:
         **summary,
         "interval_low_months": low,
         "interval_high_months": high,
+        **dict(_staged_cells(summary)),
         **{f"chn_{key}": value for key, value in (summary["chn"] or {}).items()},
         **{f"{roi['name']}_months": roi["score"] and round(roi["score"], 1) for roi in summary["rois"]},
     }
+
+
+def _staged_cells(summary: Summary) -> Iterator[tuple[str, object]]:
+    for standard, staged in (summary["staged"] or {}).items():
+        if staged:
+            confirmed = summary["confirmed_bones"].get(standard)
+            figures = (staged["total"], staged["age_months"], *(staged["interval_months"] or (None, None)), confirmed)
+            yield from ((f"{standard}_{name}", value) for name, value in zip(_STAGED_FIGURES, figures, strict=True))
+            yield from ((f"{standard}_{bone}_stage", stage) for bone, stage in staged["stages"].items())
 
 
 def _cell(column: str, value: object) -> object:

@@ -11,7 +11,9 @@ from di_desktop.workflow.assess import Standing
 
 Summary = dict[str, Any]
 
-_WITHOUT_REPORT = dict.fromkeys(("sex", "bone_age_months", "interval_months", "calendar_age_months", "chn"))
+_WITHOUT_REPORT = dict.fromkeys(
+    ("sex", "bone_age_months", "interval_months", "is_lower_limit", "calendar_age_months", "chn", "staged")
+)
 
 
 def summarise(file: str, standing: Standing, report: Report | None, language: Language) -> Summary:
@@ -31,6 +33,7 @@ def _figures(report: Report, language: Language) -> Summary:
         "sex": report.sex and report.sex.value,
         "bone_age_months": report.bone_age_months,
         "interval_months": report.interval_months and [_tenths(end) for end in report.interval_months],
+        "is_lower_limit": None if report.bone_age_months is None else report.is_lower_limit,
         "calendar_age_months": calendar and _tenths(calendar.months),
         "calendar_age_is_exact": calendar and calendar.is_exact,
         "verdict": verdict and verdict.category.value,
@@ -41,6 +44,12 @@ def _figures(report: Report, language: Language) -> Summary:
         "final_standard": final and final.standard,
         "final_origin": final and final.origin.value,
         "chn": _worksheet(report.chn),
+        "staged": final and {standard: _staged(sheet) for standard, sheet in report.worksheets.items()},
+        "confirmed_bones": {
+            standard: [row.bone for row in sheet.rows if row.confirmed_stage is not None]
+            for standard, sheet in report.worksheets.items()
+            if sheet.confirmed_count
+        },
         "rois": [_roi(row) for row in report.rois] if report.bone_age_months is not None else [],
         "warnings": [translate(warning, language) for warning in report.warnings],
         "changes": [translate(change, language) for change in report.changes],
@@ -65,6 +74,17 @@ def _worksheet(sheet: Worksheet) -> Summary | None:
     if sheet.total is None:
         return None
     return {"total": sheet.total, "age_months": _tenths(sheet.age_months), "is_estimate": not sheet.can_be_final}
+
+
+def _staged(sheet: Worksheet) -> Summary | None:
+    if not (stages := sheet.reported_stages):
+        return None
+    return {
+        "stages": {row.bone: stages.get(row.bone) for row in sheet.rows},
+        "total": sheet.total,
+        "age_months": _tenths(sheet.age_months),
+        "interval_months": sheet.interval_months and [_tenths(end) for end in sheet.interval_months],
+    }
 
 
 def _roi(row: RoiRow) -> Summary:

@@ -75,7 +75,7 @@ def case_in(store: Store, record_id: int) -> Case:
     signed = store.versions.get(record_id, record.signature.version)
     if record.standing_signature is None:
         return replace(case, accepted=tuple(result for result in signed.earlier if result.is_draft))
-    lapsed = () if record.signature.withdrawal else follow_up.lacking(signed.earlier)
+    lapsed = () if record.signature.withdrawal else follow_up.lacking(signed.earlier, signed.reading.final.standard)
     return replace(case, cited=signed.earlier, signed=signed, lapsed=lapsed)
 
 

@@ -8,6 +8,7 @@ from di_desktop.clinical.follow_up import result_of
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Patient
+from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import Record, State, WorklistRow
 from di_desktop.records.store import Store
@@ -45,10 +46,10 @@ class FollowUp:
         """Returns what a draft cites. A signed report leaves out the drafts that its signer did not accept."""
         return tuple(result for each in self.earlier for result in (*each.typed, each.result) if result)
 
-    def lacking(self, cited: Iterable[EarlierResult]) -> tuple[EarlierResult, ...]:
-        """Returns those of a signed report's citations that no longer stand."""
-        standing = set(map(_figure, self.results))
-        return tuple(result for result in cited if _figure(result) not in standing)
+    def lacking(self, cited: Iterable[EarlierResult], standard: Standard = GREULICH_PYLE) -> tuple[EarlierResult, ...]:
+        """Returns those of a signed report's citations that no longer stand. It compared ages in `standard`."""
+        standing = [_figures(result, standard) for result in self.results]
+        return tuple(result for result in cited if not any(_figures(result, standard) <= each for each in standing))
 
 
 def follow_up(archive: Archive, record_id: int) -> FollowUp:
@@ -83,8 +84,9 @@ def _before(store: Store, record_ids: set[int], day: date | None) -> tuple[Workl
     )
 
 
-def _figure(result: EarlierResult) -> tuple[object, ...]:
-    return result.exposure_date, result.months, result.standard
+def _figures(result: EarlierResult, standard: Standard) -> set[tuple[object, ...]]:
+    """Returns the final age, and the age in the standard where the result has another."""
+    return {(each.exposure_date, each.months, each.standard, each is result) for each in (result, result.by(standard))}
 
 
 def _as_disputed(store: Store, row: WorklistRow) -> EarlierRecord | None:

@@ -111,7 +111,7 @@ def sign(
 
     def keep(store: Store) -> Record:
         now = case_in(store, record_id)
-        if now.record != record or now.filing.objection or now.follow_up.lacking(earlier):
+        if now.record != record or now.filing.objection or now.follow_up.lacking(earlier, shown.final.standard):
             raise ConflictError
         store.versions.add(record_id, signed, pdf)
         store.outbox.cancel(record_id)
