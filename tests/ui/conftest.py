@@ -1,6 +1,9 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.clinical.standards.rus_chn import RUS_CHN
+from di_desktop.domain.staging import StageProposal
 from di_desktop.settings.preferences import Settings, save_settings
 from di_desktop.ui.app import Shell
 from di_desktop.ui.common.language import set_language
@@ -64,3 +67,15 @@ def reader(empty):
     empty.show(readings.unscored(fits=None))
     empty.settle()
     return empty
+
+
+@pytest.fixture
+def staged(networks):
+    """Networks that propose each bone's seventh RUS-CHN stage, and doubt it for metacarpal I and distal phalanx V."""
+
+    def odds(bone):
+        near = (0.3, 0.4, 0.3) if bone in ("metacarpal_1", "distal_phalanx_5") else (0.15, 0.8, 0.05)
+        return (0,) * 5 + near + (0,) * (len(RUS_CHN.stage_labels(bone)) - 8)
+
+    networks.proposal = StageProposal({bone: odds(bone) for bone in RUS_CHN.bones}, dict.fromkeys(STAGING, 8.0))
+    return networks

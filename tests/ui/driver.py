@@ -30,6 +30,7 @@ class StandIn:
         self.location = Location((readings.placement(),), 0)
         self.model_version = shipped_version()
         self.error = None
+        self.proposal = None
         self.scored = []
         self.may_answer = Event()
         self.may_answer.set()
@@ -47,7 +48,7 @@ class StandIn:
         self.scored.append(placement)
         triples = zip(ROIS, placement.centres, placement.hand.centres, strict=True)
         months = {roi.name: 120 + now.x - first.x for roi, now, first in triples}
-        return readings.assessment(120, sex, placement, self.model_version, **months)
+        return replace(readings.assessment(120, sex, placement, self.model_version, **months), proposal=self.proposal)
 
 
 class Driver:

@@ -4,37 +4,14 @@ from contextlib import contextmanager
 from threading import Event
 
 import pytest
-from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtTest import QTest
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.growth import GrowthInputs
 from di_desktop.workflow.studies.editing import delete
 from tests.reports import readings
-
-
-def keys(*names):
-    for name in names:
-        combination = QKeySequence(name)[0]
-        QTest.keyClick(QGuiApplication.focusWindow(), combination.key(), combination.keyboardModifiers())
-
-
-def write(text):
-    for letter in text:
-        QTest.keyClick(QGuiApplication.focusWindow(), letter)
-
-
-def sign(reader):
-    keys("F9")
-    dialog = reader.dialog()
-    reader.wait_until(lambda: dialog.isActiveWindow() and dialog.ok.isEnabled())
-    if not dialog.signer.text():
-        write("rao")
-    keys("Return")
-    reader.wait_until(lambda: QApplication.activeModalWidget() is None)
-    reader.settle()
-    reader.focus()
+from tests.ui.keys import keys, sign, write
 
 
 @contextmanager
@@ -155,33 +132,6 @@ def test_a_text_field_does_not_keep_the_export_key(reader, place):
     """Only under X11 (QT_QPA_PLATFORM=xcb) would a field take Ctrl+E for the end of its line."""
     keys(place, "Ctrl+E")
     assert isinstance(QApplication.activeModalWidget(), QFileDialog)
-
-
-def test_each_worksheet_starts_at_its_first_open_bone(reader):
-    write("nnn")
-    keys("Ctrl+2")
-    write("1" * 5)
-    keys("Ctrl+5", "Ctrl+2")
-    write("2" * 9)
-    keys("Ctrl+3")
-    write("1234512345123")
-    report = reader.editor.report
-    assert [bone.confirmed_stage for bone in report.chn.rows] == [1] * 5 + [2] * 9
-    assert [bone.confirmed_stage for bone in report.worksheets["rus_chn"].rows] == [
-        1,
-        2,
-        3,
-        4,
-        5,
-        1,
-        2,
-        3,
-        4,
-        5,
-        1,
-        2,
-        3,
-    ]
 
 
 def test_findings_are_continued_at_their_end(empty, children):

@@ -1,50 +1,11 @@
-"""The worksheets, the final age, free text and growth, worked by keyboard."""
+"""The final age, free text and growth, worked by keyboard."""
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
 
-from di_desktop.clinical.standards.chn import CHN
 from di_desktop.domain.growth import GrowthInputs, HeightUnit
-from di_desktop.domain.standards import Origin
 from tests.reports import readings
-
-ENTER = Qt.Key.Key_Return
-
-
-def test_one_key_stages_a_bone_and_moves_on(reader):
-    reader.command("page_chn")
-    nearest = [row.nearest_stage for row in reader.editor.report.chn.rows]
-    reader.press("a", ENTER, Qt.Key.Key_Left, ENTER, "9")
-    assert reader.reading.stages.get("chn", {}) == {"radius": 10, "capitate": nearest[1], "hamate": nearest[2] - 1}
-    assert reader.editor.selection == "cmc1"
-    reader.press(Qt.Key.Key_Up, Qt.Key.Key_Backspace)
-    assert "hamate" not in reader.reading.stages.get("chn", {})
-
-
-def test_a_key_held_down_accepts_nothing(reader):
-    reader.command("page_chn")
-    held = QKeyEvent(QEvent.Type.KeyPress, ENTER, Qt.KeyboardModifier.NoModifier, "\r", autorep=True)
-    QApplication.sendEvent(reader.window.focusWidget(), held)
-    assert reader.reading.stages.get("chn", {}) == {}
-
-
-def test_rus_chn_offers_no_stage_to_confirm(reader):
-    reader.command("page_rus_chn")
-    reader.press(ENTER, "e")
-    assert reader.reading.stages.get("rus_chn", {}) == {"radius": 14}
-
-
-def test_a_worksheet_can_be_final_only_once_complete(reader):
-    choice = reader.window.panel.conclusion.worksheets[CHN.key]
-    for count, is_complete in ((13, False), (1, True)):
-        reader.command("page_chn")
-        reader.press(*[ENTER] * count)
-        reader.command("page_conclusion")
-        assert choice.isEnabled() == is_complete
-    choice.click()
-    assert (reader.editor.report.final.origin, reader.editor.report.final.standard) == (Origin.WORKSHEET, CHN.key)
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,27 @@ def test_the_reader_is_told_and_finds_the_proposal_ready(start, networks):
     assert (fits.name, fits.model_version, fits.is_site) == ("Ward 7", shipped_version(), True)
 
 
+def test_an_open_draft_gets_its_estimate_when_the_fits_are_adopted(start, networks):
+    site_with_former_fits(networks)
+    reader = start(networks)
+    reader.go_to(reader.add(readings.unscored(name="Other^Child", fits=None)))
+    reader.wait_until(lambda: prepared(shipped_version()))
+    reader.settle()
+    reader.session._polling.setInterval(3_600_000)
+    assert reader.editor.report.chn.total is None
+    reader.command("site_fits")
+    dialog = reader.dialog()
+    dialog.adopt.click()
+    dialog.reject()
+    reader.settle()
+    assert reader.editor.report.chn.total is not None
+    reader.command("sign")
+    assert reader.dialog().problem.text() == ""
+    reader.dialog().is_checked.setChecked(True)  # The stand-in's hand is far from this child's age.
+    reader.fill_in(signer="Dr Rao")
+    assert reader.stored().standing_signature
+
+
 def test_the_notice_comes_once_and_ages_are_still_given(start, networks):
     write_fits(site_fits_path(), readings.proportional_fits("former"))
     reader = start(networks)

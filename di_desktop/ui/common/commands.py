@@ -1,6 +1,7 @@
 """Lists every command with its keys. The menus, the toolbar and the list of shortcuts are made from this table.
 
-The digits and the letters A to E belong to the worksheets, where they choose a stage.
+The digits and the letters A to E belong to the worksheets. One whose stages are letters takes those too while it has
+the focus.
 """
 
 from dataclasses import dataclass
@@ -151,7 +152,8 @@ GESTURES: dict[Message, tuple[tuple[Message, Message], ...]] = {
     ),
     msg("In a worksheet"): (
         (msg("Confirm the stage shown"), msg("Enter key")),
-        (msg("Choose a stage"), msg("0 to 9, A to E")),
+        (msg("Choose a stage"), msg("Its number or letter")),
+        (msg("Choose a sub-stage, such as 5(2)"), msg("5, then 2")),
         (msg("Look through the stages"), msg("Left and right arrows")),
         (msg("Clear a stage"), msg("Delete key")),
     ),

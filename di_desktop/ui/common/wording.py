@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from di_desktop.clinical.verdict import Category, Verdict
+from di_desktop.clinical.verdict import Category, Verdict, difference_months
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Patient
-from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.records.record import State, WorklistRow
-from di_desktop.reports.result import headline
+from di_desktop.reports.result import final_difference, headline
 from di_desktop.reports.wording import (
     SEX_NAMES,
     STANDARD_NAMES,
     age_text,
     calendar_age_text,
+    months_text,
     person_name,
     verdict_text,
 )
@@ -34,6 +34,7 @@ class Card(NamedTuple):
     state: str
     facts: str
     ages: str
+    difference: str
     verdict: str
 
 
@@ -69,14 +70,15 @@ def card_of(entry: WorklistRow, is_hidden: bool) -> Card:
     patient, final = entry.patient, entry.final
     sex = say(SEX_NAMES[patient.sex]) if patient.sex else ""
     calendar = say(calendar_age_text(entry.calendar_age)) if entry.calendar_age else ""
-    ages = ""
-    if final:
-        standard = None if final.standard == GREULICH_PYLE else STANDARD_NAMES[final.standard]
-        ages = dotted(tr("Bone age {age}", age=headline(final)), say(standard))
+    ages = dotted(tr("Bone age {age}", age=headline(final)), say(STANDARD_NAMES[final.standard])) if final else ""
+    difference = ""
+    if final and entry.calendar_age and final_difference(final, entry.calendar_age):
+        difference = say(months_text(difference_months(final.months, entry.calendar_age)))
     return Card(
         title_of(entry, is_hidden) if is_hidden else dotted(person_name(patient.name) or entry.file_name),
         dotted(say(STATE_NAMES[entry.state]), tr("▲ Check") if entry.needs_check else ""),
         dotted(sex, calendar) if is_hidden else dotted(patient.id, entry.study.exposure_date, sex, calendar),
         ages,
+        difference,
         say(verdict_text(entry.verdict)) if entry.verdict else "",
     )

@@ -23,7 +23,7 @@ from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.plausibility import doubts
 from di_desktop.workflow.studies.sending import is_identity_corrected
-from di_desktop.workflow.studies.signing import amend, can_be_sent, is_as_read, obstacle, sign, withdraw
+from di_desktop.workflow.studies.signing import amend, can_be_sent, is_as_read, obstacle, reminders, sign, withdraw
 
 _LONGEST_NAME, _LONGEST_REASON = 64, 500
 _SIGNER_KEY = "signer"
@@ -170,15 +170,17 @@ class SignDialog(_SignatureDialog):
         self.ok.setEnabled(cause is None and (not self._doubts or self.is_checked.isChecked()))
         self.problem.put(say(cause), "warning")
         self.figure.put("" if cause else say(report.headline))
-        self._conclusion.put("" if cause else dotted(say(report.conclusion), say(report.basis)))
+        judged = dotted(say(report.conclusion), say(report.difference))
+        self._conclusion.put("" if cause else f"{judged}\n{say(report.basis)}".strip())
         self.free_text.setPlainText("\n".join(map(say, field_lines(report.free_text))))
         self.free_text.setVisible(bool(report.free_text) and not cause)
-        reminders = [tr("Warnings in the report: {count}", count=len(report.warnings))] * bool(report.warnings)
+        lines = list(map(say, reminders(case.record.reading)))
+        lines += [tr("Warnings in the report: {count}", count=len(report.warnings))] * bool(report.warnings)
         if not name_and_id(case.record.reading.patient):
-            reminders.append(tr("The report names no patient. Cancel and press F2 to enter a name or ID."))
+            lines.append(tr("The report names no patient. Cancel and press F2 to enter a name or ID."))
         if case.follow_up.doubtful:
-            reminders.append(tr("An earlier study may be of this child. It is not cited until you confirm that."))
-        self.reminders.put("" if cause else "\n".join(reminders))
+            lines.append(tr("An earlier study may be of this child. It is not cited until you confirm that."))
+        self.reminders.put("" if cause else "\n".join(lines))
         if self.isVisible():
             self.fit()
 

@@ -29,12 +29,12 @@ from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Dialog, Text, button, column, form, row, table
 from di_desktop.ui.dialogs.files import ask_for_file
 from di_desktop.ui.state.refitting import Refitting
+from di_desktop.ui.state.saving import Saving
 from di_desktop.ui.state.scoring import Scoring
 from di_desktop.ui.state.worker import Task
 from di_desktop.workflow.site import site_fits
 from di_desktop.workflow.site.graded_table import columns, read_graded_table
 from di_desktop.workflow.site.refitting import prepared
-from di_desktop.workflow.studies.drafts import Drafts
 from di_desktop.workflow.studies.editing import confirmed_worksheets
 
 
@@ -42,14 +42,14 @@ class SiteFitsDialog(Dialog):
     def __init__(
         self,
         archive: Archive,
-        drafts: Drafts,
+        saving: Saving,
         scoring: Scoring,
         refitting: Refitting,
         settings: Settings,
         parent: QWidget,
     ) -> None:
         super().__init__(parent, tr("The site’s own CHN fits"))
-        self._archive, self._drafts, self._scoring = archive, drafts, scoring
+        self._archive, self._saving, self._scoring = archive, saving, scoring
         self._refitting, self._settings = refitting, settings
         self._task: Task | None = None
         self._hands: list[GradedHand] = []
@@ -102,7 +102,7 @@ class SiteFitsDialog(Dialog):
         self._reset()
 
         def begin() -> tuple[int, Iterator[GradedHand | Message]]:
-            self._drafts.store()
+            self._saving.drafts.store()
             record_ids = confirmed_worksheets(self._archive)
             return len(record_ids), site_fits.hands_from_worksheets(self._archive, record_ids, self._scoring.analyser())
 
@@ -170,6 +170,7 @@ class SiteFitsDialog(Dialog):
             self._failed(error)
         self._show_in_use()
         self._refitting.look_again()
+        self._saving.sync()  # An open draft that waited for these fits gets its estimate.
         self._scoring.retry()  # Damaged fits may have stopped the scoring.
 
     def _show_in_use(self) -> None:

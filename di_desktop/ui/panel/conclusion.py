@@ -6,7 +6,6 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
 
-from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.report import Report
@@ -21,24 +20,24 @@ from di_desktop.ui.state.editor import Editor
 class ConclusionPage(Page):
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
-        self.networks, self.own = QRadioButton(tr("The networks")), QRadioButton(tr("My own:"))
-        self.worksheets = {
-            key: QRadioButton(tr("{standard} worksheet", standard=own.name)) for key, own in STAGING.items()
-        }
+        self.automatic, self.own = QRadioButton(tr("As read")), QRadioButton(tr("My own:"))
+        self.automatic.setToolTip(tip(tr("The networks’ age in this standard, with the stages that you confirm.")))
         origins = QButtonGroup(self)
-        for radio in (self.networks, *self.worksheets.values(), self.own):
+        for radio in (self.automatic, self.own):
             origins.addButton(radio)
         origins.buttonClicked.connect(self._choose)
         self.years, self.months = number_field(tr("years")), number_field(tr("months"))
         self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, GREULICH_PYLE)
+        self.standard.setAccessibleName(tr("Standard"))
         for field in (self.years, self.months):
             field.setFixedWidth(62)
             field.textEdited.connect(self._choose_own)
         self.standard.activated.connect(self._choose)
         self._final = QWidget()
-        own_age = row(self.own, self.years, Text(tr("y")), self.months, Text(tr("m")), self.standard, None, spacing=6)
-        self._final.setLayout(column(row(self.networks, *self.worksheets.values(), None), own_age))
-        parts = [Text(tr("Final age"), "heading"), self._final]
+        own_age = row(self.own, self.years, Text(tr("y")), self.months, Text(tr("m")), spacing=6)
+        heading = row(Text(tr("Final age"), "heading", wrap=False), self.standard, None, spacing=12)
+        self._final.setLayout(column(heading, row(self.automatic, own_age, None, spacing=20)))
+        parts: list[QWidget] = [self._final]
         self.texts: dict[str, QPlainTextEdit] = {}
         for name, title, lines in (
             ("indication", tr("Indication"), 2),
@@ -58,17 +57,12 @@ class ConclusionPage(Page):
 
     def show_report(self, report: Report, reading: Reading) -> None:
         choice = reading.final
-        by_origin = {Origin.NETWORKS: self.networks, Origin.READER: self.own}
-        (by_origin.get(choice.origin) or self.worksheets[choice.standard]).setChecked(True)
-        for sheet in report.worksheets.values():
-            self.worksheets[sheet.standard].setEnabled(sheet.can_be_final)
-            self.worksheets[sheet.standard].setToolTip(tip("" if sheet.can_be_final else tr("Stage every bone first.")))
-        if choice.origin is Origin.READER:
-            self.standard.put(choice.standard)
-            if choice.months != typed_months(self.years, self.months):
-                years, months = (None, None) if choice.months is None else divmod(choice.months, 12)
-                self.years.put(years)
-                self.months.put(months)
+        (self.own if choice.origin is Origin.READER else self.automatic).setChecked(True)
+        self.standard.put(choice.standard)
+        if choice.origin is Origin.READER and choice.months != typed_months(self.years, self.months):
+            years, months = (None, None) if choice.months is None else divmod(choice.months, 12)
+            self.years.put(years)
+            self.months.put(months)
         self._final.setEnabled(self.editor.is_editable)
         for name, box in self.texts.items():
             box.setReadOnly(not self.editor.is_editable)
@@ -87,12 +81,11 @@ class ConclusionPage(Page):
         self._choose()
 
     def _choose(self) -> None:
-        worksheet = next((standard for standard, radio in self.worksheets.items() if radio.isChecked()), None)
         if self.own.isChecked():
             months = typed_months(self.years, self.months)
             self.editor.edit("own age", final=FinalChoice(Origin.READER, self.standard.value, months))
         else:
-            self.editor.edit(final=FinalChoice(Origin.WORKSHEET, worksheet) if worksheet else FinalChoice())
+            self.editor.edit(final=FinalChoice(Origin.NETWORKS, self.standard.value))
 
     def _write(self, name: str) -> None:
         self.editor.edit(name, **{name: self.texts[name].toPlainText()})

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import column
@@ -36,28 +37,32 @@ class Panel(QWidget):
     ) -> None:
         super().__init__(parent)
         self.setMinimumWidth(WIDTH)
-        self._editor = editor
+        self._editor, self._preferences, self._site_standard = editor, preferences, GREULICH_PYLE
         self.summary, self._tabs = Summary(editor), QTabWidget()
         self.joints = JointsPage(editor, actions)
-        self.worksheets = {standard: WorksheetPage(editor, standard) for standard in STAGING}
+        self.worksheet = WorksheetPage(editor, actions)
         self.growth, self.conclusion = GrowthPage(editor), ConclusionPage(editor)
         self.follow_up = FollowUpPage(editor, saving, opening, preferences, actions)
         self.footer = Footer(editor, saving, preferences, actions)
         for command, title, page in (
             ("page_joints", tr("Joints"), self.joints),
-            *((f"page_{standard}", STAGING[standard].name, page) for standard, page in self.worksheets.items()),
             ("page_growth", tr("Growth"), self.growth),
             ("page_conclusion", tr("Report"), self.conclusion),
             ("page_follow_up", tr("Follow-up"), self.follow_up),
         ):
             self._tabs.addTab(page, title)
             actions.bind(command, partial(self.turn_to, page), lambda: editor.reading)
+        self._tabs.insertTab(1, self.worksheet, tr("Stages"))
+        for standard in STAGING:
+            actions.bind(f"page_{standard}", partial(self._turn_to_worksheet, standard), lambda: editor.reading)
         self._tabs.tabBarClicked.connect(self._tab_clicked)
         layout = column(self.summary, self._tabs, self.footer, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         editor.opened.connect(self._open)
+        preferences.changed.connect(self._follow_site)
         self._open()
+        self._follow_site()
 
     def turn_to(self, page: Page) -> None:
         self._tabs.setCurrentWidget(page)
@@ -68,6 +73,18 @@ class Panel(QWidget):
         self.turn_to(self.conclusion)
         self.conclusion.years.setFocus()
         self.conclusion.years.selectAll()
+
+    def _turn_to_worksheet(self, standard: Standard) -> None:
+        self.worksheet.choose(standard)
+        self.turn_to(self.worksheet)
+
+    def _follow_site(self) -> None:
+        """Puts the worksheet in front at a site that reports a staged age, so that its stages are seen at no key."""
+        before, self._site_standard = self._site_standard, self._preferences.settings.standard
+        if self._site_standard != before and self._site_standard in STAGING:
+            self.worksheet.choose(self._site_standard)
+            self._tabs.setCurrentWidget(self.worksheet)
+            self.worksheet.refresh()
 
     def _tab_clicked(self, index: int) -> None:
         if isinstance(page := self._tabs.widget(index), Page):

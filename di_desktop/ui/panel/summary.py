@@ -1,10 +1,11 @@
-"""Shows the final age, the verdict and the warnings above every page."""
+"""Shows the final age, its standard and difference, the verdict and the warnings above every page."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
+from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.follow_up import gain_text
 from di_desktop.reports.report import Field, Report
 from di_desktop.reports.result import network_fields
@@ -44,10 +45,12 @@ class Summary(Page):
         fields = [Field(msg("Calendar age"), calendar_age_text(report.calendar_age))]
         if report.final and report.final.interval_months:
             fields.insert(0, Field(msg("90% interval"), interval_text(report.final.interval_months)))
+        if report.difference:
+            fields.append(Field(msg("Difference"), report.difference))
         if report.follow_up and (gain := report.follow_up.visits[-1].gain):
             fields.append(Field(msg("Gain per year"), gain_text(gain)))
-        networks = list(network_fields(self.editor.case.reported))
-        is_altered = len(networks) > 1 or (report.final and report.final.interval_months is None)
+        final, networks = report.final, list(network_fields(self.editor.case.reported))
+        is_altered = len(networks) > 1 or (final and (final.origin, final.standard) != (Origin.NETWORKS, GREULICH_PYLE))
         self.fields.put(fields + networks if is_altered else fields)
         if not (report.is_pending and report.final):  # The panel would otherwise jump at each rescore.
             self.warnings.setText("\n".join(f"▲ {say(warning)}" for warning in report.warnings))

@@ -1,165 +1,211 @@
-"""This page is a staging standard's worksheet, in which one key stages a bone and moves on to the next."""
+"""This page is the worksheet of one staging standard at a time. A confirmed stage moves on to the bone beneath."""
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QTreeWidgetItem
+from functools import partial
 
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QListWidgetItem, QTreeWidgetItem
+
+from di_desktop.clinical.standards.confirming import confirmed
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import BoneRow, Worksheet
 from di_desktop.domain.anatomy import INDEX
-from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import Standard
+from di_desktop.domain.reading import FinalChoice, Reading
+from di_desktop.domain.standards import Origin, Standard
 from di_desktop.reports.report import Report
 from di_desktop.reports.result import worksheet_field
-from di_desktop.reports.wording import NO_VALUE, bone_name, figure
-from di_desktop.ui.common import theme
+from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.common.fields import Choice
 from di_desktop.ui.common.language import say, tr
-from di_desktop.ui.common.widgets import Text, column, row, table
-from di_desktop.ui.panel.page import FieldList, Page
+from di_desktop.ui.common.widgets import Text, column, link_button, row
+from di_desktop.ui.panel.bones import bone_table, fill, put_bones
+from di_desktop.ui.panel.page import Page
 from di_desktop.ui.panel.patches import PatchView
+from di_desktop.ui.panel.stage_entry import AT_THE_END, Entry, after, stage_keys, with_key
+from di_desktop.ui.panel.stages import WIDTH, Odds, StageList
 from di_desktop.ui.state.editor import Editor
 
-STAGE_KEYS = "0123456789ABCDE"
-_CLEARING_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
-_SIDE = 184
+Key = Qt.Key
+
+_CLEARING_KEYS = (Key.Key_Delete, Key.Key_Backspace)
+_STEPS: dict[int, int] = {Key.Key_Left: -1, Key.Key_Right: 1}
+_COMMAND_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _LOW_SCREEN = 620
 
 
 class WorksheetPage(Page):
-    def __init__(self, editor: Editor, standard: Standard) -> None:
+    def __init__(self, editor: Editor, actions: Actions) -> None:
         super().__init__(editor)
-        self._standard, self._current = standard, 0
-        self._items: list[QTreeWidgetItem] = []
+        self._actions = actions
+        self._line: list[str] = []
+        """The bones are listed in this order, which stays as it is while the reader works down it."""
+        self._current, self._entry, self._awaits_proposals = 0, Entry(), False
         self._listed: BoneRow | None = None
-        self.bones, self.stages = table(tr("Bone"), tr("Stage"), tr("Score")), QListWidget()
-        self.bones.setAccessibleName(tr("Bone"))
+        self.standard = Choice({key: own.name for key, own in STAGING.items()}, next(iter(STAGING)))
+        self.standard.setAccessibleName(tr("Standard"))
+        self.standard.activated.connect(lambda: self.start())
+        self.make_final = link_button(tr("Use as final age"))
+        self.make_final.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.make_final.clicked.connect(self._make_final)
+        self.bones, self.stages, self.odds = bone_table(), StageList(), Odds()
         self.bones.currentItemChanged.connect(self._bone_clicked)
         self.bones.installEventFilter(self)
-        self.stages.setAccessibleName(tr("Stage"))
-        self.stages.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.stages.setWordWrap(True)
-        self.stages.setFixedWidth(_SIDE)
-        self.stages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.stages.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.stages.itemClicked.connect(self._stage_clicked)
-        patch_side = _SIDE if self.screen().availableSize().height() > _LOW_SCREEN else _SIDE // 2
-        self._patch, self._fit, self.total = PatchView(editor, patch_side), Text(tone="muted"), FieldList()
-        hint = Text(tr("Enter confirms · ← → browse · a digit or letter stages · Del clears"), "muted")
-        foot = column(self.total, hint, spacing=2)
-        foot.setContentsMargins(12, 6, 12, 6)
-        side = column(self._patch, self._fit, self.stages, spacing=2)
-        self._fit.setFixedWidth(_SIDE)
-        self.setLayout(column(row(self.bones, side, spacing=6), foot, spacing=0))
+        patch_side = WIDTH if self.screen().availableSize().height() > _LOW_SCREEN else WIDTH // 2
+        self._patch, self.total, self.hint = PatchView(editor, patch_side), Text(), Text(tone="muted")
+        self.hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)  # The list must not jump as it changes.
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        head, foot = row(self.standard, None, self.make_final, spacing=0), column(self.total, self.hint, spacing=2)
+        head.setContentsMargins(6, 4, 0, 4)
+        foot.setContentsMargins(12, 4, 12, 2)
+        side = column(self._patch, self.odds, self.stages, spacing=4)
+        body = row(column(head, self.bones, spacing=0), side, spacing=6)
+        self.setLayout(column(body, foot, spacing=0))
         self.setFocusProxy(self.bones)
         editor.opened.connect(self._start_over)
+        self._start_over()
+
+    def choose(self, standard: Standard) -> None:
+        self.standard.put(standard)
+        self._line, self._listed = [], None
 
     def show_report(self, report: Report, reading: Reading) -> None:
-        sheet = self._sheet(report)
-        if sheet.rows[self._current].roi.name != self.editor.selection:
-            at_selection = (index for index, bone in enumerate(sheet.rows) if bone.roi.name == self.editor.selection)
+        sheet = report.worksheets[self.standard.value]
+        is_untouched = not sheet.confirmed_count and self._entry == Entry()
+        if not self._line or (self._awaits_proposals and _has_proposals(sheet) and is_untouched):
+            self._line_up(sheet)
+            if self.bones.hasFocus():
+                self.editor.select(self._rows()[self._current].roi.name)
+        rows = self._rows()
+        if rows[self._current].roi.name != self.editor.selection:
+            at_selection = (index for index, bone in enumerate(rows) if bone.roi.name == self.editor.selection)
             self._current = next(at_selection, self._current)
-        bone = sheet.rows[self._current]
-        with QSignalBlocker(self.bones):
-            self._items = self._items or [QTreeWidgetItem(self.bones) for _ in sheet.rows]
-            for item, each in zip(self._items, sheet.rows, strict=True):
-                _fill(item, each)
-            self.bones.setCurrentItem(self._items[self._current])
+        put_bones(self.bones, rows, self._current)
+        bone = rows[self._current]
         self._patch.put(report.rois[INDEX[bone.roi.name]].patch if report.rois else None)
-        self._fit.put(_fit_text(bone))
-        self.total.put([worksheet_field(sheet, report.calendar_age)])
-        if bone != self._listed:
-            self._list_stages(bone)
+        self.odds.put(bone)
+        final = report.final
+        is_final = final is not None and final.origin is not Origin.READER and final.standard == sheet.standard
+        self.total.put(_total_text(sheet, report, is_final))
+        self.make_final.setVisible(self.editor.is_editable and sheet.can_lead and not is_final)
+        entry = self._entry if self._listed and self._listed.bone == bone.bone else Entry()
+        is_new, self._listed = bone != self._listed, bone
+        if is_new:
+            self.stages.put(STAGING[sheet.standard], bone)
+            self._enter(entry)
+        self._show_typed()
 
     def start(self) -> None:
-        """Goes to the first bone without a stage, whichever ROI was selected before."""
+        """Lines the bones up anew, and goes to the first that is not confirmed, whichever ROI was selected before."""
         super().start()
         if report := self.editor.report:
-            unstaged = (index for index, bone in enumerate(self._sheet(report).rows) if bone.confirmed_stage is None)
-            self._go_to(next(unstaged, 0))
+            self._line_up(report.worksheets[self.standard.value])
+            self._go_to(self._current, Entry())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent):
-            return False
-        if event.type() == QEvent.Type.ShortcutOverride and event.key() in _CLEARING_KEYS:
-            event.accept()  # Backspace would otherwise reset the bone's ROI.
-        if event.type() != QEvent.Type.KeyPress:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut) and self.isVisible():
+            self._show_typed()
+        if not isinstance(event, QKeyEvent) or event.modifiers() & _COMMAND_MODIFIERS or self._listed is None:
             return False
         key, text = event.key(), event.text().upper()
-        if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            step = 1 if key == Qt.Key.Key_Right else -1
-            self._browse(min(max(self.stages.currentRow() + step, 0), self.stages.count() - 1))
+        is_enter, is_stage = key in (Key.Key_Return, Key.Key_Enter), text in stage_keys(self._rows())
+        is_begun = self._entry.note is not None
+        cancels = (is_begun and key in _CLEARING_KEYS) or (key == Key.Key_Escape and self._entry != Entry())
+        if not (is_enter or is_stage or cancels or key in _CLEARING_KEYS or key in _STEPS):
+            return False
+        event.accept()  # Backspace would otherwise reset the bone's ROI, and H read the other hand.
+        if event.type() != QEvent.Type.KeyPress:
+            return True
+        if cancels:
+            self._enter(Entry())
+        elif key in _STEPS:
+            self._enter(Entry(stage=min(max(self.stages.currentRow() + _STEPS[key], 0), self.stages.count() - 1)))
         elif key in _CLEARING_KEYS:
             self._set_stage(None)
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or (len(text) == 1 and text in STAGE_KEYS):
-            if not event.isAutoRepeat():  # A key held down would accept bones that nobody looked at.
-                self._confirm(STAGE_KEYS.index(text) if text and text in STAGE_KEYS else self.stages.currentRow())
-        else:
-            return False
+        elif self.editor.is_editable and not event.isAutoRepeat():  # A held key would accept bones unseen.
+            self._type(text if is_stage else None, self._listed)
         return True
 
-    def _sheet(self, report: Report) -> Worksheet:
-        return report.worksheets[self._standard]
+    def _rows(self) -> list[BoneRow]:
+        report = self.editor.report
+        by_name = {bone.bone: bone for bone in report.worksheets[self.standard.value].rows} if report else {}
+        return [by_name[name] for name in self._line if name in by_name]
 
-    def _list_stages(self, bone: BoneRow) -> None:
-        self._listed = bone
-        self.stages.clear()
-        for stage, label in enumerate(bone.stage_labels):
-            title = tr("Stage {stage}", stage=label)
-            if label != STAGE_KEYS[stage]:
-                title += f"   [{STAGE_KEYS[stage]}]"
-            item = QListWidgetItem(f"{title}\n{say(STAGING[self._standard].describe(bone.bone, stage))}", self.stages)
-            # Qt measures a wrapped item without its padding and the scroll bar, and then cuts its last words off.
-            lines = self.stages.fontMetrics().boundingRect(0, 0, _SIDE - 26, 0, Qt.TextFlag.TextWordWrap, item.text())
-            item.setSizeHint(lines.size() + QSize(0, 10))
-            item.setForeground(QColor(theme.GOOD if stage == bone.confirmed_stage else theme.TEXT))
-        self._browse(-1 if bone.stage is None else bone.stage)
+    def _line_up(self, sheet: Worksheet) -> None:
+        rows = sorted(sheet.rows, key=lambda bone: not bone.is_doubtful)
+        self._line, self._listed = [bone.bone for bone in rows], None
+        self._current = next((index for index, bone in enumerate(rows) if bone.confirmed_stage is None), 0)
+        self._awaits_proposals = not _has_proposals(sheet)
 
-    def _browse(self, stage: int) -> None:
-        self.stages.setCurrentRow(stage)
-        self.stages.scrollToItem(self.stages.item(max(stage, 0)), QAbstractItemView.ScrollHint.PositionAtCenter)
-
-    def _confirm(self, stage: int) -> None:
-        if self.editor.is_editable and 0 <= stage < self.stages.count():
+    def _type(self, key: str | None, bone: BoneRow) -> None:
+        """Takes a stage's key, or None for Enter."""
+        if key:
+            self._enter(with_key(self._entry, key, bone))
+        entry, stage = self._entry, self.stages.currentRow()
+        if (entry.is_complete or not key) and not entry.is_halted and stage >= 0:
             self._set_stage(stage)
-            self._go_to(min(self._current + 1, self.bones.topLevelItemCount() - 1))
+            if self._current + 1 < len(self._line):
+                self._go_to(self._current + 1, after(entry, self._rows()))
+            else:
+                self._enter(AT_THE_END)
+
+    def _enter(self, entry: Entry) -> None:
+        self._entry = entry
+        if self._listed:
+            self.stages.highlight(self._listed.stage if entry.stage is None else entry.stage)
+        self._show_typed()
+
+    def _show_typed(self) -> None:
+        """Shows a begun stage in its row, and says what the keys do."""
+        entry = self._entry
+        if self._listed and (item := self.bones.topLevelItem(self._current)):
+            fill(item, self._listed, "" if entry.is_complete else entry.typed)
+        if entry.note:
+            self.hint.put(say(entry.note), "danger" if entry.is_halted else "warning")
+            return
+        keys = tr("Enter confirms · type a stage · ← → browse · Del clears")
+        if not self.bones.hasFocus():
+            shortcut = self._actions[f"page_{self.standard.value}"].shortcut()
+            keys = tr("To change a stage, click its bone or press {keys}", keys=shortcut.toString())
+        legend = tr("Grey is automatic · ? doubtful · ✓ confirmed")
+        self.hint.put(f"{legend}\n{keys}" if self.editor.is_editable else legend, "muted")
 
     def _set_stage(self, stage: int | None) -> None:
-        if self._listed and (reading := self.editor.reading):
-            self.editor.edit(stages=reading.with_stage(self._standard, self._listed.bone, stage).stages)
+        if self._listed:
+            self._entry = Entry()
+            self.editor.apply(partial(confirmed, standard=self.standard.value, bone=self._listed.bone, stage=stage))
+            self._enter(Entry())
 
-    def _go_to(self, index: int) -> None:
-        if report := self.editor.report:
-            self._current = index
-            self.editor.select(self._sheet(report).rows[index].roi.name)
-            self.refresh()
+    def _go_to(self, index: int, entry: Entry) -> None:
+        self._current = index
+        self.editor.select(self._rows()[index].roi.name)
+        self.refresh()
+        self._enter(entry)
 
     def _bone_clicked(self, item: QTreeWidgetItem) -> None:
-        self._go_to(self.bones.indexOfTopLevelItem(item))
+        self._go_to(self.bones.indexOfTopLevelItem(item), Entry())
 
     def _stage_clicked(self, item: QListWidgetItem) -> None:
         self._set_stage(self.stages.row(item))
         self.bones.setFocus()
 
+    def _make_final(self) -> None:
+        self.bones.setFocus()
+        self.editor.edit(final=FinalChoice(Origin.NETWORKS, self.standard.value))
+
     def _start_over(self) -> None:
-        self._current, self._listed = 0, None
+        reading = self.editor.reading
+        self.choose(reading.final.standard if reading and reading.final.standard in STAGING else self.standard.value)
+        self._entry = Entry()
 
 
-def _fill(item: QTreeWidgetItem, bone: BoneRow) -> None:
-    is_confirmed = bone.confirmed_stage is not None
-    stage = say(NO_VALUE) if bone.stage is None else bone.stage_labels[bone.stage] + (" ✓" if is_confirmed else " ?")
-    texts = (say(bone_name(bone.bone)), "×" if bone.is_excluded else stage, say(figure(bone.score, "g")))
-    for place, text in enumerate(texts):
-        item.setText(place, text)
-    for place in (1, 2):
-        item.setForeground(place, QColor(theme.GOOD if is_confirmed and not bone.is_excluded else theme.MUTED))
-        item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+def _has_proposals(sheet: Worksheet) -> bool:
+    return any(bone.proposed_stage is not None for bone in sheet.rows)
 
 
-def _fit_text(bone: BoneRow) -> str:
-    if bone.is_excluded:
-        return tr("Its ROI is excluded.")
-    if bone.nearest_stage is None:
-        return ""
-    return tr(
-        "Fit {score}, nearest stage {stage}", score=figure(bone.estimate), stage=bone.stage_labels[bone.nearest_stage]
-    )
+def _total_text(sheet: Worksheet, report: Report, is_final: bool) -> str:
+    if is_final:  # The summary above gives its age.
+        counts = {"done": sheet.confirmed_count, "all": len(sheet.rows)}
+        return tr("Total {total} · {done} of {all} bones confirmed", total=sheet.total, **counts)
+    label, value = worksheet_field(sheet, report.calendar_age)
+    return tr("{label}: {value}", label=label, value=value)

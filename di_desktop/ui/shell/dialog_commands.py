@@ -23,8 +23,8 @@ from di_desktop.ui.state.pacs import PacsConnection
 from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.refitting import Refitting
+from di_desktop.ui.state.saving import Saving
 from di_desktop.ui.state.scoring import Scoring
-from di_desktop.workflow.studies.drafts import Drafts
 
 
 def bind_opening(import_paths: Callable[[Sequence[Path]], None], actions: Actions, window: QWidget) -> None:
@@ -53,7 +53,7 @@ def bind_help(actions: Actions, window: QWidget) -> None:
 
 def bind_site_fits(
     archive: Archive,
-    drafts: Drafts,
+    saving: Saving,
     scoring: Scoring,
     refitting: Refitting,
     preferences: Preferences,
@@ -64,7 +64,7 @@ def bind_site_fits(
         from di_desktop.ui.dialogs.site_fits import SiteFitsDialog
 
         refitting.acknowledge()
-        present(SiteFitsDialog(archive, drafts, scoring, refitting, preferences.settings, window))
+        present(SiteFitsDialog(archive, saving, scoring, refitting, preferences.settings, window))
 
     actions.bind("site_fits", show)
 

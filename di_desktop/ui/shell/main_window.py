@@ -22,6 +22,7 @@ from di_desktop.ui.shell.record_commands import RecordCommands
 from di_desktop.ui.shell.report_commands import ReportCommands
 from di_desktop.ui.shell.session import Session
 from di_desktop.ui.shell.signing_commands import SigningCommands
+from di_desktop.ui.shell.standard_offer import StandardOffer
 from di_desktop.ui.shell.status import StatusBar
 from di_desktop.ui.viewer.roi_commands import RoiCommands
 from di_desktop.ui.viewer.view_commands import bind_viewer
@@ -49,7 +50,7 @@ class MainWindow(QMainWindow):
         actions.bind("undo", editor.undo, lambda: editor.can_undo)
         actions.bind("redo", editor.redo, lambda: editor.can_redo)
         actions.bind("quit", self.close)
-        actions.bind("focus_bar", lambda: self.alerts.take_focus() or self.prompt.take_focus())
+        actions.bind("focus_bar", lambda: any(bar.take_focus() for bar in (self.alerts, self.prompt, self.offer)))
         actions.bind_switch("hide_identity", editor.hide_identity, editor.is_identity_hidden)
         for signal in (editor.changed, editor.selected, self.viewer.placing.changed, session.preferences.changed):
             signal.connect(actions.refresh)
@@ -59,8 +60,8 @@ class MainWindow(QMainWindow):
         for name in ("next_roi", "previous_roi", "next_record", "previous_record"):
             actions[name].triggered.connect(lambda: self.viewer.setFocus())
 
-        stage.setLayout(layout := column(self.alerts, self.prompt, self.viewer, spacing=0))
-        layout.setStretch(2, 1)
+        stage.setLayout(layout := column(self.alerts, self.offer, self.prompt, self.viewer, spacing=0))
+        layout.setStretchFactor(self.viewer, 1)
         stage.setFocusProxy(self.viewer)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setSizes([self.worklist.minimumWidth(), 1, self.panel.minimumWidth()])
@@ -83,6 +84,7 @@ class MainWindow(QMainWindow):
         jobs = session.importing, session.exporting, session.pacs.fetching
         self.status = StatusBar(opening, scoring, session.pacs, outbox, jobs, notifications, actions)
         self.prompt = Prompt(editor, scoring, self.viewer.placing, actions, self.panel.ask_for_own_age, stage)
+        self.offer = StandardOffer(editor, session.preferences, notifications, session.window_state, stage)
         return stage
 
     def _bind_commands(self, session: Session) -> None:
@@ -102,7 +104,7 @@ class MainWindow(QMainWindow):
         RoiCommands(editor).bind(actions)
         bind_viewer(self.viewer, actions)
         bind_opening(session.importing.add, actions, self)
-        bind_site_fits(archive, saving.drafts, scoring, session.refitting, preferences, actions, self)
+        bind_site_fits(archive, saving, scoring, session.refitting, preferences, actions, self)
         bind_help(actions, self)
 
     def remember_layout(self) -> None:

@@ -1,4 +1,4 @@
-"""Draws the records as cards of three lines, so that the list fits beside the image on a laptop."""
+"""Draws the records as cards of four lines, so that the list fits beside the image on a laptop."""
 
 from itertools import groupby
 
@@ -47,7 +47,8 @@ class _Cards(QStyledItemDelegate):
         rows = (
             (card.who, theme.TEXT, *state),
             (card.facts, theme.MUTED, "", ""),
-            (card.ages, theme.TEXT, card.verdict, theme.MUTED if is_usual(entry.verdict) else theme.WARNING),
+            (card.ages, theme.TEXT, card.difference, theme.TEXT),
+            (card.verdict, theme.MUTED if is_usual(entry.verdict) else theme.WARNING, "", ""),
         )
         painter.save()
         for number, (left, left_colour, right, right_colour) in enumerate(rows):
@@ -82,7 +83,7 @@ class RecordList(QTableView):
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setStretchLastSection(True)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height() + 2 * _PADDING + 1)
+        self.verticalHeader().setDefaultSectionSize(4 * self.fontMetrics().height() + 2 * _PADDING + 1)
         self.horizontalHeader().hide()
         self.verticalHeader().hide()
         self._list.modelAboutToBeReset.connect(self._note_place)
