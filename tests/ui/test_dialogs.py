@@ -15,7 +15,7 @@ from di_desktop.settings.pacs import PacsSettings
 from di_desktop.settings.preferences import Settings, load_settings, save_settings
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.commands import MENUS
-from di_desktop.ui.panel.worksheet import STAGE_KEYS
+from di_desktop.ui.panel.stage_entry import NEVER_COMMANDS
 from di_desktop.workflow.site.graded_table import columns
 from tests.clinical.graded import graded_hands
 from tests.imaging.builders import dicom_bytes, write
@@ -25,7 +25,9 @@ COMMANDS = [command for sections in MENUS.values() for section in sections for c
 
 
 def test_no_key_has_two_meanings(qapp):
-    keys = Counter(QKeySequence(key).toString() for command in COMMANDS for key in command.keys) + Counter(STAGE_KEYS)
+    keys = Counter(QKeySequence(key).toString() for command in COMMANDS for key in command.keys) + Counter(
+        NEVER_COMMANDS
+    )
     assert [key for key, count in keys.items() if count > 1 or not key] == []
 
 

@@ -37,7 +37,8 @@ def test_a_folder_with_a_zip_is_listed_by_patient_scored_and_its_bad_files_named
     write(folder / "readme.txt", b"A disc's other files pass without alarm.")
     empty.open(folder)
     assert (names(empty), empty.reading.patient.name) == (["Abel", "Bell", "Cole"], "Abel")
-    assert empty.cards[2] == "Cole · Draft · Cole · 2025-01-15 · Male · 11 y 0 m · Bone age 10 y 0 m · Normal"
+    ages = "11 y 0 m · Bone age 10 y 0 m · Greulich-Pyle · -12 months"
+    assert empty.cards[2] == f"Cole · Draft · Cole · 2025-01-15 · Male · {ages} · Normal"
     assert empty.alert == "Files that could not be opened: 1."
     empty.window.alerts.answers["Details…"].click()
     assert "broken.dcm" in empty.dialog().findChild(QPlainTextEdit).toPlainText()
@@ -143,7 +144,7 @@ def test_arrows_and_clicks_open_a_study_and_selecting_several_opens_none(empty):
 
 def test_one_key_hides_who_is_on_the_list(reader):
     reader.press("h", modifier=CONTROL | Qt.KeyboardModifier.ShiftModifier)
-    assert reader.cards == ["Study 1 · Draft · Male · 10 y 0 m · Bone age 10 y 0 m · Normal"]
+    assert reader.cards == ["Study 1 · Draft · Male · 10 y 0 m · Bone age 10 y 0 m · Greulich-Pyle · 0 months · Normal"]
 
 
 def export_all(reader, kind, path, is_anonymous=False):

@@ -11,7 +11,7 @@ from string import digits
 from di_desktop.clinical.standards.worksheet import BoneRow
 from di_desktop.domain.messages import Message, msg
 
-_NEVER_COMMANDS = digits + "ABCDE"
+NEVER_COMMANDS = digits + "ABCDE"
 _FAR_STAGES = 3
 
 
@@ -34,7 +34,7 @@ AT_THE_END = Entry(is_halted=True)
 
 def stage_keys(rows: Iterable[BoneRow]) -> set[str]:
     """Returns the keys that a worksheet takes for itself, though some are commands elsewhere."""
-    return {*_NEVER_COMMANDS, *(key for bone in rows for keys in _spellings(bone) for key in keys)}
+    return {*NEVER_COMMANDS, *(key for bone in rows for keys in _spellings(bone) for key in keys)}
 
 
 def after(entry: Entry, rows: Iterable[BoneRow]) -> Entry:

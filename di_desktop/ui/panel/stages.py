@@ -13,6 +13,7 @@ from di_desktop.ui.common.widgets import Text, column, row
 from di_desktop.ui.common.wording import dotted
 
 WIDTH = 184
+_LEAST_SHOWN = 0.01
 
 
 class StageList(QListWidget):
@@ -30,7 +31,7 @@ class StageList(QListWidget):
         self.clear()
         for stage, label in enumerate(bone.stage_labels):
             is_confirmed = stage == bone.confirmed_stage
-            odds = _percent(bone.odds[stage]) if bone.odds and round(bone.odds[stage], 2) else ""
+            odds = _percent(bone.odds[stage]) if bone.odds and bone.odds[stage] >= _LEAST_SHOWN else ""
             title = dotted(tr("Stage {stage}", stage=label) + " ✓" * is_confirmed, odds)
             item = QListWidgetItem(f"{title}\n{say(standard.describe(bone.bone, stage))}", self)
             # Qt measures a wrapped item without its padding and the scroll bar, and then cuts its last words off.
