@@ -11,7 +11,7 @@ FUSED_FINGERS_MONTHS = {Sex.MALE: 198, Sex.FEMALE: 174}
 def is_lower_limit(assessment: Assessment) -> bool:
     """Whether the bone age means "at least": the fingers have fused, and there is no radius to judge."""
     is_fused = round(assessment.bone_age_months) >= FUSED_FINGERS_MONTHS[assessment.sex]
-    return is_fused and "wrist" in assessment.placement.excluded
+    return is_fused and "wrist" in assessment.placement.excluded and not assessment.was_signed_as_exact
 
 
 def reported_interval(assessment: Assessment) -> tuple[float, float]:

@@ -93,6 +93,8 @@ class Assessment:
     """What is wrong with the image, where that makes the age less sure."""
     proposal: StageProposal | None = None
     """None for a hand too young to stage, and from a model without staging."""
+    was_signed_as_exact: bool = False
+    """A release up to 0.3.0, which knew no lower limits, signed this age as it is."""
 
     @property
     def bone_age_months(self) -> float:

@@ -31,6 +31,16 @@ class RoiFit:
 
 
 @dataclass(frozen=True)
+class SignedEstimates:
+    """What a release up to 0.3.0 estimated for one hand, by rules that no longer apply."""
+
+    maturities: dict[str, float]
+    """By ROI, the s at which its line was read."""
+    scores: dict[str, float]
+    """By bone."""
+
+
+@dataclass(frozen=True)
 class Fits:
     name: str
     model_version: str
@@ -41,6 +51,8 @@ class Fits:
     """A department's own, and not the shipped ones."""
     fused_months: dict[Sex, float] = field(default_factory=dict)
     """The bone age from which a hand is taken as fused, and totals 1000."""
+    as_signed: SignedEstimates | None = None
+    """Only a signed reading's fits have it. It stands in place of what the lines give."""
 
     def for_sex(self, sex: Sex) -> dict[str, RoiFit]:
         return {fit.roi: fit for fit in self.rois if fit.sex == sex}

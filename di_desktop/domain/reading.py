@@ -54,6 +54,8 @@ class Reading:
     growth: GrowthInputs = field(default_factory=GrowthInputs)
     typed_earlier: tuple[EarlierResult, ...] = ()
     """Earlier results that are not in the archive."""
+    frame_changes: int = 0
+    """How often another frame was chosen. An edit that was made on a former frame is known by it."""
 
     @property
     def sex(self) -> Sex | None:

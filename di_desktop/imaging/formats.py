@@ -31,7 +31,7 @@ _UNREAD_PICTURES = {
     "Photoshop": rb"8BPS",
 }
 _UNREAD_PICTURE_SUFFIXES = (
-    *("heic", "heif", "hif", "jxl", "jxr", "wdp", "jls", "psd", "xcf", "tga", "pcx", "exr", "emf", "wmf"),
+    *("heic", "heif", "hif", "jxl", "jxr", "wdp", "jls", "psd", "xcf", "tga", "pcx", "exr", "emf", "wmf", "ico"),
     *("cr3", "raf", "orf", "rw2", "nii", "nrrd", "mha"),
 )
 _ARCHIVES = {
@@ -73,6 +73,10 @@ def _refusal(start: bytes, suffix: str) -> RefusedError:
         return RefusedError(msg("{kind} archives are not read. Unpack it, and open the folder.", kind=kind))
     if kind := known_as(_DISC_IMAGES, _DISC_IMAGE_SUFFIXES):
         return RefusedError(msg("{kind} disc images are not read. Mount or unpack it, and open the folder.", kind=kind))
+    if start.startswith(b"%PDF-") or suffix == "pdf":  # Letters and reports lie in many folders of images.
+        return UnknownFormatError(
+            msg("PDF files are not read. Open the DICOM file, or save the radiograph in it as PNG or TIFF.")
+        )
     if start.startswith(b"PK\3\4") and not suffix:  # Documents and programs are zips too, under their own names.
         return RefusedError(msg("This is a zip file without its extension. Add “.zip” to its name, or unpack it."))
     return UnknownFormatError(msg("This is not a DICOM, PNG, JPEG or TIFF image. Open the radiograph itself."))

@@ -45,6 +45,18 @@ class FullError(ArchiveError):
         super().__init__(msg("Not saved: the disk that holds {path} is full. Free some space.", path=path))
 
 
+class NoRoomToUpgradeError(ArchiveError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            msg(
+                "The archive in {path} is from an older release, and its disk is too full to bring it up to date. "
+                "It has been left as it is. Free some space and start again. "
+                "Meanwhile it can be copied to another disk with: di-desktop backup FILE",
+                path=path,
+            )
+        )
+
+
 class BusyError(ArchiveError):
     def __init__(self) -> None:
         super().__init__(msg("The archive is in use by another window or program. Close that and try again."))

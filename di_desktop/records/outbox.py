@@ -15,7 +15,7 @@ class OutboxState(StrEnum):
     QUEUED = "queued"
     SENT = "sent"
     HELD = "held"
-    """It goes again only on request: the PACS rejected it, it came from a backup, or its patient is in doubt."""
+    """It goes only on request: the PACS rejected it, it came from a backup, or its patient or a prior is in doubt."""
     CANCELLED = "cancelled"
     """Its version was withdrawn or superseded first."""
 

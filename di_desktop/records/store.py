@@ -18,3 +18,4 @@ class Store:
         self.outbox = outbox.Outbox(connection)
         self.links = links.Links(connection)
         self.pixels = pixels.Pixels(connection)
+        self.unread_headers = pixels.UnreadHeaders(connection)

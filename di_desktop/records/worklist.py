@@ -1,5 +1,6 @@
 """How the worklist is searched and sorted, and what it shows of a record."""
 
+import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from enum import StrEnum
 from di_desktop.clinical.calendar_age import calendar_age
 from di_desktop.clinical.final_age import final_age
 from di_desktop.clinical.verdict import Category, verdict
-from di_desktop.domain.patient import Sex
+from di_desktop.domain.patient import Patient, Sex
 from di_desktop.records.record import Record, State, WorklistRow
 
 
@@ -46,6 +47,13 @@ def row_of(record: Record, state: State) -> WorklistRow:
     final = final_age(reading) if state in (State.DRAFT, State.SIGNED) else None
     judged = verdict(final, calendar, reading.sex, record.standing_signature)
     return WorklistRow(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
+
+
+def child_key(patient: Patient) -> str | None:
+    """Returns the key that two records must share, with the name, to be linked without asking."""
+    if not (patient.id.strip() and patient.birth_date and patient.sex):
+        return None
+    return json.dumps([patient.id.strip(), patient.issuer.strip(), patient.birth_date.isoformat(), patient.sex])
 
 
 def folded(text: str) -> str:

@@ -53,7 +53,7 @@ def build_report(
     is_first = is_first_edition(signature)
     current = result_of(reading)
     if current and is_first:
-        current = replace(current, other_ages=())
+        current = replace(current, other_ages=(), sex=None, is_by_other_sex=False)
     history = visits(current, calendar, (*earlier, *reading.typed_earlier)) if current else ()
     leading = sheets.get(final.standard) if final and final.origin is not Origin.READER else None
     printed = [sheets[key] for key in (STAGING if is_first else worked_on(reading))]

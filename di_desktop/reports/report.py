@@ -3,7 +3,7 @@
 Sentences are untranslated `Message`s. The figures beside them are for plots, sorting and JSON.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from di_desktop.clinical.calendar_age import CalendarAge
@@ -26,6 +26,13 @@ from di_desktop.domain.standards import Standard
 class Field(NamedTuple):
     label: Message
     value: Message
+
+
+class Caution(NamedTuple):
+    """Why a report must not be used, though it has not been withdrawn."""
+
+    stamp: Message
+    warning: Message
 
 
 @dataclass(frozen=True)
@@ -163,6 +170,11 @@ class Report:
     """Draft, signed or withdrawn, in a word."""
     signing: tuple[Message, ...]
     """The same in full."""
+    caution: Caution | None = None
+
+    def with_caution(self, caution: Caution) -> "Report":
+        warnings, signing = (caution.warning, *self.warnings), (caution.warning, *self.signing)
+        return replace(self, caution=caution, stamp=caution.stamp, warnings=warnings, signing=signing)
 
     @property
     def chn(self) -> Worksheet:

@@ -27,7 +27,7 @@ class Service:
         self.receiver = Receiver(archive, lambda: self._settings)
         self.scorer = Scorer(archive, lambda: self._settings, make_analyser)
         self.sender = OutboxSender(archive, lambda: self._settings, self.receiver.pacs)
-        self.fingerprinter = Fingerprinter(archive)
+        self.fingerprinter = Fingerprinter(archive, lambda: self._settings)
         self.refitter = Refitter(archive, self.scorer)
         self.receiver.stored.subscribe(self.scorer.loop.wake)
         self.scorer.loaded.subscribe(self.refitter.loop.wake)

@@ -126,6 +126,15 @@ def hand_bytes(**tags):
     return to_bytes(set_tags(dcmread(SAMPLE), **{"SOPInstanceUID": uid.generate_uid()} | tags))
 
 
+def exposure(number, **tags):
+    """The sample hand with pixels of its own, so that it is taken for no copy of another."""
+    image = dcmread(BytesIO(hand_bytes(**tags)))
+    pixels = image.pixel_array.copy()
+    pixels[:8, : 8 * number] = pixels.max() // 2
+    image.set_pixel_data(pixels, image.PhotometricInterpretation, image.BitsStored)
+    return to_bytes(image)
+
+
 def picture_bytes(pixels, kind, **options):
     buffer = BytesIO()
     Image.fromarray(pixels).save(buffer, kind, **options)

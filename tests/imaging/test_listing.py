@@ -183,6 +183,7 @@ def test_the_pictures_of_a_discs_viewer_are_passed_over(tmp_path, is_zipped):
         ("hand.heic", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC pictures are not read. Convert"),
         ("IMG1", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC pictures are not read. Convert"),
         ("hand.JXL", b"\xff\x0a" + bytes(20), "JXL pictures are not read. Convert"),
+        ("hand.ico", b"\0\0\1\0\1\0\x10\x10" + bytes(20), "ICO pictures are not read. Convert"),
         ("study.7z.001", b"7z\xbc\xaf\x27\x1c" + bytes(20), "7z archives are not read. Unpack"),
         ("study.rar", b"Rar!\x1a\x07\x01\0", "RAR archives are not read. Unpack"),
         ("hand.dcm.gz", gzip.compress(dicom_bytes()), "gzip archives are not read. Unpack"),
@@ -198,3 +199,18 @@ def test_a_picture_or_archive_that_is_not_read_is_refused_in_a_folder_too(tmp_pa
     listing = list_images([tmp_path])
     assert (names(listing.images), names(listing.refused)) == (["hand.dcm"], [name])
     assert advice in str(listing.refused[0].reason)
+
+
+@pytest.mark.parametrize("name", ["hand.pdf", "scan"])
+def test_a_pdf_is_refused_with_advice_only_where_it_is_named(tmp_path, name):
+    write(tmp_path / name, b"%PDF-1.7")
+    write(tmp_path / "hand.dcm", dicom_bytes())
+    (refused,) = list_images([tmp_path / name, tmp_path / "hand.dcm"]).refused
+    assert "PDF files are not read. Open the DICOM file" in str(refused.reason)
+    assert list_images([tmp_path]).refused == ()
+
+
+def test_a_discs_icon_is_passed_over(tmp_path):
+    for name, content in (("DICOMDIR", b""), ("autorun.ico", b"\0\0\1\0\1\0\x10\x10"), ("IM1", dicom_bytes())):
+        write(tmp_path / name, content)
+    assert "autorun.ico" in names(list_images([tmp_path]).passed_over)

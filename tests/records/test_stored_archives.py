@@ -146,7 +146,7 @@ def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive, tmp_path):
 
 @pytest.mark.parametrize("stored", [1, 2], indirect=True)
 def test_images_that_an_older_release_stored_are_compared_too(stored):
-    """These two archives hold one image under three IDs."""
+    """These two archives hold one image under three IDs, of which the reader called two one child's."""
     assert catch_up(stored)
     catch_up(stored)
-    assert [line.id for line in case_of(stored, 2).filing.rivals] == [1, 3, 5]
+    assert [line.id for line in case_of(stored, 2).filing.rivals] == [3, 5]

@@ -198,6 +198,21 @@ assert load(archive, 1).reading.findings == "room again"
     on_a_small_disk(program, tmp_path)
 
 
+def test_an_older_archive_on_a_full_disk_says_what_to_do_and_opens_once_there_is_room(tmp_path):
+    program = """
+from tests.records.older import unpack
+folder.mkdir()
+before = unpack(2, folder).read_bytes()
+fill()
+assert "too full to bring it up to date" in told(lambda: Archive(folder))
+assert (folder / "archive.sqlite").read_bytes() == before
+assert len(search(backed_up(), Selection())) == 5
+(disk / "filler").unlink()
+assert len(search(Archive(folder), Selection())) == 5
+"""
+    on_a_small_disk(program, tmp_path)
+
+
 def test_an_archive_that_cannot_be_read_is_not_blamed_on_the_backups_folder(archive, tmp_path):
     archive.close()
     (archive.folder / "archive.sqlite").chmod(0)

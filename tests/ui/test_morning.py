@@ -3,26 +3,15 @@
 import shutil
 import subprocess
 import sys
-from io import BytesIO
 
-from pydicom import dcmread
 from PySide6.QtCore import Qt
 
 from di_desktop.domain.patient import Sex
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.studies.signing import history
-from tests.imaging.builders import hand_bytes, to_bytes, write
+from tests.imaging.builders import exposure, write
 from tests.records.builders import ROOT
 from tests.workflow.day import pdf_text
-
-
-def exposure(number, **tags):
-    """The sample hand with pixels of its own, or the window would ask whose image it is."""
-    image = dcmread(BytesIO(hand_bytes(**tags)))
-    pixels = image.pixel_array.copy()
-    pixels[:8, : 8 * number] = pixels.max() // 2
-    image.set_pixel_data(pixels, image.PhotometricInterpretation, image.BitsStored)
-    return to_bytes(image)
 
 
 def test_a_morning(start, analyser, tmp_path):

@@ -16,7 +16,7 @@ from di_desktop.service.receiving import Receiver
 from di_desktop.settings.pacs import DimseServer, Listening, PacsSettings, Sender
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.workflow.exports.documents import document_of
-from tests.imaging.builders import dicom_bytes, hand_bytes, write
+from tests.imaging.builders import dicom_bytes, exposure, write
 from tests.pacs.samples import image, parsed, series
 from tests.pacs.servers import CAPTURES_ONLY, LOOPBACK, PROTOCOLS, dcmtk, free_port, push, running
 from tests.workflow.day import signed
@@ -67,9 +67,9 @@ def set_up(reader, orthanc, protocol):
 def test_search_retrieve_score_sign_send_and_read_back(start, analyser, orthanc, protocol):
     child = {"SpecificCharacterSet": "ISO_IR 192", "PatientName": "张^三", "PatientID": protocol, "PatientAge": None}
     hands = []
-    for day in ("20250314", "20260314"):
+    for number, day in enumerate(("20250314", "20260314"), 1):
         uids = {"StudyInstanceUID": generate_uid(), "SeriesInstanceUID": generate_uid()}
-        hands.append(parsed(hand_bytes(**child, **uids, StudyDate=day, AcquisitionDate=day)))
+        hands.append(parsed(exposure(number, **child, **uids, StudyDate=day, AcquisitionDate=day)))
         hands[-1].file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     orthanc.add(*hands)
     reader = start(analyser)

@@ -147,13 +147,14 @@ def test_one_key_hides_who_is_on_the_list(reader):
     assert reader.cards == ["Study 1 · Draft · Male · 10 y 0 m · Bone age 10 y 0 m · Greulich-Pyle · 0 months · Normal"]
 
 
-def export_all(reader, kind, path, is_anonymous=False):
+def export_all(reader, kind, path, is_anonymous=False, despite_correction=False):
     reader.settle()
     reader.window.worklist.records.selectAll()
     reader.command("export_records")
     dialog = reader.dialog()
     dialog.anonymous.setChecked(is_anonymous)
     dialog.kind.put(kind)
+    dialog.despite_correction.setChecked(despite_correction)
     dialog.accept()
     reader.dialog().fileSelected.emit(str(path))
     reader.dialog().close()
@@ -172,7 +173,9 @@ def test_several_studies_are_exported_and_one_without_an_age_is_named(reader, tm
     with (tmp_path / "all.csv").open(encoding="utf-8-sig") as file:
         assert [row["state"] for row in csv.DictReader(file)] == ["signed", "draft", ""]
     export_all(reader, "dicom", tmp_path / "dicom", is_anonymous=True)
-    assert len(list((tmp_path / "dicom").glob("*.dcm"))) == 6
+    assert len(list((tmp_path / "dicom").glob("*.dcm"))) == 3
+    export_all(reader, "dicom", tmp_path / "corrected", despite_correction=True)
+    assert len(list((tmp_path / "corrected").glob("*.dcm"))) == 6
 
 
 def test_deleting_asks_first_and_leaves_no_trace(reader):

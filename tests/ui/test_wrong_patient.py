@@ -10,7 +10,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.ui.dialogs.export import ExportDialog
-from di_desktop.workflow.studies.signing import amend, history
+from di_desktop.workflow.studies.signing import amend, history, withdraw
 from tests.reports import readings
 from tests.workflow.day import arrive, correct, edit, signed
 from tests.workflow.test_sending import server
@@ -180,3 +180,46 @@ def test_a_look_at_dicom_does_not_bring_the_identity_back_into_a_pdf(empty):
     for kind in ("dicom", "pdf"):
         dialog.kind.put(kind)
     assert dialog.anonymous.isChecked()
+
+
+def test_two_names_of_one_child_are_settled_with_one_answer(empty):
+    first, _ = arrive(empty.session.archive, 1), arrive(empty.session.archive, 1, PatientName="Doe^Samuel")
+    empty.session.worklist.refresh()
+    empty.go_to(first)
+    empty.wait_until(lambda: "Doe Samuel" in empty.alert)
+    empty.window.alerts.answers["Same child"].click()
+    empty.wait_until(lambda: not empty.alert and not any("Check" in card for card in empty.cards))
+
+
+def test_a_report_whose_prior_was_withdrawn_is_sent_only_after_a_question(start, networks, server):
+    reader = start(networks, server.settings)
+    first, later = reader.add(readings.reading(110), exposure_date=LAST_YEAR), reader.add()
+    for record_id in (first, later):
+        signed(reader.session.archive, record_id)
+    withdraw(reader.session.archive, first, "Dr Rao", "Wrong child")
+    reader.go_to(later)
+    reader.command("send")
+    reader.wait_until(lambda: "no longer stands" in reader.texts(reader.dialog()))
+    assert server.stored == []
+    reader.click_button("Send")
+    reader.wait_until(lambda: reader.footer.endswith("3 of 3"))
+
+
+def test_accepting_a_draft_asks_about_the_fall_since_then(reader):
+    reader.add(readings.reading(170), exposure_date=LAST_YEAR)
+    catch_up(reader)
+    reader.command("sign")
+    dialog = reader.dialog()
+    assert dialog.ok.isEnabled()
+    dialog.cites_drafts.click()
+    assert ("has fallen from 14 y 2 m" in dialog.doubts.text(), dialog.ok.isEnabled()) == (True, False)
+    dialog.is_checked.click()
+    reader.fill_in(signer="Dr Rao")
+    assert reader.stored().signature
+
+
+def test_only_a_dicom_export_offers_to_include_corrected_identities(empty):
+    dialog = ExportDialog(1, False, empty.window)
+    assert dialog.despite_correction.isHidden()
+    dialog.kind.put("dicom")
+    assert (dialog.despite_correction.isHidden(), dialog.despite_correction.isChecked()) == (False, False)

@@ -19,6 +19,7 @@ from di_desktop.workflow.studies.case import case_of
 from di_desktop.workflow.studies.editing import ConflictError, load
 from di_desktop.workflow.studies.scoring import rescore
 from di_desktop.workflow.studies.signing import amend, discard_amendment, history, sign
+from tests.records.builders import run_sql
 from tests.records.older import copy_into_format
 from tests.reports.readings import VERSION, proportional_fits, reading
 from tests.workflow.day import Networks, arrive, draft, edit, score_all, signed, state
@@ -44,6 +45,7 @@ def released(archive, tmp_path, monkeypatch):
         amend(archive, signed(archive, 3).id, "Second look")
     copy_into_format(archive, 2, tmp_path)
     with closing(Archive(tmp_path)) as opened:
+        run_sql(tmp_path, "DELETE FROM unread_headers")  # These readings were not made from their files.
         yield opened
 
 

@@ -1,5 +1,8 @@
 """The same pixels under two patients."""
 
+from datetime import date
+
+import numpy as np
 import pytest
 from pydicom import uid
 
@@ -7,13 +10,13 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.case import case_of, needing_check
 from di_desktop.workflow.studies.editing import ConflictError, delete, load
-from di_desktop.workflow.studies.filing import choose_owner
+from di_desktop.workflow.studies.filing import choose_owner, confirm_same_child
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.importing import import_received
 from di_desktop.workflow.studies.sending import outbox_items, send, to_remove
-from di_desktop.workflow.studies.signing import history
-from tests.imaging.builders import dicom_bytes
+from di_desktop.workflow.studies.signing import amend, discard_amendment, history
+from tests.imaging.builders import dicom_bytes, gradient
 from tests.workflow.day import arrive, correct, score_all, signed
 
 OTHER_CHILD = {"PatientName": "Roe^Kim", "PatientID": "P2"}
@@ -32,6 +35,9 @@ def rivals(archive, record_id):
         ({"PatientBirthDate": "20150115"}, True),
         ({"PatientSex": "F"}, True),
         ({"PatientName": "DOE^SAM", "AccessionNumber": "2"}, False),
+        ({"PatientName": "Doe^Sam^J"}, False),
+        ({"PatientName": "Doe^Sam=多^山", "SpecificCharacterSet": "ISO_IR 192"}, False),
+        ({"PatientName": "Doe^Samuel"}, True),
         ({"PatientName": "", "PatientID": ""}, False),
     ],
 )
@@ -94,3 +100,76 @@ def test_images_that_cannot_be_decoded_are_not_taken_for_copies(archive):
         import_received(archive, dicom_bytes(PatientName=name, PixelData=b"\0\0"))
     assert not catch_up(archive)
     assert rivals(archive, 1) == []
+
+
+@pytest.mark.parametrize(
+    ("pixels", "instance_uid", "is_copy"),
+    [
+        (gradient(), "1.2.3.4", True),
+        (gradient()[::-1], "1.2.3.4", False),
+        (np.stack([gradient()[::-1], gradient().T.reshape(48, 40)]), "1.2.3.4", False),
+        (gradient(), "0", False),
+    ],
+    ids=["lossy", "reused UID", "other frames", "placeholder"],
+)
+def test_a_lossy_copy_is_known_by_its_uids(archive, pixels, instance_uid, is_copy):
+    tags = {"StudyInstanceUID": "1.2.3", "SOPInstanceUID": instance_uid}
+    first = import_received(archive, dicom_bytes(gradient(), **tags)).record_id
+    frames = {"NumberOfFrames": 2} if pixels.ndim == 3 else {}
+    lossy = dicom_bytes(np.ascontiguousarray(pixels), uid.JPEGLSNearLossless, **tags, **frames, **OTHER_CHILD)
+    copy = import_received(archive, lossy).record_id
+    assert catch_up(archive) == is_copy
+    assert rivals(archive, first) == [copy] * is_copy
+
+
+def test_a_ruling_outlasts_an_edit_of_the_patient(archive):
+    wrong = arrive(archive, 1)
+    score_all(archive)
+    signed(archive, wrong)
+    right = arrive(archive, 1, **OTHER_CHILD)
+    score_all(archive)
+    choose_owner(archive, right)
+    delete(archive, [right])
+    amend(archive, wrong, "Second look")
+    correct(archive, wrong, birth_date=date(2014, 1, 16))
+    discard_amendment(archive, wrong)
+    assert case_of(archive, wrong).filing.is_misfiled
+    amend(archive, wrong, "Wrong child")
+    correct(archive, wrong, name="Doe^Sam^J")
+    assert case_of(archive, wrong).filing.is_misfiled
+    correct(archive, wrong, name="Roe^Kim", id="P2")
+    assert signed(archive, wrong).signature.version == 2
+
+
+def test_the_reader_may_call_two_names_one_childs(archive):
+    first, copy = arrive(archive, 1), arrive(archive, 1, PatientName="Doe^Samuel")
+    score_all(archive)
+    choose_owner(archive, copy)
+    confirm_same_child(archive, first, copy)
+    choose_owner(archive, copy)
+    assert needing_check(archive, [first, copy]) == set()
+    other = arrive(archive, 1, **OTHER_CHILD)
+    score_all(archive)
+    with pytest.raises(ProductError, match="differ in more"):
+        confirm_same_child(archive, first, other)
+    assert rivals(archive, first) == [other]
+
+
+def test_an_image_is_never_its_own_prior(archive):
+    first, again = arrive(archive, 1, StudyDate="20240115"), arrive(archive, 1)
+    score_all(archive)
+    signed(archive, first)
+    signed(archive, again)
+    assert history(archive, again)[0].earlier == ()
+
+
+@pytest.mark.parametrize(
+    ("names", "cited"),
+    [(["Doe^Sam^J"], 1), (["Doe^Sam^J", "Doe^Sam^J", "Doe^Kim"], 2), (["Doe^Sam^J", "Doe^Sam^K"], 0), (["Doe^Sa"], 0)],
+)
+def test_a_name_with_a_component_more_is_linked_unless_it_fits_two_children(archive, names, cited):
+    for exposure, name in enumerate(names, 1):
+        arrive(archive, exposure, PatientName=name, StudyDate=f"20240{exposure}15")
+    latest = arrive(archive, 0)
+    score_all(archive)
+    assert len(follow_up(archive, latest).results) == cited

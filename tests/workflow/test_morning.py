@@ -10,14 +10,14 @@ from di_desktop.workflow.studies.editing import load
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.importing import import_paths
 from di_desktop.workflow.studies.signing import history
-from tests.imaging.builders import hand_bytes, write
+from tests.imaging.builders import exposure, write
 from tests.workflow.day import correct, edit, pdf_text, score_all, signed, state
 
 
 def test_a_morning_with_the_real_networks(archive, analyser, tmp_path):
     child = {"PatientID": "P7", "PatientBirthDate": "20140115", "PatientAge": None}
-    write(tmp_path / "1.dcm", hand_bytes(**child, AcquisitionDate="20240115"))
-    write(tmp_path / "2.dcm", hand_bytes(**child, AcquisitionDate="20250115", PatientSex=""))
+    write(tmp_path / "1.dcm", exposure(1, **child, AcquisitionDate="20240115"))
+    write(tmp_path / "2.dcm", exposure(2, **child, AcquisitionDate="20250115", PatientSex=""))
     earlier, current = (record_id for record_id, _ in import_paths(archive, [tmp_path]).arrivals)
     score_all(archive, analyser)
     assert (state(archive, earlier), state(archive, current)) == (State.DRAFT, State.NEEDS_INPUT)

@@ -16,6 +16,8 @@ from di_desktop.records.outbox import OutboxState
 from di_desktop.records.queries.outbox import Outbox
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.filing import choose_owner
 from di_desktop.workflow.studies.sending import (
     KIND_NAMES,
     mark_removed,
@@ -29,7 +31,7 @@ from di_desktop.workflow.studies.sending import (
 from di_desktop.workflow.studies.signing import amend, discard_amendment, withdraw
 from tests.records.older import copy_into_format
 from tests.reports.readings import reading
-from tests.workflow.day import correct, draft, signed
+from tests.workflow.day import arrive, correct, draft, score_all, signed
 
 OUT_OF_RESOURCES, CANNOT_UNDERSTAND = 0xA700, 0xC000
 
@@ -200,3 +202,26 @@ def test_what_an_older_release_left_in_the_outbox_is_put_right(archive, server, 
     with closing(Archive(tmp_path)) as migrated:
         assert (server.take(migrated), states(migrated, queued)) == (3, [OutboxState.CANCELLED] * 3)
         assert [item.record_id for item in to_remove(migrated)] == [corrected] * 3 + [withdrawn] * 3
+
+
+def test_a_report_whose_prior_has_lapsed_is_held_until_it_is_sent_knowingly(archive, server):
+    priors = [arrive(archive, year, StudyDate=f"202{year}0115") for year in (3, 4)]
+    later = arrive(archive, 5)
+    score_all(archive)
+    for prior in priors:
+        signed(archive, prior)
+    signed(archive, later, server.settings)
+    withdraw(archive, priors[0], "Dr Rao", "Wrong patient")
+    for _ in range(2):
+        assert (server.take(archive), states(archive, later)) == (0, [OutboxState.HELD] * 3)
+        retry(archive, [later])
+    assert "no longer stands" in str(unsent(archive)[0].outcome)
+    with pytest.raises(ProductError, match="no longer stands"):
+        send(archive, later, server.settings)
+    send(archive, later, server.settings, despite_lapsed=case_of(archive, later).lapsed)
+    copy = arrive(archive, 4, PatientName="Roe^Kim", PatientID="P2")
+    score_all(archive)
+    choose_owner(archive, copy)
+    assert server.take(archive) == 0
+    send(archive, later, server.settings, despite_lapsed=case_of(archive, later).lapsed)
+    assert server.take(archive) == 3

@@ -126,7 +126,7 @@ def worksheet(reading: Reading, standard: Standard) -> Worksheet:
 def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
     """Those of the ROIs far from the rest that move the age by over a year, each alone or else all together."""
     assessment, months = reading.current_assessment, sheet.age_months
-    if assessment is None or months is None:
+    if assessment is None or months is None or (reading.fits and reading.fits.as_signed):
         return ()
 
     def move_it(names: frozenset[str]) -> bool:

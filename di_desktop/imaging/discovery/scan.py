@@ -100,13 +100,19 @@ class Scan:
         except RefusedError as error:
             is_meant_as_image = self.is_named(source) or source.name.lower().endswith(IMAGE_SUFFIXES)
             is_clutter = isinstance(error, UnknownFormatError) and not is_meant_as_image
-            is_clutter |= isinstance(error, UnreadPictureError) and self._belongs_to_viewer(source)
+            is_clutter |= isinstance(error, UnreadPictureError) and (
+                self._belongs_to_viewer(source) or self._is_disc_icon(source)
+            )
             is_harmless = is_clutter or isinstance(error, NothingToScoreError)
             (self.passed_over if is_harmless else self.refused).append(Omission(source, error.message))
 
     def _belongs_to_viewer(self, source: Source) -> bool:
         """A disc's viewer keeps its icons, and its small copies of the images, in the disc's subfolders."""
         return not (self.is_named(source) or self._discs.isdisjoint(PurePath(str(source)).parents[1:]))
+
+    def _is_disc_icon(self, source: Source) -> bool:
+        place = PurePath(str(source))
+        return place.suffix.lower() == ".ico" and place.parent in self._discs and not self.is_named(source)
 
     def _open_zip_of(self, source: Source) -> ZipFile | None:
         return self._zip[1] if self._zip and self._zip[0] == source.path else None

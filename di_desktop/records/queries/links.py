@@ -5,8 +5,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, func, or_, select, tuple_, union
 
 from di_desktop.records.errors import DeletedError
+from di_desktop.records.names import names_agree
 from di_desktop.records.queries.parts import RECORD_IDS, Queries, joined
 from di_desktop.records.queries.tables import answers, worklist
+from di_desktop.records.queries.worklist import Worklist
+from di_desktop.records.worklist import child_key
+
+_MOST_SPELLINGS = 20
+"""A test patient's ID can go with thousands of names."""
 
 _IDS = select(worklist.c.id)
 _GIVEN = worklist.alias("given")
@@ -22,6 +28,13 @@ _AGREEING = joined(
     )
 )
 """Finds the records that agree in ID, issuer, birth date, sex and name. Twins can share all but the last."""
+_SPELLINGS = joined(
+    select(func.min(worklist.c.id))
+    .where(worklist.c.child.in_(select(_GIVEN.c.child).where(_IS_GIVEN)), worklist.c.name.is_not(None))
+    .group_by(worklist.c.child, worklist.c.name)
+    .limit(_MOST_SPELLINGS + 1)
+)
+"""Finds one record for each name that goes with this ID, issuer, birth date and sex."""
 _RESEMBLING = joined(
     union(
         _IDS.where(worklist.c.patient_id.in_(select(_GIVEN.c.patient_id).where(_IS_GIVEN))),
@@ -54,7 +67,7 @@ class Links(Queries):
         """
         child = arrivals = {record_id}
         confirmed, denied = self._found(_CONFIRMED, child), self._found(_DENIED, child)
-        while arrivals := (self._found(_AGREEING, arrivals) | self._found(_CONFIRMED, arrivals)) - child - denied:
+        while arrivals := (self._agreeing(arrivals) | self._found(_CONFIRMED, arrivals)) - child - denied:
             child = child | arrivals
         disputed = self._found(_DENIED, child) - confirmed
         doubtful = (self._found(_RESEMBLING, child) - child - disputed) | (child & disputed)
@@ -74,6 +87,26 @@ class Links(Queries):
         """Deletes each answer that another record is of this record's child."""
         is_about = or_(answers.c.record_id == record_id, answers.c.other_id == record_id)
         self._connection.execute(answers.delete().where(answers.c.is_same_child, is_about))
+
+    def _agreeing(self, record_ids: set[int]) -> set[int]:
+        """Returns the records that agree with these, also where one name has a component or a script more.
+
+        A name that fits either of two twins is linked to neither.
+        """
+        agreeing, spelt = self._found(_AGREEING, record_ids), self._found(_SPELLINGS, record_ids)
+        if not spelt - agreeing or len(spelt) > _MOST_SPELLINGS:
+            return agreeing
+        patients = {row.id: row.patient for row in Worklist(self._connection).rows(list(spelt))}
+        fitting = {
+            record_id: {
+                other_id
+                for other_id, other in patients.items()
+                if child_key(other) == child_key(patient) and names_agree(patient.name, other.name)
+            }
+            for record_id, patient in patients.items()
+        }
+        ours = [fitting[record_id] for record_id in agreeing & fitting.keys()]
+        return agreeing | {record_id for record_id, fitted in fitting.items() if fitted in ours}
 
     def _found(self, query: Select[Any], record_ids: set[int]) -> set[int]:
         return set(self._list(query, int, record_ids=list(record_ids)))

@@ -15,7 +15,7 @@ from di_desktop.records.outbox import (
     Removal,
 )
 from di_desktop.records.queries.parts import RECORD_ID, Queries
-from di_desktop.records.queries.tables import outbox, removals
+from di_desktop.records.queries.tables import outbox, removals, waivers
 from di_desktop.records.queries.values import from_json, to_json
 
 _RECENT_COUNT = 150
@@ -82,6 +82,15 @@ class Outbox(Queries):
 
     def hold(self, record_id: int, cause: Message) -> None:
         self._update(outbox.c.record_id == record_id, _IS_QUEUED, state=OutboxState.HELD, outcome=to_json(cause))
+
+    def waived(self, record_id: int, version: int) -> set[int]:
+        """Returns the places of the lapsed citations despite which the reader sent this version."""
+        query = select(waivers.c.citation).filter_by(record_id=record_id, version=version)
+        return set(self._connection.scalars(query))
+
+    def waive(self, record_id: int, version: int, citations: Collection[int]) -> None:
+        for citation in set(citations) - self.waived(record_id, version):
+            self._connection.execute(waivers.insert().values(record_id=record_id, version=version, citation=citation))
 
     def hold_all(self, cause: Message) -> None:
         self._update(_IS_QUEUED, state=OutboxState.HELD, outcome=to_json(cause))

@@ -1,21 +1,22 @@
-"""Which records hold the same pixels, and which of them the reader called another child's."""
+"""Which records hold the same image, and which patients the reader ruled out for it."""
+
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import or_, select
 
+from di_desktop.domain.patient import Patient
 from di_desktop.records.queries.parts import RECORD_ID, Queries, joined
-from di_desktop.records.queries.tables import pixels
+from di_desktop.records.queries.tables import pixels, rulings, unread_headers
+from di_desktop.records.queries.values import from_json, to_json
 
 _UNREADABLE = ""
 """Stands for the digest of an image that cannot be decoded, and matches none."""
 
 _PENDING = select(pixels.c.record_id).where(pixels.c.digest.is_(None))
 _GIVEN = pixels.alias("given")
-_DIGEST = select(_GIVEN.c.digest).where(_GIVEN.c.record_id == RECORD_ID, _GIVEN.c.digest != _UNREADABLE)
-_COPIES = (
-    select(pixels.c.record_id, pixels.c.is_misfiled)
-    .where(or_(pixels.c.record_id == RECORD_ID, pixels.c.digest == _DIGEST.scalar_subquery()))
-    .order_by(pixels.c.record_id)
-)
+_IMAGE = select(_GIVEN.c.image).where(_GIVEN.c.record_id == RECORD_ID).scalar_subquery()
+_COPIES = joined(select(pixels.c.record_id).where(pixels.c.image == _IMAGE).order_by(pixels.c.record_id))
+_RULED_OUT = select(rulings.c.patients).where(rulings.c.record_id == RECORD_ID)
 
 
 class Pixels(Queries):
@@ -27,13 +28,45 @@ class Pixels(Queries):
         """Returns the latest records that have no digest yet."""
         return self._list(joined(_PENDING.order_by(pixels.c.record_id.desc()).limit(count)), int)
 
-    def put(self, record_id: int, digest: str | None) -> None:
-        """Stores the digest of a record's pixels. None says that its image cannot be decoded."""
+    def put(self, record_id: int, digest: str | None, alike: Collection[int] = ()) -> None:
+        """Stores the digest of a record's pixels. None says that its image cannot be decoded.
+
+        The record becomes a copy of those with the same digest, and of those in `alike`.
+        """
         self._connection.execute(pixels.update().filter_by(record_id=record_id).values(digest=digest or _UNREADABLE))
+        if digest:
+            is_copy = or_(pixels.c.digest == digest, pixels.c.record_id.in_(alike))
+            images = sorted(self._connection.scalars(select(pixels.c.image).where(is_copy).distinct()))
+            if images[1:]:
+                self._connection.execute(pixels.update().where(pixels.c.image.in_(images[1:])).values(image=images[0]))
 
-    def copies(self, record_id: int) -> dict[int, bool]:
-        """Says of this record, and of each with the same pixels, whether it is marked as misfiled."""
-        return {row.record_id: row.is_misfiled for row in self._connection.execute(_COPIES, {"record_id": record_id})}
+    def copies(self, record_id: int) -> list[int]:
+        """Returns this record and each that holds the same image, oldest first."""
+        return self._list(_COPIES, int, record_id=record_id)
 
-    def mark(self, record_id: int, is_misfiled: bool) -> None:
-        self._connection.execute(pixels.update().filter_by(record_id=record_id).values(is_misfiled=is_misfiled))
+    def ruled_out(self, record_id: int) -> list[Patient]:
+        """Returns the patients of whom the reader said that this record's image is not theirs."""
+        return from_json(self._connection.scalar(_RULED_OUT, {"record_id": record_id}) or "[]", list[Patient])
+
+    def rule_out(self, record_id: int, patients: Sequence[Patient]) -> None:
+        """Stores these in place of the patients who were ruled out before."""
+        self._connection.execute(rulings.delete().filter_by(record_id=record_id))
+        if patients:
+            self._connection.execute(rulings.insert().values(record_id=record_id, patients=to_json(list(patients))))
+
+
+class UnreadHeaders(Queries):
+    """Lists the drafts whose header only a release up to 0.3.0 has read."""
+
+    def __contains__(self, record_id: int) -> bool:
+        return self._connection.scalar(select(unread_headers).filter_by(record_id=record_id)) is not None
+
+    def latest(self, count: int) -> list[int]:
+        return self._list(joined(select(unread_headers).order_by(unread_headers.c.record_id.desc()).limit(count)), int)
+
+    def add(self, record_id: int) -> None:
+        if record_id not in self:
+            self._connection.execute(unread_headers.insert().values(record_id=record_id))
+
+    def remove(self, record_id: int) -> None:
+        self._connection.execute(unread_headers.delete().filter_by(record_id=record_id))

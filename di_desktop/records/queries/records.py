@@ -7,7 +7,6 @@ from sqlalchemy import bindparam, select
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.queries.links import Links
 from di_desktop.records.queries.parts import RECORD_ID, Queries
-from di_desktop.records.queries.pixels import Pixels
 from di_desktop.records.queries.tables import files, pixels, records, worklist
 from di_desktop.records.queries.values import from_json, to_json
 from di_desktop.records.queries.worklist import indexed_values
@@ -15,7 +14,7 @@ from di_desktop.records.record import Record, State
 from di_desktop.records.worklist import row_of
 
 _RECORD = select(records.c.record).where(records.c.record_id == RECORD_ID)
-_PATIENT = select(*worklist.c["name", "patient_id", "birth_date", "sex"]).where(worklist.c.id == RECORD_ID)
+_PATIENT = select(*worklist.c["name", "patient_id", "birth_date"]).where(worklist.c.id == RECORD_ID)
 _INSERT_FILE = files.insert().returning(files.c.record_id)
 _UPDATE_WORKLIST = worklist.update().where(worklist.c.id == RECORD_ID)
 _UPDATE_RECORD = records.update().where(records.c.record_id == bindparam("id"))
@@ -30,7 +29,7 @@ class Records(Queries):
         """Stores an image file and returns a new record id. `put` must store that record in the same transaction."""
         values = {"identity": identity, "digest": sha256(content).hexdigest(), "content": content}
         record_id = self._connection.execute(_INSERT_FILE, values).scalar_one()
-        self._connection.execute(pixels.insert(), {"record_id": record_id})
+        self._connection.execute(pixels.insert(), {"record_id": record_id, "image": record_id})
         return record_id
 
     def file(self, record_id: int) -> bytes:
@@ -48,7 +47,7 @@ class Records(Queries):
         return from_json(found, Record)
 
     def put(self, record: Record, state: State) -> None:
-        """Stores a record with its worklist row. Answers that were given about its former patient lapse."""
+        """Stores a record with its worklist row. Links that were confirmed for its former patient lapse."""
         key, row = {"record_id": record.id}, row_of(record, state)
         values, stored = indexed_values(row, record.reading), {"line": to_json(row), "record": to_json(record)}
         if (former := self._connection.execute(_PATIENT, key).first()) is None:
@@ -57,9 +56,7 @@ class Records(Queries):
             return
         self._connection.execute(_UPDATE_WORKLIST, values | key)
         self._connection.execute(_UPDATE_RECORD, stored | {"id": record.id})
-        if corrected := {column for column, value in former._asdict().items() if value != values[column]}:
-            Pixels(self._connection).mark(record.id, is_misfiled=False)
-        if corrected - {"sex"}:
+        if any(value != values[column] for column, value in former._asdict().items()):
             Links(self._connection).forget_confirmations(record.id)
 
     def delete(self, record_id: int) -> None:

@@ -1,4 +1,4 @@
-"""The archive's tables in the latest format. The columns `line`, `record`, `signed` and `outcome` hold JSON."""
+"""The archive's tables in the latest format. `line`, `record`, `signed`, `patients` and `outcome` hold JSON."""
 
 from sqlalchemy import (
     Boolean,
@@ -86,8 +86,23 @@ pixels = Table(
     metadata,
     _record_id(),
     Column("digest", Text, index=True),
-    Column("is_misfiled", Boolean, nullable=False, server_default=false()),
+    Column("image", Integer, nullable=False, index=True),
 )
+"""Records that hold the same image have the same `image`."""
+
+rulings = Table("rulings", metadata, _record_id(), Column("patients", Text, nullable=False))
+"""The patients whose hand the reader said that a record's image is not."""
+
+unread_headers = Table("unread_headers", metadata, _record_id())
+
+waivers = Table(
+    "waivers",
+    metadata,
+    _record_id(),
+    Column("version", Integer, primary_key=True),
+    Column("citation", Integer, primary_key=True),
+)
+"""The lapsed earlier results, by their place in a signed version, despite which the reader sent that version."""
 
 outbox = Table(
     "outbox",

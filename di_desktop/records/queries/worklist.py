@@ -1,6 +1,5 @@
 """Searching, sorting and paging the records."""
 
-import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
@@ -8,12 +7,11 @@ from datetime import date
 from sqlalchemy import ColumnElement, bindparam, or_, select
 
 from di_desktop.clinical.standards.registry import STAGING
-from di_desktop.domain.patient import Patient
 from di_desktop.domain.reading import Reading
 from di_desktop.records.queries.parts import RECORD_IDS, Queries, Unindexed, joined
 from di_desktop.records.queries.tables import records, worklist
 from di_desktop.records.record import State, WorklistRow
-from di_desktop.records.worklist import Selection, folded
+from di_desktop.records.worklist import Selection, child_key, folded
 
 _MOST_WORDS = 20
 _LONGEST_WORD = 1000
@@ -113,15 +111,8 @@ def indexed_values(row: WorklistRow, reading: Reading) -> dict[str, object]:
         "z": row.verdict and row.verdict.rank,
         "verdict": row.verdict and row.verdict.category,
         "confirmed_fitted_bones": sum(len(reading.stages.get(standard.key, {})) for standard in _FITTED),
-        "child": _child(patient),
+        "child": child_key(patient),
         "study_uid": study.study_uid,
         "instance_uid": study.instance_uid,
         "search": folded(" ".join(str(word) for word in words if word)),
     }
-
-
-def _child(patient: Patient) -> str | None:
-    """Returns the key that two records must share, with the name, to be linked without asking."""
-    if not (patient.id.strip() and patient.birth_date and patient.sex):
-        return None
-    return json.dumps([patient.id.strip(), patient.issuer.strip(), patient.birth_date.isoformat(), patient.sex])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from di_desktop.domain.messages import msg
 from di_desktop.records.database import FORMAT
-from di_desktop.records.errors import ArchiveError, DamagedImagesError, FullError
+from di_desktop.records.errors import ArchiveError, DamagedImagesError, FullError, NoRoomToUpgradeError
 from di_desktop.records.sqlite import reserve
 from di_desktop.records.sqlite.checks import damaged_images, verify_structure
 from di_desktop.records.sqlite.connections import connect, driver, read_only, without_room
@@ -40,8 +40,11 @@ class SqliteDatabase:
         if not is_current:
             from di_desktop.records.sqlite.engine import migrate  # slow to import
 
-            with self.writing() as connection:
-                migrate(connection, folder)
+            try:
+                with self.writing() as connection:
+                    migrate(connection, folder)
+            except FullError as error:
+                raise NoRoomToUpgradeError(folder) from error
         self._held = self._hold_open()
         reserve.fill(folder, reserve.size_for(size))
 

@@ -47,8 +47,11 @@ CREATE TABLE answers (
     record_id {_RECORD_ID}, other_id {_RECORD_ID}, is_same_child INTEGER NOT NULL, PRIMARY KEY (record_id, other_id)
 );
 CREATE INDEX answers_by_other ON answers (other_id);
-CREATE TABLE pixels (record_id {_RECORD_ID} PRIMARY KEY, digest TEXT, is_misfiled INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE pixels (record_id {_RECORD_ID} PRIMARY KEY, digest TEXT, image INTEGER NOT NULL);
 CREATE INDEX pixels_by_digest ON pixels (digest);
+CREATE INDEX pixels_by_image ON pixels (image);
+CREATE TABLE rulings (record_id {_RECORD_ID} PRIMARY KEY, {_FILLER}, patients TEXT NOT NULL);
+CREATE TABLE unread_headers (record_id {_RECORD_ID} PRIMARY KEY);
 
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT, record_id {_RECORD_ID}, version INTEGER NOT NULL, kind TEXT NOT NULL,
@@ -59,6 +62,10 @@ CREATE TABLE outbox (
 CREATE INDEX outbox_by_state ON outbox (state);
 CREATE TABLE removals (
     item_id INTEGER NOT NULL PRIMARY KEY REFERENCES outbox ON DELETE CASCADE, is_done INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE waivers (
+    record_id {_RECORD_ID}, version INTEGER NOT NULL, citation INTEGER NOT NULL,
+    PRIMARY KEY (record_id, version, citation)
 );
 COMMIT;
 PRAGMA journal_mode = WAL;

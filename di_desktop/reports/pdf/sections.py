@@ -34,7 +34,7 @@ STAGE_COLUMNS = 3
 
 def letterhead(report: Report, settings: Settings, setter: Typesetter) -> Iterator[Flowable]:
     title = [*setter.text(msg("Bone age report"), look.TITLE), *setter.text(verbatim(settings.department), look.LABEL)]
-    is_valid = report.signature and not report.signature.withdrawal
+    is_valid = report.signature and not (report.signature.withdrawal or report.caution)
     stamp = setter.text(report.stamp, look.STAMP.clone("", textColor=look.ACCENT) if is_valid else look.STAMP)
     logo = _logo(settings.logo) if settings.logo else None
     logo_width = logo.drawWidth + 10 if logo else 0

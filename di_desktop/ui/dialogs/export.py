@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from di_desktop.ui.common.fields import Choice
 from di_desktop.ui.common.language import tr
@@ -24,14 +24,18 @@ class ExportDialog(Dialog):
         self.privacy, self.note = Privacy(is_anonymous, self), Text(tone="muted")
         self.anonymous = self.privacy.anonymous
         self.note.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.despite_correction = QCheckBox(tr("Also export studies whose name or ID was corrected"))
         heading = Text(tr("Studies: {count}", count=count), "heading")
         fields = form((tr("Export as"), self.kind), ("", self.anonymous), ("", self.privacy.free_text))
-        self.setLayout(column(heading, fields, self.note, ok_and_cancel(self), margin=14, spacing=10))
+        self.setLayout(
+            column(heading, fields, self.note, self.despite_correction, ok_and_cancel(self), margin=14, spacing=10)
+        )
         self.kind.currentIndexChanged.connect(self._explain)
         self._explain()
 
     def _explain(self) -> None:
         is_dicom = self.kind.value == "dicom"
         self.privacy.offer(can_be_anonymous=not is_dicom, has_text=self.kind.value == "pdf")
+        self.despite_correction.setVisible(is_dicom)
         dicom = tr("DICOM results join the image’s study. They bear its name and ID, not your corrections.")
         self.note.setText(dicom if is_dicom else tr("Unsigned reports are marked as drafts."))

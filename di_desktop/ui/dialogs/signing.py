@@ -135,6 +135,7 @@ class SignDialog(_SignatureDialog):
         self.send.setChecked(is_sendable and not self.warning.text())
         editor.changed.connect(self._refresh)
         self.is_checked.toggled.connect(self._refresh)
+        self.cites_drafts.toggled.connect(self._refresh)
         self._refresh()
         self.signer.setFocus()
 
@@ -166,7 +167,9 @@ class SignDialog(_SignatureDialog):
             cause = msg("The report has changed since you pressed Sign. Cancel, read it again, and then sign.")
         elif cause is None:
             self._read = case
-        self._ask(() if cause else doubts(case.record.reading), case.unaccepted)
+        is_accepted = self.cites_drafts.isChecked() and self._drafts == case.unaccepted
+        earlier = case.citing(self._drafts if is_accepted else ())
+        self._ask(() if cause else doubts(case.record.reading, earlier), case.unaccepted)
         self.ok.setEnabled(cause is None and (not self._doubts or self.is_checked.isChecked()))
         self.problem.put(say(cause), "warning")
         self.figure.put("" if cause else say(report.headline))

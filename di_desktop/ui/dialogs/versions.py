@@ -44,7 +44,8 @@ class VersionsDialog(Dialog):
         text = report_text(report, self._settings.report_language) if is_hidden else signed.text
         if wrong := due_for_removal(each for each in items if each.version == number):
             text = f"{removal_list(wrong)}\n\n{text}"
-        self._state.put("\n".join(map(say, report.signing)), "warning" if signed.signature.withdrawal else "plain")
+        is_void = signed.signature.withdrawal or report.caution
+        self._state.put("\n".join(map(say, report.signing)), "warning" if is_void else "plain")
         self.delivery.put(*delivery(items, number) if items or self._settings.pacs.server else ("", "plain"))
         self.text.setPlainText(text)
 

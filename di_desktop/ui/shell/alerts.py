@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from di_desktop.clinical.chn_fits.files import site_fits_path
 from di_desktop.domain.errors import ModelError, ProductError
 from di_desktop.domain.messages import msg
-from di_desktop.records.record import State
+from di_desktop.records.record import State, WorklistRow
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import confirm, show_text
@@ -22,7 +22,7 @@ from di_desktop.ui.state.refitting import Refitting
 from di_desktop.ui.state.saving import Saving
 from di_desktop.ui.state.scoring import Scoring
 from di_desktop.workflow.studies.case import Case
-from di_desktop.workflow.studies.filing import choose_owner, is_other_patient
+from di_desktop.workflow.studies.filing import choose_owner, confirm_same_child, is_other_patient, may_be_same_child
 from di_desktop.workflow.studies.states import state_of
 
 _MOST_NAMED = 3
@@ -95,6 +95,8 @@ class Alerts(Bar):
         answers[tr("This patient’s")] = keep
         if len(case.filing.rivals) == 1:
             answers[tr("The other patient’s")] = partial(self._choose, case, other.id)
+            if may_be_same_child(case.record.reading.patient, other.patient):
+                answers[tr("Same child")] = partial(self._confirm_same_child, case, other)
         named = (
             dotted(title_of(entry, is_hidden), birth_and_sex(entry.patient, is_hidden)) for entry in case.filing.rivals
         )
@@ -115,6 +117,10 @@ class Alerts(Bar):
                 self._notifications.alert(text, [(title_of(entry, False), msg("Withdraw it.")) for entry in wrong])
 
         self._saving.perform(lambda archive, _: choose_owner(archive, owner, shown), done)
+
+    def _confirm_same_child(self, case: Case, other: WorklistRow) -> None:
+        shown = {case.record.id: case.record.reading.patient, other.id: other.patient}
+        self._saving.perform(partial(confirm_same_child, other=other.id, shown=shown), lambda _: self._outbox.send())
 
     def _lapsed(self) -> Question | None:
         case, amend = self._editor.case, self._actions["amend"]

@@ -15,7 +15,6 @@ from di_desktop.ui.common.widgets import confirm, present
 from di_desktop.ui.common.wording import title_of
 from di_desktop.ui.dialogs.export import ExportDialog, Kind
 from di_desktop.ui.dialogs.files import ask_for_folder, ask_where_to_save
-from di_desktop.ui.dialogs.privacy import Privacy
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.exporting import Export, Exporting
 from di_desktop.ui.state.outbox import Outbox
@@ -48,25 +47,30 @@ class ExportCommands(QObject):
     def _ask_how(self) -> None:
         ids = self._chosen()
         dialog = ExportDialog(len(ids), self._editor.is_identity_hidden, self._window)
-        dialog.accepted.connect(lambda: self._ask_where(ids, dialog.kind.value, dialog.privacy))
+        dialog.accepted.connect(lambda: self._ask_where(ids, dialog))
         present(dialog)
 
-    def _ask_where(self, ids: list[int], kind: Kind, privacy: Privacy) -> None:
-        title = tr("Export studies")
-        export = partial(self._export, ids, kind, privacy.is_anonymous, privacy.adds_free_text)
+    def _ask_where(self, ids: list[int], dialog: ExportDialog) -> None:
+        title, kind, privacy = tr("Export studies"), dialog.kind.value, dialog.privacy
+        despite_correction = dialog.despite_correction.isChecked()
+        export = partial(self._export, ids, kind, privacy.is_anonymous, privacy.adds_free_text, despite_correction)
         if kind == "csv":
             proposal = self._folder / f"bone-ages_{datetime.now():%Y-%m-%d_%H%M}.csv"
             ask_where_to_save(self._window, title, export, proposal)
         else:
             ask_for_folder(self._window, title, export, self._folder)
 
-    def _export(self, ids: list[int], kind: Kind, is_anonymous: bool, adds_free_text: bool, name: str) -> None:
+    def _export(
+        self, ids: list[int], kind: Kind, is_anonymous: bool, adds_free_text: bool, despite_correction: bool, name: str
+    ) -> None:
         path, settings = Path(name), self._preferences.settings
         self._folder = path.parent if kind == "csv" else path
         exports: dict[Kind, Export] = {
             "pdf": lambda archive, ids: export_pdfs(archive, ids, path, settings, is_anonymous, adds_free_text),
             "csv": lambda archive, ids: export_csv(archive, ids, path, settings, is_anonymous),
-            "dicom": lambda archive, ids: export_dicom(archive, ids, path, settings),
+            "dicom": lambda archive, ids: export_dicom(
+                archive, ids, path, settings, despite_correction=despite_correction
+            ),
         }
         self._exporting.export(ids, exports[kind])
 

@@ -13,7 +13,7 @@ from di_desktop.records.record import Record, SignedVersion, WorklistRow
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import confirm, present, show_text
-from di_desktop.ui.common.wording import title_of
+from di_desktop.ui.common.wording import result_title, title_of
 from di_desktop.ui.dialogs.signing import AmendDialog, SignDialog, WithdrawDialog, identity_warning
 from di_desktop.ui.dialogs.versions import VersionsDialog
 from di_desktop.ui.pacs.delivery import due_for_removal, filed_under, removal_list
@@ -125,7 +125,15 @@ class SigningCommands(QObject):
     def _send(self, shown: Record, versions: list[SignedVersion]) -> None:
         signed = versions[-1].reading
         warning = identity_warning(signed, self._editor.is_identity_hidden)
-        operation = partial(send, settings=self._preferences.settings, despite_correction=bool(warning), shown=shown)
+        lapsed = self._editor.case.lapsed if self._editor.case else ()
+        settings = self._preferences.settings
+        operation = partial(
+            send, settings=settings, despite_correction=bool(warning), despite_lapsed=lapsed, shown=shown
+        )
+        if lapsed:
+            text = tr("This report cites an earlier result that no longer stands. Send it all the same?")
+            results = (result_title(each, self._editor.is_identity_hidden) for each in lapsed)
+            warning = "\n".join([warning, "", text, *results]).strip()
         go_on = partial(self._saving.perform, operation, lambda _: self._outbox.send())
         if warning:
             self._confirm(warning, tr("Send"), go_on)

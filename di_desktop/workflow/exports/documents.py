@@ -17,6 +17,7 @@ from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.case import Case, case_of
 from di_desktop.workflow.studies.editing import source_of
+from di_desktop.workflow.studies.headers import refresh_header
 from di_desktop.workflow.studies.states import state_of, why_no_age
 
 if TYPE_CHECKING:
@@ -67,14 +68,16 @@ def document_of(
 ) -> Document:
     """Returns a record's document as it stands, or that of a signed version. Raises ProductError if it has no age.
 
-    The PDF of a signed version is the very one that was signed, unless it must say withdrawn or omit the identity.
+    A signed version's PDF is the very one that was signed, unless it must warn against its use or omit the identity.
     """
+    refresh_header(archive, record_id, settings.undeclared_encoding)
     case, predecessor, signed_pdf = case_of(archive, record_id), None, None
     if version is None and case.record.standing_signature:
         version = case.record.standing_signature.version
     if version is not None:
         signed, predecessor, signed_pdf = archive.read(_signed_parts, record_id, version, anonymous)
         case = case.as_signed(signed)
+        signed_pdf = None if case.wrong_patient else signed_pdf
     elif state_of(case.record) is not State.DRAFT:
         raise ProductError(why_no_age(case.record))
     report = report_of(case, anonymous, adds_free_text)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import Message
-from di_desktop.domain.reading import Reading
+from di_desktop.domain.errors import NeedsInputError, ProductError
+from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.reports.build import build_report
@@ -19,6 +19,8 @@ from di_desktop.workflow.exports.new_files import export_stem, write_new
 from di_desktop.workflow.exports.spreadsheet import set_aside, spreadsheet
 from di_desktop.workflow.exports.summary import summarise
 from di_desktop.workflow.studies.case import case_of
+from di_desktop.workflow.studies.headers import refresh_header
+from di_desktop.workflow.studies.sending import is_identity_corrected
 from di_desktop.workflow.studies.states import state_of, why_no_age
 
 
@@ -46,11 +48,20 @@ def export_pdfs(
     return _each(record_ids, export)
 
 
-def export_dicom(archive: Archive, record_ids: Sequence[int], folder: Path, settings: Settings) -> Steps:
+def export_dicom(
+    archive: Archive, record_ids: Sequence[int], folder: Path, settings: Settings, *, despite_correction: bool = False
+) -> Steps:
+    """Refuses a record whose patient is in doubt. One whose name or ID was corrected goes only `despite_correction`."""
     from di_desktop.workflow.exports.dicom import write_dicom  # slow to import
 
     def export(record_id: int) -> None:
         document = document_of(archive, record_id, settings)
+        if cause := case_of(archive, record_id).filing.objection:
+            raise ProductError(cause)
+        if is_identity_corrected(document.reading) and not despite_correction:
+            raise NeedsInputError(
+                msg("Not exported: the name or ID was corrected, and the DICOM files would bear the old one.")
+            )
         write_dicom(folder, export_stem(document.report, document.source.name), document.dicom_objects())
 
     return _each(record_ids, export)
@@ -62,11 +73,14 @@ def export_csv(
     """Writes a row for each record, with the reason where it has no age. A file already there is moved aside."""
 
     def export(record_id: int) -> None:
+        refresh_header(archive, record_id, settings.undeclared_encoding)
         case = case_of(archive, record_id)
         record = case.record
         state, assessment = state_of(record), record.reading.current_assessment
         has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
         standing = Standing(Status.OK) if has_age else Standing(Status(state.value), why_no_age(record))
+        if has_age and (caution := case.wrong_patient):  # Whoever sorts a table by age reads no warning.
+            has_age, standing = False, Standing(Status.NEEDS_INPUT, caution.warning)
         if anonymous and standing.reason:
             standing = Standing(standing.status, without_quotations(standing.reason, record.reading))
         report = case.report(anonymous) if has_age else build_report(_without_ages(record.reading), anonymous=anonymous)
@@ -79,8 +93,8 @@ def export_csv(
 
 
 def _without_ages(reading: Reading) -> Reading:
-    """Drops the scores that await a rescore, so that they stay out of the table."""
-    return replace(reading, assessment=None, found=None)
+    """Drops all that gives an age, such as scores that await a rescore, so that it stays out of the table."""
+    return replace(reading, assessment=None, found=None, stages={}, final=FinalChoice())
 
 
 def _each(record_ids: Sequence[int], export: Callable[[int], None]) -> Steps:

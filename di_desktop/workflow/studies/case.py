@@ -1,20 +1,26 @@
 """All that the window shows of a record beside its image, read at one moment."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import OutboxItem
 from di_desktop.records.record import Record, SignedVersion, State, WorklistRow
 from di_desktop.records.store import Store
 from di_desktop.reports.build import build_report
-from di_desktop.reports.report import Report
-from di_desktop.workflow.studies.filing import Filing, filing_of
-from di_desktop.workflow.studies.follow_up import MOST_SHOWN, FollowUp, follow_up_of
+from di_desktop.reports.report import Caution, Report
+from di_desktop.workflow.studies.filing import Filing, filing_of, is_other_patient
+from di_desktop.workflow.studies.follow_up import MOST_SHOWN, FollowUp, follow_up_of, lapsed_of
 from di_desktop.workflow.studies.storing import stored_record
+
+_MISFILED = Caution(msg("Wrong patient"), msg("Do not use this report. Its image has been marked as another child’s."))
+_PATIENT_IN_DOUBT = Caution(
+    msg("Patient in doubt"), msg("Do not use this report until it is settled whose hand the image shows.")
+)
 
 
 @dataclass(frozen=True)
@@ -32,18 +38,45 @@ class Case:
     """For an amendment, the unsigned results that the last version's signer accepted."""
     lapsed: tuple[EarlierResult, ...] = ()
     """What the signed report cites that has since been withdrawn, changed, unlinked or deleted."""
+    latest: SignedVersion | None = None
+    """The latest signed version, also while an amendment is open."""
+    caution: Caution | None = None
+    """Set for a version whose patient has since been corrected."""
 
     @property
     def unaccepted(self) -> tuple[EarlierResult, ...]:
         """Returns the unsigned earlier results that signing leaves out, unless the signer accepts them."""
         return tuple(result for result in self.cited if result.is_draft and result not in self.accepted)
 
+    def citing(self, accepted: Collection[EarlierResult]) -> tuple[EarlierResult, ...]:
+        """Returns what the report cites if its signer accepts these unsigned results."""
+        return tuple(result for result in self.cited if result in accepted or result not in self.unaccepted)
+
     def as_signed(self, signed: SignedVersion) -> "Case":
         """Returns the case as one of its versions was signed."""
         record = replace(
             self.record, reading=signed.reading, frame=signed.frame, signature=signed.signature, amendment_reason=""
         )
-        return replace(self, record=record, cited=signed.earlier, signed=signed)
+        return replace(self, record=record, cited=signed.earlier, signed=signed, caution=self._caution_for(signed))
+
+    def _caution_for(self, signed: SignedVersion) -> Caution | None:
+        patient, latest = signed.reading.patient, self.latest or signed
+        if is_other_patient(patient, latest.reading.patient):
+            version = latest.signature.version
+            return Caution(
+                msg("Replaced by version {version}", version=version),
+                msg("Do not use this version. Version {version} corrects the patient.", version=version),
+            )
+        return _PATIENT_IN_DOUBT if is_other_patient(patient, self.record.reading.patient) else None
+
+    @property
+    def wrong_patient(self) -> Caution | None:
+        """Says that the report is, or may be, of another child. A withdrawn one says enough already."""
+        if (signature := self.record.standing_signature) and signature.withdrawal:
+            return None
+        if self.caution or not self.filing.objection:
+            return self.caution
+        return _MISFILED if self.filing.is_misfiled else _PATIENT_IN_DOUBT
 
     @property
     def reported(self) -> Reading:
@@ -53,13 +86,14 @@ class Case:
         return reportable(self.record.reading)
 
     def report(self, anonymous: bool = False) -> Report:
-        return build_report(
+        report = build_report(
             self.record.reading,
             earlier=self.cited,
             signature=self.record.standing_signature,
             anonymous=anonymous,
             reported=self.reported,
         )
+        return report.with_caution(caution) if (caution := self.wrong_patient) else report
 
 
 def case_of(archive: Archive, record_id: int) -> Case:
@@ -74,9 +108,9 @@ def case_in(store: Store, record_id: int) -> Case:
         return case
     signed = store.versions.get(record_id, record.signature.version)
     if record.standing_signature is None:
-        return replace(case, accepted=tuple(result for result in signed.earlier if result.is_draft))
-    lapsed = () if record.signature.withdrawal else follow_up.lacking(signed.earlier, signed.reading.final.standard)
-    return replace(case, cited=signed.earlier, signed=signed, lapsed=lapsed)
+        return replace(case, latest=signed, accepted=tuple(result for result in signed.earlier if result.is_draft))
+    lapsed = () if record.signature.withdrawal else lapsed_of(store, follow_up, signed)
+    return replace(case, cited=signed.earlier, signed=signed, lapsed=lapsed, latest=signed)
 
 
 def needing_check(archive: Archive, record_ids: Iterable[int]) -> set[int]:

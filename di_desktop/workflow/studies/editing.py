@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value", bound="DataclassInstance")
 
 _BY_NETWORKS = {"refusal", "found", "assessment", "fits", "image_warnings"}
+_OF_THE_FRAME = {*_BY_NETWORKS, "location", "placement", "stages", "final"}
 _MERGED_WITHIN = {"patient", "study"}
 """One window may correct the sex while another corrects the name."""
 
@@ -58,7 +59,8 @@ def source_of(archive: Archive, record: Record) -> Source:
 def save(archive: Archive, record_id: int, before: Reading, after: Reading) -> Record:
     """Stores the edit that led from `before` to `after`, and keeps whatever else has been stored since `before`.
 
-    After a failure, pass the same `before` again. Raises ConflictError where another window changed the same field.
+    After a failure, pass the same `before` again. Raises ConflictError where another window changed the same field,
+    or chose another frame or hand than the edit was made on.
     """
 
     def edited(record: Record) -> Record:
@@ -80,7 +82,7 @@ def choose_frame(archive: Archive, record_id: int, frame: int) -> Record:
         if frame == record.frame:
             return record
         reading = replace(unscored(record.reading), location=None, placement=None, stages={})
-        return replace(record, frame=frame, reading=reading)
+        return replace(record, frame=frame, reading=replace(reading, frame_changes=reading.frame_changes + 1))
 
     return change_draft(archive, record_id, chosen)
 
@@ -149,6 +151,8 @@ def merged(before: Value, after: Value, onto: Value) -> Value:
 
 
 def _is_conflict(before: Reading, after: Reading, stored: Reading) -> bool:
+    if _is_of_other_hand(before, after, stored):
+        return True
     for name in changed_fields(before, after) - _BY_NETWORKS:
         old, new, theirs = (getattr(reading, name) for reading in (before, after, stored))
         if name in _MERGED_WITHIN:
@@ -157,6 +161,19 @@ def _is_conflict(before: Reading, after: Reading, stored: Reading) -> bool:
         elif theirs not in (old, new) and not (old is None and _is_as_located(name, stored)):
             return True
     return False
+
+
+def _is_of_other_hand(before: Reading, after: Reading, stored: Reading) -> bool:
+    """Returns whether merging would put what was read on one frame or hand onto another."""
+    changed = changed_fields(before, after)
+    if stored.frame_changes != before.frame_changes and changed & _OF_THE_FRAME:
+        return True
+    old, new, theirs = (each.placement and each.placement.hand for each in (before, after, stored))
+    if old is None:
+        return False
+    is_ours_stale = theirs not in (old, new) and bool(changed & {"stages", "final"})
+    is_theirs_stale = new not in (old, theirs) and stored.stages not in (before.stages, after.stages)
+    return is_ours_stale or is_theirs_stale
 
 
 def _is_as_located(name: str, stored: Reading) -> bool:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Patient
 from di_desktop.records.archive import Archive
+from di_desktop.records.names import names_agree
 from di_desktop.records.record import WorklistRow
 from di_desktop.records.store import Store
-from di_desktop.records.worklist import folded
 from di_desktop.workflow.studies.editing import require_patients
 
 _MOST_RIVALS = 20
@@ -18,7 +19,7 @@ _MOST_RIVALS = 20
 @dataclass(frozen=True)
 class Filing:
     rivals: tuple[WorklistRow, ...] = ()
-    """The records that hold the same pixels under another patient, and that the reader has not ruled out."""
+    """The records that hold the same image under another child, and that the reader has not ruled out."""
     is_misfiled: bool = False
     """The reader said that this image is another child's."""
 
@@ -34,46 +35,93 @@ class Filing:
 
 def is_other_patient(one: Patient, other: Patient) -> bool:
     """Returns whether the two contradict each other. What one of them leaves out contradicts nothing."""
-    facts = ((folded(each.name), each.id.strip(), each.birth_date, each.sex) for each in (one, other))
-    return any(first and second and first != second for first, second in zip(*facts, strict=True))
+    return bool(_contradictions(one, other))
+
+
+def may_be_same_child(one: Patient, other: Patient) -> bool:
+    """Returns whether the two differ in no more than the name, or no more than the ID."""
+    return _contradictions(one, other) in (set(), {"name"}, {"id"})
+
+
+def _contradictions(one: Patient, other: Patient) -> set[str]:
+    facts = {
+        "id": (one.id.strip(), other.id.strip()),
+        "birth_date": (one.birth_date, other.birth_date),
+        "sex": (one.sex, other.sex),
+    }
+    found = {fact for fact, (first, second) in facts.items() if first and second and first != second}
+    return found | {"name"} if names_agree(one.name, other.name) is False else found
 
 
 def filing_of(store: Store, record_id: int, patient: Patient) -> Filing:
-    copies = store.pixels.copies(record_id)
-    others = [each for each, is_misfiled in copies.items() if each != record_id and not is_misfiled]
-    rows = store.worklist.rows(others[-_MOST_RIVALS:])
-    return Filing(tuple(row for row in rows if is_other_patient(row.patient, patient)), copies.get(record_id, False))
+    others = [each for each in store.pixels.copies(record_id) if each != record_id]
+    rows = _of_other_children(store, record_id, patient, others[-_MOST_RIVALS:])
+    rivals = tuple(row for row in rows if not _is_ruled_out(store, row.id, row.patient))
+    return Filing(rivals, _is_ruled_out(store, record_id, patient))
+
+
+def _of_other_children(store: Store, record_id: int, patient: Patient, others: list[int]) -> list[WorklistRow]:
+    """Returns the rows that contradict the patient, unless the reader said that they are of the same child."""
+    rows = [row for row in store.worklist.rows(others) if is_other_patient(row.patient, patient)]
+    same_child = store.links.of(record_id).same_child if rows else set()
+    return [row for row in rows if not (row.id in same_child and may_be_same_child(row.patient, patient))]
+
+
+def _is_ruled_out(store: Store, record_id: int, patient: Patient) -> bool:
+    return any(not is_other_patient(each, patient) for each in store.pixels.ruled_out(record_id))
 
 
 def choose_owner(archive: Archive, owner: int, shown: Mapping[int, Patient] | None = None) -> None:
-    """Records that the image is of `owner`'s patient, and marks its copies under other patients as misfiled.
+    """Records that the image is of `owner`'s patient, and rules out the other children under whom it is filed.
 
-    `shown` are the patients as the reader saw them.
+    Here and below, `shown` are the patients as the reader saw them.
     """
 
     def choose(store: Store) -> None:
         require_patients(store, shown)
-        rows = {row.id: row for row in store.worklist.rows(list(store.pixels.copies(owner)))}
-        for row in rows.values():
-            is_other = is_other_patient(row.patient, rows[owner].patient)
-            if is_other or row.id == owner:
-                store.pixels.mark(row.id, is_other)
+        patient = _admit(store, owner)
+        for row in _of_other_children(store, owner, patient, store.pixels.copies(owner)):
+            if row.patient not in (before := store.pixels.ruled_out(row.id)):
+                store.pixels.rule_out(row.id, [*before, row.patient])
                 review_removals(store, row.id)
 
     archive.write(choose)
 
 
+def confirm_same_child(
+    archive: Archive, record_id: int, other: int, shown: Mapping[int, Patient] | None = None
+) -> None:
+    """Records that two copies of an image are of one child, whose name or ID was written in two ways."""
+
+    def confirm(store: Store) -> None:
+        require_patients(store, shown)
+        if not may_be_same_child(_admit(store, record_id), _admit(store, other)):
+            raise ProductError(msg("These patients differ in more than a name or an ID. Say whose hand it is."))
+        store.links.answer(record_id, other, is_same_child=True)
+
+    archive.write(confirm)
+
+
+def _admit(store: Store, record_id: int) -> Patient:
+    """Takes back a ruling against the record's present patient, and returns that patient."""
+    patient = store.records.get(record_id).reading.patient
+    kept = [each for each in store.pixels.ruled_out(record_id) if is_other_patient(each, patient)]
+    store.pixels.rule_out(record_id, kept)
+    review_removals(store, record_id)
+    return patient
+
+
 def review_removals(store: Store, record_id: int) -> None:
     """Lists the record's objects that must not stay in the PACS.
 
-    They are those of a withdrawn report, of a misfiled image, and of a version whose patient a later one corrected.
+    They are those of a withdrawn report, and of a version whose patient was ruled out or corrected by a later one.
     """
-    history, is_misfiled = store.versions.history(record_id), store.pixels.copies(record_id).get(record_id)
+    history = store.versions.history(record_id)
     wrong = {
         each.signature.version
         for each in history
-        if is_misfiled
-        or each.signature.withdrawal
+        if each.signature.withdrawal
+        or _is_ruled_out(store, record_id, each.reading.patient)
         or is_other_patient(each.reading.patient, history[-1].reading.patient)
     }
     store.outbox.list_for_removal(record_id, wrong)

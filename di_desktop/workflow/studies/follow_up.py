@@ -1,6 +1,6 @@
 """A child's earlier records in the archive. Typed-in results are part of the reading: `Reading.typed_earlier`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -8,10 +8,13 @@ from di_desktop.clinical.follow_up import result_of
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Patient
+from di_desktop.domain.signature import is_first_edition
 from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.records.archive import Archive
-from di_desktop.records.record import Record, State, WorklistRow
+from di_desktop.records.names import may_be_shortened
+from di_desktop.records.record import Record, SignedVersion, State, WorklistRow
 from di_desktop.records.store import Store
+from di_desktop.records.worklist import child_key
 from di_desktop.workflow.studies.editing import require_patients
 from di_desktop.workflow.studies.filing import filing_of
 from di_desktop.workflow.studies.storing import stored_record
@@ -40,15 +43,19 @@ class FollowUp:
     """Ask whether each is of the same child, and pass the reply to `link`."""
     denied: tuple[WorklistRow, ...]
     """The reader said no, and may think again."""
+    own: tuple[EarlierResult, ...] = ()
+    """What was typed into the record itself, and so is not taken from a draft as well."""
 
     @property
     def results(self) -> tuple[EarlierResult, ...]:
         """Returns what a draft cites. A signed report leaves out the drafts that its signer did not accept."""
-        return tuple(result for each in self.earlier for result in (*each.typed, each.result) if result)
+        results = [result for each in self.earlier for result in (*each.typed, each.result) if result]
+        vouched = {replace(result, is_draft=True) for result in (*results, *self.own) if not result.is_draft}
+        return tuple(result for result in results if result not in vouched)
 
     def lacking(self, cited: Iterable[EarlierResult], standard: Standard = GREULICH_PYLE) -> tuple[EarlierResult, ...]:
         """Returns those of a signed report's citations that no longer stand. It compared ages in `standard`."""
-        standing = [_figures(result, standard) for result in self.results]
+        standing = [_figures(result, standard) for result in (*self.results, *self.own)]
         return tuple(result for result in cited if not any(_figures(result, standard) <= each for each in standing))
 
 
@@ -69,12 +76,32 @@ def link(
 
 
 def follow_up_of(store: Store, record: Record) -> FollowUp:
-    day = record.reading.study.exposure_date
-    same_child, doubtful, denied = (_before(store, record_ids, day) for record_ids in store.links.of(record.id))
+    """Leaves out the copies of the record's own image, whatever dates they bear."""
+    day, copies = record.reading.study.exposure_date, set(store.pixels.copies(record.id))
+    same_child, doubtful, denied = (_before(store, linked - copies, day) for linked in store.links.of(record.id))
+    return FollowUp(_results(store, same_child), doubtful, denied, record.reading.typed_earlier)
+
+
+def lapsed_of(store: Store, follow_up: FollowUp, signed: SignedVersion) -> tuple[EarlierResult, ...]:
+    """Returns what a signed version cites that has since been withdrawn, changed, unlinked or deleted."""
+    patient, standard = signed.reading.patient, signed.reading.final.standard
+    lapsed = follow_up.lacking(signed.earlier, standard)
+    if not (lapsed and is_first_edition(signed.signature)):
+        return lapsed
+    # Releases up to 0.3.0 linked records without comparing their names.
+    variants = [
+        row
+        for row in follow_up.doubtful
+        if child_key(row.patient) == child_key(patient) is not None and may_be_shortened(row.patient.name, patient.name)
+    ]
+    return FollowUp(_results(store, variants), (), ()).lacking(lapsed, standard)
+
+
+def _results(store: Store, same_child: Sequence[WorklistRow]) -> tuple[EarlierRecord, ...]:
     settled = {row.id: _as_disputed(store, row) or _as_signed(store, row) for row in same_child}
     signed_days = {each.row.study.exposure_date for each in settled.values() if each and each.result}
     earlier = (settled[row.id] or _as_drafted(store, row, row.study.exposure_date in signed_days) for row in same_child)
-    return FollowUp(tuple(earlier), doubtful, denied)
+    return tuple(earlier)
 
 
 def _before(store: Store, record_ids: set[int], day: date | None) -> tuple[WorklistRow, ...]:
@@ -109,4 +136,5 @@ def _as_drafted(store: Store, row: WorklistRow, has_signed_twin: bool) -> Earlie
         return EarlierRecord(row)
     reading = reportable(stored_record(store, row.id).reading)
     result = result_of(reading)
-    return EarlierRecord(row, result and replace(result, is_draft=True), reading.typed_earlier)
+    typed = tuple(replace(each, is_draft=True) for each in reading.typed_earlier)
+    return EarlierRecord(row, result and replace(result, is_draft=True), typed)

@@ -13,7 +13,7 @@ from di_desktop.domain.messages import Message
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.imaging.errors import NothingToScoreError
-from di_desktop.imaging.header import Header, check_modality
+from di_desktop.imaging.header import check_modality
 from di_desktop.imaging.limits import check_file_size
 from di_desktop.imaging.listing import Entry, Omission, list_images
 from di_desktop.imaging.reader import read_header
@@ -23,7 +23,7 @@ from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
 from di_desktop.settings.preferences import load_settings
-from di_desktop.workflow.studies.editing import merged
+from di_desktop.workflow.studies.headers import with_header
 from di_desktop.workflow.studies.storing import put, stored_record
 from di_desktop.workflow.studies.twins import archived_twin
 
@@ -129,7 +129,7 @@ def _record(archive: Archive, source: Source, encoding: str, standard: Standard)
             put(store, Record(record_id, name, reading))
             return Arrival(record_id, is_new=True)
         record = stored_record(store, known)
-        if not record.standing_signature and (reading := _reread(record.reading, header)) != record.reading:
+        if not record.standing_signature and (reading := with_header(record.reading, header)) != record.reading:
             put(store, replace(record, reading=reading))
         return Arrival(known, is_new=False)
 
@@ -144,17 +144,3 @@ def _identity(content: bytes) -> str:
     meta = _META_LENGTH.match(content)
     start = meta.end() + int.from_bytes(meta[1], "little") if meta else 0
     return sha256(memoryview(content)[start if content.startswith(_IDENTIFYING_GROUP, start) else 0 :]).hexdigest()
-
-
-def _reread(reading: Reading, header: Header) -> Reading:
-    """Takes over a header that reads otherwise now that the site's encoding is set. The reader's corrections stay."""
-    if (reading.header_patient, reading.header_study) == (header.patient, header.study):
-        return reading
-    return replace(
-        reading,
-        header_patient=header.patient,
-        header_study=header.study,
-        patient=merged(reading.header_patient, reading.patient, header.patient),
-        study=merged(reading.header_study, reading.study, header.study),
-        image_warnings=header.warnings,
-    )

@@ -1,12 +1,14 @@
 """The questions that a final age raises before it is signed: it is unlikely, or it leaves out a worksheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from di_desktop.clinical.calendar_age import calendar_age
 from di_desktop.clinical.final_age import FinalAge, final_age
+from di_desktop.clinical.follow_up import result_of, visits
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.withholding import reportable
+from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
@@ -20,9 +22,26 @@ ADULT_MONTHS = 210
 """A hand stops ageing, so an adult is compared as if of this age. It is within 3 years of every standard's end."""
 
 
-def doubts(reading: Reading) -> tuple[Message, ...]:
-    """Returns the doubts that the signer must confirm. Each is true of a few children, and of most typing slips."""
-    return tuple(_doubts(reportable(reading)))
+def doubts(reading: Reading, earlier: Iterable[EarlierResult] = ()) -> tuple[Message, ...]:
+    """Returns the doubts that the signer must confirm. Each is true of a few children, and of most typing slips.
+
+    `earlier` are the archive's results that the report will cite.
+    """
+    reading = reportable(reading)
+    return (*_doubts(reading), *_setback(reading, earlier))
+
+
+def _setback(reading: Reading, earlier: Iterable[EarlierResult]) -> Iterator[Message]:
+    """Asks about a gain whose whole interval lies below 0. Bones never grow younger, so an age or a child is wrong."""
+    if (current := result_of(reading)) is None:
+        return
+    gain = visits(current, None, (*earlier, *reading.typed_earlier))[-1].gain
+    if gain and gain.per_year + gain.margin < 0:
+        yield msg(
+            "The bone age has fallen from {other} to {age} since the earlier study. Is that of the same child?",
+            other=age_text(gain.since.by(gain.standard).months),
+            age=age_text(current.by(gain.standard).months),
+        )
 
 
 def _doubts(reading: Reading) -> Iterator[Message]:

@@ -1,12 +1,14 @@
 """Emptying the outbox into the PACS."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import NeedsInputError, ProductError
+from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
@@ -20,6 +22,7 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import document_of
 from di_desktop.workflow.studies.editing import ConflictError
 from di_desktop.workflow.studies.filing import filing_of, is_other_patient
+from di_desktop.workflow.studies.follow_up import follow_up_of, lapsed_of
 from di_desktop.workflow.studies.storing import stored_record
 
 if TYPE_CHECKING:
@@ -31,6 +34,9 @@ KIND_NAMES = {
     "pdf": msg("PDF report"),
 }
 """The name of each `OutboxItem.kind`."""
+_CITES_LAPSED = msg(
+    "It cites an earlier result that no longer stands. Amend the report, or open it and send it all the same."
+)
 
 
 def send_due(
@@ -58,9 +64,10 @@ def send_due(
 def _claim(
     store: Store, record_id: int, items: list[OutboxItem], clock: Callable[[], float]
 ) -> dict[OutboxItem, bytes]:
-    """Returns the bytes of those items that may go now. It holds them all if their patient is in doubt."""
+    """Returns the bytes of those items that may go now. It holds them all if their patient or a prior is in doubt."""
     with suppress(DeletedError, DamagedRecordError):  # The objects are whole without their record.
-        if cause := _patient_in_doubt(store, stored_record(store, record_id)):
+        record = stored_record(store, record_id)
+        if cause := _patient_in_doubt(store, record) or (_CITES_LAPSED if _unwaived(store, record) else None):
             store.outbox.hold(record_id, cause)
     return {item: content for item in items if (content := store.outbox.claim(item, clock()))}
 
@@ -108,11 +115,13 @@ def send(
     settings: Settings,
     *,
     despite_correction: bool = False,
+    despite_lapsed: Collection[EarlierResult] = (),
     shown: Record | None = None,
 ) -> None:
     """Makes a record's signed report due now, also if it was rejected or was signed before a PACS was set up.
 
-    One whose name or ID was corrected goes only `despite_correction`. `shown` is the record as the reader saw it.
+    One whose name or ID was corrected goes only `despite_correction`, and one that cites results which no longer
+    stand only if each is in `despite_lapsed`. `shown` is the record as the reader saw it.
     """
     signature = archive.read(_signature_to_send, record_id, despite_correction, shown)
     version = signature.version
@@ -120,8 +129,13 @@ def send(
     objects = None if is_queued else document_of(archive, record_id, settings, version=version).dicom_objects()
 
     def queue(store: Store) -> None:
-        if stored_record(store, record_id).signature != signature:
+        record = stored_record(store, record_id)
+        if record.signature != signature:
             raise ConflictError
+        lapsed = _unwaived(store, record)
+        if any(result not in despite_lapsed for result in lapsed.values()):
+            raise NeedsInputError(_CITES_LAPSED)
+        store.outbox.waive(record_id, version, lapsed)
         if objects:
             enqueue(store, record_id, version, objects)
         store.outbox.retry(record_id)
@@ -161,6 +175,15 @@ def enqueue(store: Store, record_id: int, version: int, objects: "ResultObjects"
 
     for kind, dataset in objects._asdict().items():
         store.outbox.add(record_id, version, kind, dataset.SOPInstanceUID, file_bytes(dataset))
+
+
+def _unwaived(store: Store, record: Record) -> dict[int, EarlierResult]:
+    """Returns the latest signed version's lapsed citations by their places, but for those that the reader waived."""
+    if record.signature is None or not (signed := store.versions.get(record.id, record.signature.version)).earlier:
+        return {}
+    lapsed = lapsed_of(store, follow_up_of(store, replace(record, reading=signed.reading)), signed)
+    waived = store.outbox.waived(record.id, record.signature.version)
+    return {place: result for place, result in enumerate(signed.earlier) if result in lapsed and place not in waived}
 
 
 def _patient_in_doubt(store: Store, record: Record) -> Message | None:

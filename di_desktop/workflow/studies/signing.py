@@ -12,7 +12,7 @@ from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.signature import EDITION, Signature, Withdrawal
+from di_desktop.domain.signature import EDITION, Signature, Withdrawal, is_first_edition
 from di_desktop.domain.standards import Origin
 from di_desktop.records.archive import Archive
 from di_desktop.records.outbox import OutboxItem, Removal
@@ -84,20 +84,21 @@ def sign(
     With `send`, its objects join the outbox if it `can_be_sent`, but under a corrected name or ID only
     `despite_correction`. What was unsent of an earlier version never goes.
     """
-    catch_up(archive, [record_id, *(each.row.id for each in follow_up(archive, record_id).earlier)])
+    priors = [each.row.id for each in follow_up(archive, record_id).earlier]
+    catch_up(archive, [record_id, *priors], encoding=settings.undeclared_encoding)
     case = case_of(archive, record_id)
     record = case.record
     if cause := obstacle(record) or case.filing.objection:
         raise ProductError(cause)
     if record.reading != shown or (cited is not None and tuple(cited) != case.cited):
         raise ConflictError
-    if unconfirmed := [doubt for doubt in doubts(shown) if doubt not in confirmed]:
+    earlier = case.citing(accepted)
+    if unconfirmed := [doubt for doubt in doubts(shown, earlier) if doubt not in confirmed]:
         raise NeedsInputError(msg("{doubt} Check it, and confirm it to sign.", doubt=unconfirmed[0]))
     amends = record.signature.version if record.signature else None
     signature = Signature(
         _name(signer), _now(), reviewer.strip(), (amends or 0) + 1, amends, record.amendment_reason, edition=EDITION
     )
-    earlier = tuple(result for result in case.cited if result in accepted or result not in case.unaccepted)
     report = build_report(shown, earlier=earlier, signature=signature)
     text = report_text(report, settings.report_language)
     reported = reportable(shown)
@@ -140,9 +141,11 @@ def amend(archive: Archive, record_id: int, reason: str, shown: Record | None = 
 
     def begin(store: Store) -> Record:
         record = stored_record(store, record_id)
-        _signature(record)
+        signature = _signature(record)
         if record.amendment_reason or shown not in (None, record):
             raise ConflictError
+        if is_first_edition(signature):
+            store.unread_headers.add(record_id)
         return put(store, replace(record, amendment_reason=_reason(reason)))
 
     return archive.write(begin)

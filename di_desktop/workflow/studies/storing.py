@@ -1,9 +1,10 @@
-"""Getting a record from the store and putting it back. A draft passes both ways with the CHN fits that it may use."""
+"""Getting a record from the store and putting it back. A draft passes both ways under today's rules."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from di_desktop.clinical.chn_fits.files import active_fits
+from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.errors import ModelError
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.reading import Reading
@@ -13,21 +14,27 @@ from di_desktop.workflow.studies.states import state_of
 
 
 def stored_record(store: Store, record_id: int) -> Record:
-    return _with_usable_fits(store.records.get(record_id))
+    return _by_todays_rules(store.records.get(record_id))
 
 
 def put(store: Store, record: Record) -> Record:
     """Stores a record under its state, and returns it as it was stored."""
-    record = _with_usable_fits(record)
+    record = _by_todays_rules(record)
     store.records.put(record, state_of(record))
     return record
 
 
-def _with_usable_fits(record: Record) -> Record:
-    """Returns a draft with the fits that its estimate may come from. A signed report keeps its own."""
-    if record.standing_signature or (fits := _usable_fits(record.reading)) is record.reading.fits:
+def _by_todays_rules(record: Record) -> Record:
+    """Returns a draft with the fits that it may use, and without what a signature fixed. A signed one is kept."""
+    if record.standing_signature:
         return record
-    return replace(record, reading=replace(record.reading, fits=fits))
+    reading = record.reading
+    assessment, found = _unfixed(reading.assessment), _unfixed(reading.found)
+    return replace(record, reading=replace(reading, fits=_usable_fits(reading), assessment=assessment, found=found))
+
+
+def _unfixed(assessment: Assessment | None) -> Assessment | None:
+    return assessment and replace(assessment, was_signed_as_exact=False)
 
 
 def _usable_fits(reading: Reading) -> Fits | None:
@@ -35,6 +42,8 @@ def _usable_fits(reading: Reading) -> Fits | None:
     fits, assessment = reading.fits, reading.assessment
     if fits and _has_ungraded_carpus(fits):
         return None
+    if fits and fits.as_signed:
+        fits = replace(fits, as_signed=None)
     if fits and assessment and fits.model_version != assessment.model_version:
         with suppress(ModelError):  # The shipped fits are of yet another scorer, or the site's are damaged.
             if (active := active_fits(assessment.model_version)).model_version == assessment.model_version:
