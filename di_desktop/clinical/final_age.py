@@ -1,6 +1,6 @@
 """The one age that a report ends on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
 from di_desktop.clinical.standards.worksheet import Worksheet, worksheet
@@ -37,6 +37,21 @@ def final_age(reading: Reading) -> FinalAge | None:
 def is_choice_incomplete(reading: Reading, final: FinalAge) -> bool:
     """Returns whether the reader chose an own age or a finished worksheet, and there is none."""
     return reading.final.origin not in (Origin.NETWORKS, final.origin)
+
+
+def greulich_pyle_age(reading: Reading, final: FinalAge) -> FinalAge | None:
+    """Returns the final age if it is Greulich-Pyle's, or else the networks', unless the reader has overruled them.
+
+    She has where she typed an age or changed a stage, and not where she only confirmed the automatic stages.
+    """
+    if final.standard == GREULICH_PYLE:
+        return final
+    assessment = reading.current_assessment
+    if final.origin is Origin.READER or assessment is None or assessment.proposal is None:
+        return None
+    own, automatic = (worksheet(each, final.standard) for each in (reading, replace(reading, stages={})))
+    is_kept = own.reported_stages == automatic.reported_stages
+    return networks_age(reading) if is_kept else None
 
 
 def staged_age(sheet: Worksheet) -> FinalAge | None:

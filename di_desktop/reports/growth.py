@@ -10,9 +10,8 @@ from di_desktop.domain.geometry import Point
 from di_desktop.domain.growth import HeightUnit
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
-from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.reports.report import Chart, Field, GrowthSection, Series
-from di_desktop.reports.wording import REFERENCE_NAMES, STANDARD_NAMES, figure, verbatim
+from di_desktop.reports.wording import REFERENCE_NAMES, STANDARD_NAMES, age_text, figure, verbatim
 
 PERCENTILES = (3, 10, 25, 50, 75, 90, 97)
 CHART_MARGIN_MONTHS = 42
@@ -50,18 +49,26 @@ def _child_fields(
     yield Field(msg("For calendar age"), inexact or _rank(growth.for_calendar_age))
     if final is None:
         return
-    if final.is_lower_limit:
-        yield Field(msg("Predicted adult height"), msg("None: the bone age is only a lower limit"))
-        return
-    rank = msg("{first}, {second}", first=_rank(growth.for_bone_age), second=STANDARD_NAMES[final.standard])
-    yield Field(msg("For bone age"), rank)
-    if growth.adult:
-        adult = _range(growth.adult, inputs.unit)
-    elif final.standard != GREULICH_PYLE:
-        adult = msg("None: it needs a Greulich-Pyle age")
-    else:
-        adult = inexact or msg("None: outside the Bayley-Pinneau tables")
-    yield Field(msg("Predicted adult height"), adult)
+    if not final.is_lower_limit:
+        rank = msg("{first}, {second}", first=_rank(growth.for_bone_age), second=STANDARD_NAMES[final.standard])
+        yield Field(msg("For bone age"), rank)
+    yield Field(msg("Predicted adult height"), _adult(growth, final, inexact))
+
+
+def _adult(growth: Growth, final: FinalAge, inexact: Message | None) -> Message:
+    basis = growth.adult_basis
+    if (basis or final).is_lower_limit:
+        return msg("None: the bone age is only a lower limit")
+    if basis is None:
+        if growth.is_overruled:
+            return msg("None: it needs a Greulich-Pyle age, and the reader has overruled the automatic result")
+        return msg("None: it needs a Greulich-Pyle age")
+    if growth.adult is None:
+        return inexact or msg("None: outside the Bayley-Pinneau tables")
+    height = _range(growth.adult, growth.inputs.unit)
+    if basis == final:
+        return height
+    return msg("{height}, from the automatic Greulich-Pyle age of {age}", height=height, age=age_text(basis.months))
 
 
 def _parent_fields(growth: Growth) -> Iterator[Field]:

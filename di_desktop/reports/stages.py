@@ -12,6 +12,13 @@ from di_desktop.reports.wording import STANDARD_NAMES, age_text, bone_name, figu
 
 def why_no_age(sheet: Worksheet) -> Message:
     """Says why a worksheet has no age that a report could end on."""
+    if sheet.is_spoiled:
+        return msg("None: the image's fault has thrown the joints' scores too far apart")
+    if sheet.strays and not STAGING[sheet.standard].has_fits:
+        return msg(
+            "None until the reader stages the bones at {rois}, which scored far from the other joints",
+            rois=roi_names(sheet.strays),
+        )
     if sheet.strays:
         return msg(
             "None: {rois} scored far from the other joints, which would move it by over a year",

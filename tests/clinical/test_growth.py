@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -6,11 +7,12 @@ from hypothesis import strategies as st
 
 from di_desktop.clinical.growth.heights import adult_height, height_rank, percentile_curve, target_height
 from di_desktop.clinical.standards.chn import CHN
+from di_desktop.clinical.standards.confirming import confirmed
 from di_desktop.domain.growth import CM_PER_INCH, GrowthInputs, GrowthReference
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.reports.build import build_report
-from tests.reports.readings import EXPOSURE, reading
+from tests.reports.readings import EXPOSURE, automatic, finished, placement, reading
 
 
 def growth(*args, final=None, **inputs):
@@ -106,3 +108,36 @@ def test_an_impossible_height_is_never_used(cm):
 
 def test_no_adult_height_from_a_chn_age():
     assert growth(138, EXPOSURE, final=FinalChoice(Origin.READER, CHN.key, 126)).adult is None
+
+
+def predicted(hand):
+    return str(build_report(replace(hand, growth=GrowthInputs(150, EXPOSURE))).growth.fields[-1].value)
+
+
+@pytest.mark.parametrize("hand", [automatic(), automatic("chn"), automatic("tw3_rus"), finished(automatic())])
+def test_beside_a_staged_age_the_automatic_greulich_pyle_age_predicts_and_is_named(hand):
+    expected = predicted(automatic("greulich_pyle"))
+    assert expected.startswith("175.8 cm")  # At 12 y 6 m a boy has 85.3% of his adult height.
+    assert predicted(hand) == f"{expected}, from the automatic Greulich-Pyle age of 12 y 6 m"
+
+
+@pytest.mark.parametrize(
+    "hand",
+    [
+        confirmed(automatic(), "rus_chn", "radius", 8),
+        confirmed(automatic(), "tw3_rus", "radius", 3),
+        replace(automatic(), final=FinalChoice(Origin.READER, "rus_chn", 140.0)),
+    ],
+)
+def test_no_adult_height_once_the_reader_has_overruled_the_automatic_result(hand):
+    assert predicted(hand).startswith("None") and "overruled" in predicted(hand)
+
+
+def test_no_adult_height_from_a_lower_limit_at_a_staging_site():
+    hand = automatic(months=200, calendar_months=190, placed=replace(placement(), excluded=frozenset({"wrist"})))
+    assert predicted(hand) == "None: the bone age is only a lower limit"
+
+
+def test_a_worksheet_without_proposals_keeps_its_released_wording():
+    hand = finished(reading(150, 148, final=FinalChoice(Origin.WORKSHEET, "rus_chn")))
+    assert predicted(hand) == "None: it needs a Greulich-Pyle age"

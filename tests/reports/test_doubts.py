@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from di_desktop.clinical.standards.confirming import confirmed
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.geometry import Point
@@ -12,7 +13,7 @@ from di_desktop.domain.patient import Sex
 from di_desktop.domain.quality import Fault
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.reports.build import build_report
-from tests.reports.readings import EXPOSURE, placement, reading, rescored
+from tests.reports.readings import EXPOSURE, automatic, placement, reading, rescored, with_proposal
 
 
 def without(*names):
@@ -92,3 +93,24 @@ def test_a_lower_limit_gives_no_gain_as_the_later_or_the_earlier_age():
     ):
         section = build_report(hand, earlier=[prior]).follow_up
         assert section.visits[-1].gain is None and "At least" in said(row[2] for row in section.studies.rows)
+
+
+def astray(standard):
+    return with_proposal(rescored(automatic(standard), placement(), wrist=40))
+
+
+@pytest.mark.parametrize("standard", ["rus_chn", "tw3_rus"])
+def test_no_staged_age_rests_on_a_stray_roi_until_the_reader_stages_its_bones(standard):
+    report = build_report(astray(standard))
+    assert (report.final.standard, report.worksheets[standard].total) == ("greulich_pyle", None)
+    assert "until the reader stages the bones at D2" in str(report.warnings[0])
+    staged = confirmed(confirmed(astray(standard), standard, "radius", 6), standard, "ulna", 5)
+    assert build_report(staged).final.standard == standard
+
+
+@pytest.mark.parametrize("standard", ["chn", "rus_chn"])
+def test_a_staged_age_that_a_fault_withholds_blames_no_joint(standard):
+    hand = with_proposal(rescored(automatic(standard), placement(), wrist=40, carpus=40))
+    report = build_report(striped(hand))
+    assert report.final.standard == "greulich_pyle"
+    assert "the image's fault" in said(report.warnings) and "D2" not in said(report.warnings)

@@ -11,6 +11,7 @@ from di_desktop.clinical.follow_up import result_of
 from di_desktop.clinical.standards.confirming import confirmed
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Sex
+from di_desktop.domain.quality import Fault
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.domain.signature import EDITION, Signature
 from di_desktop.reports.build import build_report
@@ -128,3 +129,11 @@ def test_a_report_of_the_first_edition_gains_nothing():
     assert now.follow_up.visits[-1].gain
     assert (then.verdict, then.follow_up.visits[-1].gain, then.stages) == (None, None, ())
     assert "TW3" not in report_text(then, "en")
+
+
+@pytest.mark.parametrize(("standard", "paper"), [("greulich_pyle", "Letter"), ("rus_chn", "A4")])
+def test_a_fault_of_the_image_keeps_the_report_to_one_page(standard, paper):
+    hand = automatic(standard, impression="Bone age as expected.")
+    hand = replace(hand, assessment=replace(hand.assessment, faults=(Fault.STRIPES, Fault.OVERLAY)))
+    pdf = report_pdf(build_report(hand, signature=SIGNATURE), radiograph(), Settings(paper=paper))
+    assert len(PdfReader(BytesIO(pdf)).pages) == 1

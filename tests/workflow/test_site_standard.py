@@ -94,6 +94,11 @@ def test_a_finished_worksheet_is_not_left_out_without_one_question(archive, fina
     assert signed(archive, record_id, confirmed=[question]).signature
 
 
+def test_a_finished_worksheet_that_gives_no_age_raises_one_question_too():
+    (question,) = doubts(finished(automatic(placed=NO_WRIST)))
+    assert "The finished RUS-CHN worksheet gives no age" in str(question) and "excluded" in str(question)
+
+
 def test_the_worklist_sorts_and_filters_customary_verdicts_among_the_others(archive):
     readings = (
         automatic(calendar_months=120),

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
-from di_desktop.clinical.final_age import FinalAge
+from di_desktop.clinical.final_age import FinalAge, greulich_pyle_age
 from di_desktop.clinical.growth import heights
 from di_desktop.clinical.growth.heights import HeightRange, HeightRank
 from di_desktop.domain.growth import GrowthInputs, GrowthReference, HeightUnit
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.standards import GREULICH_PYLE
 
 HEIGHT_VALID_MONTHS = 3
 POSSIBLE_CM = (30.0, 250.0)
@@ -26,6 +25,10 @@ class Growth:
     for_bone_age: HeightRank | None = None
     target: HeightRange | None = None
     adult: HeightRange | None = None
+    adult_basis: FinalAge | None = None
+    """The Greulich-Pyle age that an adult height is predicted from, where there is one."""
+    is_overruled: bool = False
+    """There is none, because the reader set aside the proposed stages."""
     questioned_cm: tuple[float, ...] = ()
     """Unused until the reader adds them to `GrowthInputs.confirmed_cm`."""
     warnings: tuple[Message, ...] = ()
@@ -57,15 +60,16 @@ def _of_child(reading: Reading, sex: Sex, calendar: CalendarAge | None, final: F
     known_age = calendar or final
     if doubt := _doubt(result, cm, sex, known_age.months + later if known_age else None):
         return doubt
-    result = replace(result, height_cm=cm)
-    final = final if final and not final.is_lower_limit else None
-    if final:
+    basis = greulich_pyle_age(reading, final) if final else None
+    is_overruled = basis is None and bool((scored := reading.current_assessment) and scored.proposal)
+    result = replace(result, height_cm=cm, adult_basis=basis, is_overruled=is_overruled)
+    if final and not final.is_lower_limit:
         result = replace(result, for_bone_age=heights.height_rank(inputs.reference, sex, final.months, cm))
     if calendar and calendar.is_exact:
         rank = heights.height_rank(inputs.reference, sex, calendar.months + later, cm)
         result = replace(result, for_calendar_age=rank)
-        if final and final.standard == GREULICH_PYLE:
-            result = replace(result, adult=heights.adult_height(sex, final.months, calendar.months, cm))
+        if basis and not basis.is_lower_limit:
+            result = replace(result, adult=heights.adult_height(sex, basis.months, calendar.months, cm))
     return result
 
 

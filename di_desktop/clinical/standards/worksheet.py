@@ -80,7 +80,9 @@ class Worksheet:
     age_months: float | None
     """None without a total, and for one below the standard's table."""
     strays: tuple[Roi, ...] = ()
-    """The ROIs far from the rest whose estimates would move the age by over a year. With any, there is no total."""
+    """The ROIs far from the rest that the age must not rest on. With any, there is no total."""
+    is_spoiled: bool = False
+    """They stray through a fault of the whole image, which is not those joints' doing."""
     interval_months: tuple[float, float] | None = None
     """The 90% interval of an age that rests on any automatic stage."""
     is_lower_limit: bool = False
@@ -114,9 +116,10 @@ class Worksheet:
 
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:
     sheet = _summed(reading, standard)
-    strays = _strays(reading, sheet)
-    sheet = Worksheet(standard, sheet.rows, None, None, strays) if strays else sheet
     assessment = reading.current_assessment
+    if assessment and (strays := _strays(reading, sheet)):
+        is_spoiled = bool(assessment.faults) and not any(roi.name in assessment.placement.moved for roi in strays)
+        sheet = Worksheet(standard, sheet.rows, None, None, strays, is_spoiled)
     if assessment is None or assessment.proposal:
         return sheet
     is_too_young = assessment.bone_age_months < YOUNGEST_STAGED_MONTHS
@@ -124,7 +127,11 @@ def worksheet(reading: Reading, standard: Standard) -> Worksheet:
 
 
 def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
-    """Those of the ROIs far from the rest that move the age by over a year, each alone or else all together."""
+    """Returns the ROIs far from the rest that have a proposed stage, or whose fits move the age by over a year.
+
+    Fits are tried each alone, or else all together. A reading keeps only the odds of proposed stages, which cannot
+    be tried at another score.
+    """
     assessment, months = reading.current_assessment, sheet.age_months
     if assessment is None or months is None or (reading.fits and reading.fits.as_signed):
         return ()
@@ -134,8 +141,10 @@ def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
         return in_line is not None and abs(in_line - months) > STRAY_MONTHS
 
     far = disagreeing(assessment) & {row.roi.name for row in sheet.rows if row.confirmed_stage is None}
-    names = {name for name in far if move_it(frozenset({name}))} or (far if len(far) > 1 and move_it(far) else set())
-    return tuple(roi for roi in ROIS if roi.name in names)
+    if STAGING[sheet.standard].has_fits:
+        alone = frozenset(name for name in far if move_it(frozenset({name})))
+        far = alone or (far if len(far) > 1 and move_it(far) else frozenset())
+    return tuple(roi for roi in ROIS if roi.name in far)
 
 
 def _summed(reading: Reading, standard: Standard) -> Worksheet:

@@ -12,8 +12,8 @@ from di_desktop.settings.preferences import Settings
 
 SIZES = ((215, 15), (235, 15), (255, 17), (275, 19), (295, 22), (315, 26), (340, 30))
 """The radiograph's height and a patch's least side, in points."""
-SIZE_BESIDE_STAGES = (185, 12)
-"""A page that has to hold a table of stages too may shrink its pictures this far."""
+CROWDED_SIZES = ((160, 12), (185, 12))
+"""A page that has to hold warnings or a table of stages too may shrink its pictures this far."""
 LARGEST_PATCH = 38
 PATCH_PIXELS = 160
 
@@ -45,7 +45,7 @@ def story(
         ]
 
     best = None
-    for picture_height, side in (SIZE_BESIDE_STAGES, *SIZES) if stages else SIZES:
+    for picture_height, side in (*CROWDED_SIZES, *SIZES) if stages or report.warnings else SIZES:
         if (spare := room - _height(one_page(picture_height, side), setter.width, room)) < 0:
             break
         best = picture_height, min(side + spare / sections.JOINT_ROWS, LARGEST_PATCH)

@@ -49,7 +49,7 @@ class Summary(Page):
             fields.append(Field(msg("Difference"), report.difference))
         if report.follow_up and (gain := report.follow_up.visits[-1].gain):
             fields.append(Field(msg("Gain per year"), gain_text(gain)))
-        final, networks = report.final, list(network_fields(self.editor.case.reported))
+        final, networks = report.final, list(network_fields(self.editor.case.reported, report.calendar_age))
         is_altered = len(networks) > 1 or (final and (final.origin, final.standard) != (Origin.NETWORKS, GREULICH_PYLE))
         self.fields.put(fields + networks if is_altered else fields)
         if not (report.is_pending and report.final):  # The panel would otherwise jump at each rescore.

@@ -12,6 +12,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
+from di_desktop.reports.stages import why_no_age
 from di_desktop.reports.wording import STANDARD_NAMES, age_text, calendar_age_text
 
 FAR_FROM_NETWORKS_MONTHS = 24
@@ -68,8 +69,18 @@ def _left_out(reading: Reading, final: FinalAge) -> Iterator[Message]:
         if standard not in reading.stages or any(bones >= set(staging.bones) for bones in covered):
             continue
         sheet = worksheet(reading, standard)
-        if sheet.can_be_final and sheet.age_months is not None:
-            covered.append(set(staging.bones))
+        if sheet.confirmed_count < len(sheet.rows):
+            continue
+        covered.append(set(staging.bones))
+        if sheet.age_months is None:
+            yield msg(
+                "The finished {standard} worksheet gives no age ({cause}), so the final age is {age} ({name}).",
+                standard=STANDARD_NAMES[standard],
+                cause=why_no_age(sheet),
+                age=age_text(final.months, final.is_lower_limit),
+                name=STANDARD_NAMES[final.standard],
+            )
+        else:
             yield msg(
                 "The finished {standard} worksheet gives {other}, but the final age is {age} ({name}).",
                 standard=STANDARD_NAMES[standard],
