@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from di_desktop.analysis import quality
-from di_desktop.analysis.calibration import MOVE_TO_HALF_WIDTH, corrected, evened, interval
+from di_desktop.analysis.calibration import corrected, evened, interval, widened
 from di_desktop.analysis.contrast import unit_range
 from di_desktop.analysis.devices import device_name
 from di_desktop.analysis.engine import Engine, Flags
@@ -108,7 +108,8 @@ class Analyser:
             )
         if self._staging is None:
             return assessment
-        return replace(assessment, proposal=propose(assessment, self._staging, MOVE_TO_HALF_WIDTH * move_months))
+        proposal = propose(assessment, self._staging, lambda half_width: widened(half_width, weights, move_months))
+        return replace(assessment, proposal=proposal)
 
     def raw_scores(self, radiograph: Radiograph, placement: Placement, sex: Sex) -> RawScores:
         frame, patches = placement.hand.frame, placement.patches

@@ -35,11 +35,14 @@ def interval_terms(months: Values, weights: Values, knots: tuple[float, ...]) ->
     return np.concatenate([knot_shares(age, knots), np.log1p(disagreement / 6)[..., None]], axis=-1)
 
 
+def widened(half_width: float, weights: Values, move_months: float) -> float:
+    """Widens a clean hand's interval for each excluded ROI, and by the move that the image's faults may cause."""
+    return float(np.hypot(half_width * (1 + WIDENING_WHEN_EXCLUDED @ (weights == 0)), MOVE_TO_HALF_WIDTH * move_months))
+
+
 def interval(
     months: Values, weights: Values, sex: Sex, calibration: Calibration, move_months: float = 0.0
 ) -> tuple[float, float]:
-    """Wider for each excluded ROI, and by the mean move that the image's faults are expected to cause."""
     terms = interval_terms(months, weights, calibration.interval_knots)
-    clean = np.exp(terms @ calibration.interval[sex]) * (1 + WIDENING_WHEN_EXCLUDED @ (weights == 0))
-    age, half_width = float(months @ weights), float(np.hypot(clean, MOVE_TO_HALF_WIDTH * move_months))
+    age, half_width = float(months @ weights), widened(np.exp(terms @ calibration.interval[sex]), weights, move_months)
     return max(age - half_width, 0.0), age + half_width

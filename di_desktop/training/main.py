@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     scorer.add_argument("--scale", type=_positive, help="2 scores at twice the shipped size (default: as --models)")
     for own in (scorer, calibrate):
         own.add_argument(
-            "--spoiled-hands", type=_positive, default=2000, help="to train the inspector on (default: %(default)s)"
+            "--spoiled-hands", type=_positive, default=1400, help="to train the inspector on (default: %(default)s)"
         )
     for own in (scorer, calibrate, fit_stages):
         own.add_argument("--third-on-index", action="store_true", help="digit III's stages were graded on digit II")

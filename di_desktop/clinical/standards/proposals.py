@@ -1,5 +1,6 @@
 """From the ROIs' scores to the odds of each bone's stages. docs/standards.md explains the method."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -60,8 +61,10 @@ def median_stage(odds: ArrayLike) -> int:
     return int(np.searchsorted(summed, summed[-1] / 2))
 
 
-def propose(assessment: Assessment, model: StagingModel, widening_months: float = 0.0) -> StageProposal | None:
-    """Gives the odds for each bone whose ROI is included. `widening_months` is what the image's faults add."""
+def propose(
+    assessment: Assessment, model: StagingModel, widened: Callable[[float], float] = float
+) -> StageProposal | None:
+    """Gives the odds for each bone whose ROI is included. `widened` adapts a clean hand's half-width to this one."""
     months = assessment.bone_age_months
     if months < YOUNGEST_STAGED_MONTHS:
         return None
@@ -71,7 +74,7 @@ def propose(assessment: Assessment, model: StagingModel, widening_months: float 
         if ROI_OF_BONE[bone].name not in assessment.placement.excluded
     }
     half_widths = {
-        standard: round(float(np.hypot(np.interp(months, INTERVAL_KNOTS, widths), widening_months)), 1)
+        standard: round(widened(float(np.interp(months, INTERVAL_KNOTS, widths))), 1)
         for standard, widths in model.half_widths.items()
     }
     return StageProposal(odds, half_widths)
