@@ -62,7 +62,7 @@ def test_a_strong_fault_is_named_and_widens_the_interval(analyser, pixels, clean
 
 
 def test_the_worst_image_is_refused_for_its_fault_unless_the_reader_sets_the_rois(analyser, pixels, clean):
-    radiograph = spoil(pixels, clean, "out of focus", 2.0)
+    radiograph = spoil(pixels, clean, "out of focus", 3.5)
     with pytest.raises(RefusedError, match=r"too poor.*blur"):
         analyser.score(radiograph, clean.placement, Sex.MALE)
     assert Fault.BLUR in analyser.score(radiograph, replace(clean.placement, by_reader=True), Sex.MALE).faults

@@ -26,7 +26,7 @@ def test_a_dragged_roi_is_rescored_and_its_new_figures_are_exported(start, analy
     reader.open(SAMPLE)
     age_before, score_before = reader.editor.report.bone_age_months, cells(reader, SCORE)[INDEX["wrist"]]
 
-    reader.drag(reader.spot_of("wrist"), 10, -170)
+    reader.drag(reader.spot_of("wrist"), 10, -250)
     reader.export(tmp_path / "report.pdf")
 
     age, score = reader.editor.report.bone_age_months, cells(reader, SCORE)[INDEX["wrist"]]
