@@ -12,6 +12,7 @@ from tests.imaging.builders import dataset, set_tags, to_bytes, write
 FULL_SIZE_ROWS = 2300
 """An 18 x 24 cm plate at 0.1 mm has about as many pixels."""
 TEN_MEGAPIXEL_ROWS = 3500
+NOISE = np.random.default_rng(1)
 
 
 @lru_cache(maxsize=1)
@@ -34,5 +35,9 @@ def studies(folder, count, rows=FULL_SIZE_ROWS, syntax=uid.ExplicitVRLittleEndia
     for number in range(count):
         uids = {f"{level}InstanceUID": uid.generate_uid() for level in ("SOP", "Series", "Study")}
         set_tags(data, PatientID=f"{folder.name}-{number}", **uids)
+        if syntax == uid.ExplicitVRLittleEndian:  # The archive would take equal pixels for one image under two names.
+            pixels = hand(rows).copy()
+            pixels[:32] = 200 + NOISE.integers(24, size=pixels[:32].shape)
+            data.PixelData = pixels.tobytes()
         paths.append(write(folder / f"{number}.dcm", to_bytes(data)))
     return paths
