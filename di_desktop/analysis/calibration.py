@@ -44,5 +44,6 @@ def interval(
     months: Values, weights: Values, sex: Sex, calibration: Calibration, move_months: float = 0.0
 ) -> tuple[float, float]:
     terms = interval_terms(months, weights, calibration.interval_knots)
-    age, half_width = float(months @ weights), widened(np.exp(terms @ calibration.interval[sex]), weights, move_months)
+    clean = float(np.exp(terms @ calibration.interval[sex]))
+    age, half_width = float(months @ weights), widened(clean, weights, move_months)
     return max(age - half_width, 0.0), age + half_width
