@@ -1,6 +1,8 @@
 """The failures that a reader is told of. Each message names the cause and what to do."""
 
-from di_desktop.domain.messages import Message
+from pathlib import Path
+
+from di_desktop.domain.messages import Message, msg
 
 
 class ProductError(Exception):
@@ -19,3 +21,7 @@ class NeedsInputError(ProductError):
 
 class ModelError(ProductError):
     """The weights or the fits are missing, damaged or do not belong together."""
+
+
+def damaged_model(path: Path) -> ModelError:
+    return ModelError(msg("The model file {path} is missing or damaged. Install the program again.", path=path))

@@ -8,8 +8,7 @@ from typing import Any, Literal, Self
 
 import msgspec
 
-from di_desktop.domain.errors import ModelError
-from di_desktop.domain.messages import msg
+from di_desktop.domain.errors import damaged_model
 from di_desktop.domain.patient import Sex
 from di_desktop.settings.folders import MODELS
 
@@ -95,16 +94,12 @@ def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"calibration": calibration | interval, "version": version}
 
 
-def damaged(path: Path) -> ModelError:
-    return ModelError(msg("The model file {path} is missing or damaged. Install the program again.", path=path))
-
-
 def read_description(folder: Path = MODELS) -> Description:
     path = folder / DESCRIPTION_FILE
     try:
         return msgspec.convert(_upgraded(msgspec.json.decode(path.read_bytes(), type=dict)), Description)
     except (OSError, msgspec.DecodeError, KeyError, TypeError) as error:
-        raise damaged(path) from error
+        raise damaged_model(path) from error
 
 
 def write_description(description: Description, folder: Path) -> None:
@@ -120,9 +115,9 @@ def verified_weights(name: NetworkName, description: Description, folder: Path =
     try:
         content = path.read_bytes()
     except OSError as error:
-        raise damaged(path) from error
+        raise damaged_model(path) from error
     if name not in description.weights or sha256(content).hexdigest() != description.weights[name].sha256:
-        raise damaged(path)
+        raise damaged_model(path)
     return content
 
 

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from di_desktop.clinical.tables import Column
 from di_desktop.domain.anatomy import INDEX, ROI_OF_BONE
 from di_desktop.domain.assessment import Assessment
-from di_desktop.domain.errors import ModelError
-from di_desktop.domain.messages import msg
+from di_desktop.domain.errors import damaged_model
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.staging import BoneModel, StageProposal, StagingModel
 
@@ -32,9 +31,7 @@ def read_staging(folder: Path, model_version: str) -> StagingModel | None:
     try:
         model = msgspec.json.decode(path.read_bytes(), type=StagingModel)
     except (OSError, msgspec.DecodeError) as error:
-        raise ModelError(
-            msg("The model file {path} is missing or damaged. Install the program again.", path=path)
-        ) from error
+        raise damaged_model(path) from error
     return model if model.model_version == model_version else None
 
 

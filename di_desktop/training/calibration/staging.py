@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from di_desktop.analysis.calibration import knot_shares
 from di_desktop.clinical.standards.proposals import INTERVAL_KNOTS, bone_months, propose, reached
 from di_desktop.clinical.standards.registry import FINEST
 from di_desktop.clinical.tables import Column
@@ -15,6 +16,7 @@ from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.staging import BoneModel, StagingModel
 from di_desktop.domain.standards import Standard
+from di_desktop.training.calibration.interval import COVERAGE
 from di_desktop.training.data.labels import DataError
 
 FOLDS = 10
@@ -24,7 +26,6 @@ SLIP_SHARE = 0.002
 """The probability of any stage by a grader's slip, so that one such grade cannot bend a fit."""
 SEX_PULL = 0.03
 """How firmly each sex's onsets are held to those of both."""
-COVERAGE = 0.9
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def fit_half_widths(errors: dict[Standard, list[tuple[float, float]]]) -> dict[S
     widths = {}
     for standard, pairs in errors.items():
         months, sizes = np.abs(pairs).T
-        shares = np.stack([np.interp(months, INTERVAL_KNOTS, unit) for unit in np.eye(len(INTERVAL_KNOTS))])
+        shares = knot_shares(months, INTERVAL_KNOTS).T
         shape = (shares @ sizes + sizes.mean()) / (shares.sum(axis=1) + 1)
         # One standard error more, because too narrow an interval is the worse fault.
         share = min(COVERAGE + np.sqrt(COVERAGE * (1 - COVERAGE) / len(sizes)), 1)

@@ -9,10 +9,9 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.maturity import MATURE_MONTHS, is_mature
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.patient import Sex
-from di_desktop.training.data.foreign import foreign_files
-from di_desktop.training.data.maturity import ADULT_FROM_MONTHS
+from di_desktop.training.data.maturity import flat_hands
 from di_desktop.training.evaluation.table import share, table
-from di_desktop.training.readings import Result, assess
+from di_desktop.training.readings import Result
 
 SHORT_MONTHS = (12, 24)
 
@@ -30,12 +29,9 @@ def maturity(analyser: Analyser, results: Sequence[Result], other_hands: Path | 
         groups[f"{sex}, labelled 12 to 24 months short"] = [
             hand for months, hand in short if SHORT_MONTHS[0] <= months <= SHORT_MONTHS[1]
         ]
-    paths = [path for kind, path in foreign_files(other_hands, held_out=True) if kind == "pa"] if other_hands else []
-    for path in paths:
-        read = {sex: found for sex in Sex if not isinstance(found := assess(analyser, path, sex), str)}
-        if len(read) == len(Sex):
-            kind = "adults" if read[Sex.MALE].bone_age_months >= ADULT_FROM_MONTHS else "children"
-            for sex in Sex:
-                groups.setdefault(f"other hospitals' {kind}, read as {sex}", []).append(read[sex])
+    for _, read, is_adult in flat_hands(other_hands, analyser, held_out=True) if other_hands else ():
+        kind = "adults" if is_adult else "children"
+        for sex in Sex:
+            groups.setdefault(f"other hospitals' {kind}, read as {sex}", []).append(read[sex])
     rows = [_row(name, hands) for name, hands in groups.items() if hands]
     return table("Skeletal maturity", ["hands", "called mature", "mean age, months"], rows)
