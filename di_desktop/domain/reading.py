@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from di_desktop.domain.assessment import Assessment, Location, Placement
+from di_desktop.domain.conclusion import Conclusion
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import GrowthInputs
@@ -56,6 +57,7 @@ class Reading:
     """Earlier results that are not in the archive."""
     frame_changes: int = 0
     """How often another frame was chosen. An edit that was made on a former frame is known by it."""
+    conclusion: Conclusion = field(default_factory=Conclusion)
 
     @property
     def sex(self) -> Sex | None:

@@ -8,6 +8,7 @@ import msgspec
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.domain.standards import GREULICH_PYLE, Standard
+from di_desktop.settings.documents import DocumentSettings
 from di_desktop.settings.files import write_atomically
 from di_desktop.settings.folders import RESOURCES, settings_folder
 from di_desktop.settings.pacs import PacsSettings
@@ -27,6 +28,9 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     pacs: PacsSettings = PacsSettings()
     standard: Standard = GREULICH_PYLE
     """A new reading leads with its automatic age in this standard."""
+    documents: DocumentSettings = DocumentSettings()
+    database: str | None = None
+    """This is the `postgresql://` URL of a shared archive. Without one, the archive is on this computer."""
 
     def __post_init__(self) -> None:
         if self.standard != GREULICH_PYLE and self.standard not in (known := known_standards()):
