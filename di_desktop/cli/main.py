@@ -19,9 +19,13 @@ from di_desktop.domain.messages import msg
 
 COMMANDS = {
     "assess": msg("read bone ages without the window"),
+    "audit": msg("compare the automatic ages with the signed ones"),
     "backup": msg("copy the archive into one file"),
+    "database": msg("set up a department's shared archive"),
     "doctor": msg("check the installation, and say how to mend it"),
     "restore": msg("bring the archive back from a backup"),
+    "serve": msg("receive, score and send without the window"),
+    "status": msg("show the service's health and counts"),
 }
 _INTERRUPTED = 130
 
