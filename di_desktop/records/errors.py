@@ -65,3 +65,24 @@ class BusyError(ArchiveError):
 class DeletedError(ProductError):
     def __init__(self) -> None:
         super().__init__(msg("This study has been deleted from the archive."))
+
+
+class ConnectionLostError(ArchiveError):
+    """The shared archive is out of reach. The next call connects again. A change that was on its way may have arrived."""
+
+    def __init__(self) -> None:
+        super().__init__(msg("The department's archive cannot be reached. Check the network and the database server."))
+
+
+class LoginError(ArchiveError):
+    """The shared archive's server refused the login, or wants a password that it was not given."""
+
+    def __init__(self, login: str) -> None:
+        super().__init__(
+            msg("The department's archive refused the login {login}. Check the name and the password.", login=login)
+        )
+        self.login = login
+
+
+class NotAllowedError(ArchiveError):
+    """The shared archive refused a change, because of the user's roles or because of what is signed."""

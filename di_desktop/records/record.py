@@ -9,7 +9,7 @@ from di_desktop.clinical.verdict import Verdict
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Patient, Study
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.signature import Signature
+from di_desktop.domain.signature import Returned, Signature, Submission
 
 
 class State(StrEnum):
@@ -17,6 +17,7 @@ class State(StrEnum):
     NEEDS_INPUT = "needs_input"
     REFUSED = "refused"
     DRAFT = "draft"
+    SUBMITTED = "submitted"
     SIGNED = "signed"
     WITHDRAWN = "withdrawn"
 
@@ -35,6 +36,10 @@ class Record:
     """The signature of the latest signed version."""
     amendment_reason: str = ""
     """Set while the next version is a draft."""
+    submission: Submission | None = None
+    """Set while the draft awaits review."""
+    returned: Returned | None = None
+    """Why a reviewer sent the draft back."""
 
     @property
     def needs_frame(self) -> bool:
@@ -60,6 +65,7 @@ class WorklistRow:
     verdict: Verdict | None
     needs_check: bool = False
     """Never stored as True: the worklist sets it from `case.needing_check` in `workflow`."""
+    is_returned: bool = False
 
 
 @dataclass(frozen=True)

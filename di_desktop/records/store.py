@@ -1,6 +1,9 @@
 """The queries that a piece of work in the archive can make."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING
+
+from di_desktop.records.department import User
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -9,9 +12,22 @@ if TYPE_CHECKING:
 class Store:
     """Gives access to the archive for the length of one call of `Archive.read` or `Archive.write`."""
 
-    def __init__(self, connection: "Connection") -> None:
-        from di_desktop.records.queries import links, outbox, pixels, records, versions, worklist  # slow to import
+    def __init__(self, connection: "Connection", user: User | None = None) -> None:
+        from di_desktop.records.queries import (  # slow to import
+            arrivals,
+            claims,
+            links,
+            outbox,
+            pixels,
+            records,
+            site,
+            trail,
+            versions,
+            worklist,
+        )
 
+        self._connection = connection
+        self.user = user
         self.records = records.Records(connection)
         self.worklist = worklist.Worklist(connection)
         self.versions = versions.Versions(connection)
@@ -19,3 +35,13 @@ class Store:
         self.links = links.Links(connection)
         self.pixels = pixels.Pixels(connection)
         self.unread_headers = pixels.UnreadHeaders(connection)
+        self.arrivals = arrivals.Arrivals(connection)
+        self.site = site.Site(connection)
+        self.trail = trail.Trail(connection, user)
+        self.claims = claims.Claims(connection, user)
+
+    def now(self) -> datetime:
+        """Returns the database's time. A shared archive refuses a signature that is dated by another clock."""
+        from di_desktop.records.queries.clock import now  # slow to import
+
+        return now(self._connection)

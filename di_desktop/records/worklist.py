@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
@@ -44,9 +44,10 @@ class Selection:
 def row_of(record: Record, state: State) -> WorklistRow:
     reading = record.reading
     calendar = calendar_age(reading.patient, reading.study)
-    final = final_age(reading) if state in (State.DRAFT, State.SIGNED) else None
+    final = final_age(reading) if state in (State.DRAFT, State.SUBMITTED, State.SIGNED) else None
     judged = verdict(final, calendar, reading.sex, record.standing_signature)
-    return WorklistRow(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
+    row = WorklistRow(record.id, state, record.file_name, reading.patient, reading.study, calendar, final, judged)
+    return replace(row, is_returned=record.returned is not None)
 
 
 def child_key(patient: Patient) -> str | None:

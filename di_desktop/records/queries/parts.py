@@ -1,5 +1,6 @@
 """The parts that the queries share. A frequent statement is built once, which costs more than running it."""
 
+import getpass
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Integer, Select, SelectBase, bindparam, func, select
@@ -7,6 +8,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from di_desktop.records.department import User
 from di_desktop.records.queries.values import from_json
 
 Value = TypeVar("Value")
@@ -25,6 +27,23 @@ class Queries:
     def _list(self, query: Select[Any], kind: type[Value], **parameters: object) -> list[Value]:
         """Runs a query that `joined` has made, and returns its values."""
         return from_json(f"[{self._connection.scalar(query, parameters) or ''}]", list[kind])  # type: ignore[valid-type]
+
+
+class UserQueries(Queries):
+    """A group of queries that store who made them."""
+
+    def __init__(self, connection: Connection, user: User | None) -> None:
+        super().__init__(connection)
+        self._user = user
+
+    def _who(self, typed_name: str) -> dict[str, str]:
+        """Returns the login and the name. Where nobody logs in, that is the typed one or the computer's account."""
+        if self._user:
+            return {"login": self._user.login, "name": self._user.name}
+        try:
+            return {"login": "", "name": typed_name or getpass.getuser()}
+        except (KeyError, OSError):  # A container's account may have no name.
+            return {"login": "", "name": ""}
 
 
 def joined(query: SelectBase) -> Select[Any]:

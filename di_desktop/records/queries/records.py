@@ -5,9 +5,10 @@ from hashlib import sha256
 from sqlalchemy import bindparam, select
 
 from di_desktop.records.errors import DamagedRecordError, DeletedError
+from di_desktop.records.queries.clock import Now
 from di_desktop.records.queries.links import Links
 from di_desktop.records.queries.parts import RECORD_ID, Queries
-from di_desktop.records.queries.tables import files, pixels, records, worklist
+from di_desktop.records.queries.tables import arrivals, files, pixels, records, worklist
 from di_desktop.records.queries.values import from_json, to_json
 from di_desktop.records.queries.worklist import indexed_values
 from di_desktop.records.record import Record, State
@@ -16,6 +17,7 @@ from di_desktop.records.worklist import row_of
 _RECORD = select(records.c.record).where(records.c.record_id == RECORD_ID)
 _PATIENT = select(*worklist.c["name", "patient_id", "birth_date"]).where(worklist.c.id == RECORD_ID)
 _INSERT_FILE = files.insert().returning(files.c.record_id)
+_INSERT_ARRIVAL = arrivals.insert().values(at=Now())
 _UPDATE_WORKLIST = worklist.update().where(worklist.c.id == RECORD_ID)
 _UPDATE_RECORD = records.update().where(records.c.record_id == bindparam("id"))
 
@@ -25,11 +27,12 @@ class Records(Queries):
         """Returns the record whose file has this identity, if there is one."""
         return self._connection.scalar(select(files.c.record_id).where(files.c.identity == identity))
 
-    def add_file(self, content: bytes, identity: str) -> int:
+    def add_file(self, content: bytes, identity: str, unit: str | None = None) -> int:
         """Stores an image file and returns a new record id. `put` must store that record in the same transaction."""
         values = {"identity": identity, "digest": sha256(content).hexdigest(), "content": content}
         record_id = self._connection.execute(_INSERT_FILE, values).scalar_one()
         self._connection.execute(pixels.insert(), {"record_id": record_id, "image": record_id})
+        self._connection.execute(_INSERT_ARRIVAL, {"record_id": record_id, "unit": unit})
         return record_id
 
     def file(self, record_id: int) -> bytes:

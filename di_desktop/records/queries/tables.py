@@ -126,3 +126,76 @@ removals = Table(
     Column("item_id", Integer, ForeignKey("outbox.id", ondelete="CASCADE"), primary_key=True),
     Column("is_done", Boolean, nullable=False, server_default=false()),
 )
+
+
+def _who() -> tuple[Column[str], Column[str]]:
+    """Makes the columns that name a person. The login is empty where the name was not authenticated."""
+    return Column("login", Text, nullable=False), Column("name", Text, nullable=False)
+
+
+arrivals = Table("arrivals", metadata, _record_id(), Column("at", Double), Column("unit", Text))
+
+claims = Table(
+    "claims",
+    metadata,
+    _record_id(),
+    Column("token", Text, nullable=False),
+    *_who(),
+    Column("computer", Text, nullable=False),
+    Column("renewed_at", Double, nullable=False),
+)
+
+preliminaries = Table("preliminaries", metadata, _record_id())
+"""The records whose preliminary result is still to be queued."""
+
+attempts = Table(
+    "attempts",
+    metadata,
+    _record_id(),
+    Column("holder", Text, nullable=False),
+    Column("count", Integer, nullable=False),
+)
+"""How often a service began on a record, so that one which crashes it is given up."""
+
+services = Table(
+    "services",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("seen_at", Double, nullable=False),
+    Column("health", Text, nullable=False),
+)
+
+watched = Table(
+    "watched",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("attempts", Integer, nullable=False),
+    Column("is_done", Boolean, nullable=False),
+)
+"""The digests of files in a watched folder. They outlive their records, so that a deleted one does not return."""
+
+strays = Table(
+    "strays",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("uid", Text, nullable=False),
+    Column("study_uid", Text, nullable=False),
+)
+"""The objects of deleted records that are yet to be removed from the PACS."""
+
+site = Table("site", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+trail = Table(
+    "trail",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    *_who(),
+    Column("computer", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("record_id", Integer, index=True),
+    Column("detail", Text, nullable=False),
+)
+"""It outlives the records, so it names them by their ids alone."""

@@ -14,13 +14,16 @@ from di_desktop.records.record import State, WorklistRow
 from di_desktop.records.worklist import Selection, child_key, folded
 
 _MOST_WORDS = 20
+_MOST_WAITING = 64
 _LONGEST_WORD = 1000
 _FITTED = [standard for standard in STAGING.values() if standard.has_fits]
 
 _IDS = select(worklist.c.id)
 _ROWS = joined(select(records.c.line).where(records.c.record_id.in_(RECORD_IDS)))
-_NEXT_WAITING = (
-    _IDS.where(worklist.c.state == State.WAITING, worklist.c.id.not_in(RECORD_IDS)).order_by(worklist.c.id).limit(1)
+_WAITING = joined(
+    _IDS.where(worklist.c.state == State.WAITING, worklist.c.id.not_in(RECORD_IDS))
+    .order_by(worklist.c.id)
+    .limit(_MOST_WAITING)
 )
 _LATEST_BEFORE = joined(
     _IDS.where(worklist.c.id.in_(RECORD_IDS), Unindexed(worklist.c.exposure_date) < bindparam("day"))
@@ -51,7 +54,11 @@ class Worklist(Queries):
 
     def next_waiting(self, skipped: Collection[int]) -> int | None:
         """Returns the record that has waited longest to be scored."""
-        return self._connection.scalar(_NEXT_WAITING, {"record_ids": list(skipped)})
+        return next(iter(self.waiting(skipped)), None)
+
+    def waiting(self, skipped: Collection[int] = ()) -> list[int]:
+        """Returns some of the records that wait to be scored, the longest waiting first."""
+        return self._list(_WAITING, int, record_ids=list(skipped))
 
     def of_study(self, study_uid: str, instance_uid: str | None, count: int) -> list[int]:
         """Returns the latest records of a DICOM study, or only those with this instance UID."""

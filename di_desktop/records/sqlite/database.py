@@ -2,15 +2,16 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.messages import msg
 from di_desktop.records.database import FORMAT
+from di_desktop.records.department import Task
 from di_desktop.records.errors import ArchiveError, DamagedImagesError, FullError, NoRoomToUpgradeError
-from di_desktop.records.sqlite import reserve
+from di_desktop.records.sqlite import reserve, turns
 from di_desktop.records.sqlite.checks import damaged_images, verify_structure
 from di_desktop.records.sqlite.connections import connect, driver, read_only, without_room
 from di_desktop.records.sqlite.failures import explained, is_full
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 class SqliteDatabase:
     """Implements `Database`. It loads SQLAlchemy at the first transaction, and Alembic only for an older archive."""
+
+    user = None
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / FILE_NAME
@@ -65,6 +68,16 @@ class SqliteDatabase:
                 if 2 * (size - before) > free:  # The reserve must be able to grow as much.
                     raise FullError(self._folder)
             reserve.fill(self._folder, reserve.size_for(size))
+
+    def first_free(self, task: Task, record_ids: Sequence[int]) -> AbstractContextManager[int | None]:
+        return turns.first_free(self._folder, task, record_ids)
+
+    def changes(self) -> Generator[bool, None, None]:
+        with explained(self._folder, is_reading=True), closing(connect(self._path, "rw")) as db:
+            seen = None
+            while True:
+                before, seen = seen, db.execute("PRAGMA data_version").fetchall()
+                yield seen != before
 
     def scrub(self) -> None:
         """Clears what was deleted from the worklist's pages and the journal, and removes abandoned copies."""

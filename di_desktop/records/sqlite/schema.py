@@ -67,6 +67,28 @@ CREATE TABLE waivers (
     record_id {_RECORD_ID}, version INTEGER NOT NULL, citation INTEGER NOT NULL,
     PRIMARY KEY (record_id, version, citation)
 );
+
+CREATE TABLE arrivals (record_id {_RECORD_ID} PRIMARY KEY, at REAL, unit TEXT);
+CREATE TABLE claims (
+    record_id {_RECORD_ID} PRIMARY KEY, token TEXT NOT NULL, login TEXT NOT NULL, name TEXT NOT NULL,
+    computer TEXT NOT NULL, renewed_at REAL NOT NULL
+);
+CREATE TABLE preliminaries (record_id {_RECORD_ID} PRIMARY KEY);
+CREATE TABLE attempts (record_id {_RECORD_ID} PRIMARY KEY, holder TEXT NOT NULL, count INTEGER NOT NULL);
+CREATE TABLE services (id TEXT NOT NULL PRIMARY KEY, seen_at REAL NOT NULL, health TEXT NOT NULL);
+CREATE TABLE watched (key TEXT NOT NULL PRIMARY KEY, attempts INTEGER NOT NULL, is_done INTEGER NOT NULL);
+CREATE TABLE strays (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, version INTEGER NOT NULL, kind TEXT NOT NULL,
+    {_FILLER}, uid TEXT NOT NULL, study_uid TEXT NOT NULL
+);
+CREATE TABLE site (name TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE trail (
+    id INTEGER PRIMARY KEY, at REAL NOT NULL, login TEXT NOT NULL, name TEXT NOT NULL, computer TEXT NOT NULL,
+    action TEXT NOT NULL, record_id INTEGER, detail TEXT NOT NULL
+);
+CREATE INDEX trail_by_record_id ON trail (record_id);
+CREATE TRIGGER trail_is_not_changed BEFORE UPDATE ON trail BEGIN SELECT RAISE(ABORT, 'The trail only grows.'); END;
+CREATE TRIGGER trail_is_not_cut BEFORE DELETE ON trail BEGIN SELECT RAISE(ABORT, 'The trail only grows.'); END;
 COMMIT;
 PRAGMA journal_mode = WAL;
 """

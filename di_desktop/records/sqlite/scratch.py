@@ -22,7 +22,7 @@ def scratch_file(parent: Path, archive_folder: Path) -> Iterator[Path]:
     scratch = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX)).absolute()
     note = archive_folder / f"{scratch.name}{_NOTE}"
     try:
-        with _locked(scratch):
+        with locked(scratch / _LOCK):
             (scratch / _COPY).touch(mode=0o600)
             if parent != archive_folder:
                 _write_note(note, scratch)
@@ -54,9 +54,9 @@ def _write_note(note: Path, scratch: Path) -> None:
 
 
 @contextmanager
-def _locked(scratch: Path) -> Iterator[None]:
-    """Locks a copy with SQLite's lock, which needs no disk space, holds against threads and ends with its process."""
-    with closing(sqlite3.connect(scratch / _LOCK, timeout=0, isolation_level=None)) as lock:
+def locked(path: Path) -> Iterator[None]:
+    """Locks a file with SQLite's lock, which needs no disk space, holds against threads and ends with its process."""
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as lock:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
         yield
 
@@ -64,7 +64,7 @@ def _locked(scratch: Path) -> Iterator[None]:
 def _remove_if_abandoned(scratch: Path) -> None:
     with suppress(OSError, sqlite3.Error):
         if (scratch / _COPY).exists():  # it is made only once the lock is held
-            with _locked(scratch):
+            with locked(scratch / _LOCK):
                 pass
             _remove(scratch)
 

@@ -1,4 +1,5 @@
-"""Format 3 stores stages by standard, what a signed report estimated and withheld, copies, and removals from the PACS.
+"""Format 3 stores stages by standard, what a signed report estimated and withheld, copies, removals from the PACS,
+arrivals, claims, the service's state, the site's rules and the trail.
 
 Only SQLite archives have format 2, so the statements are in its dialect. They rewrite as few rows as they can, because
 the journal must hold every rewritten row with its PDF. Damaged JSON is left as it is.
@@ -25,6 +26,33 @@ down_revision = "2"
 _WIDEST_GAP_MONTHS = 17
 _OLDEST_SHIFTED_MONTHS = 192
 
+_FILLER = "filler BLOB DEFAULT (zeroblob(4096))"
+_RECORD_ID = "INTEGER NOT NULL REFERENCES files ON DELETE CASCADE"
+_DEPARTMENT = f"""
+CREATE TABLE arrivals (record_id {_RECORD_ID} PRIMARY KEY, at REAL, unit TEXT);
+CREATE TABLE claims (
+    record_id {_RECORD_ID} PRIMARY KEY, token TEXT NOT NULL, login TEXT NOT NULL, name TEXT NOT NULL,
+    computer TEXT NOT NULL, renewed_at REAL NOT NULL
+);
+CREATE TABLE preliminaries (record_id {_RECORD_ID} PRIMARY KEY);
+CREATE TABLE attempts (record_id {_RECORD_ID} PRIMARY KEY, holder TEXT NOT NULL, count INTEGER NOT NULL);
+CREATE TABLE services (id TEXT NOT NULL PRIMARY KEY, seen_at REAL NOT NULL, health TEXT NOT NULL);
+CREATE TABLE watched (key TEXT NOT NULL PRIMARY KEY, attempts INTEGER NOT NULL, is_done INTEGER NOT NULL);
+CREATE TABLE strays (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, version INTEGER NOT NULL, kind TEXT NOT NULL,
+    {_FILLER}, uid TEXT NOT NULL, study_uid TEXT NOT NULL
+);
+CREATE TABLE site (name TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE trail (
+    id INTEGER PRIMARY KEY, at REAL NOT NULL, login TEXT NOT NULL, name TEXT NOT NULL, computer TEXT NOT NULL,
+    action TEXT NOT NULL, record_id INTEGER, detail TEXT NOT NULL
+);
+CREATE INDEX trail_by_record_id ON trail (record_id);
+CREATE TRIGGER trail_is_not_changed BEFORE UPDATE ON trail BEGIN SELECT RAISE(ABORT, 'The trail only grows.'); END;
+CREATE TRIGGER trail_is_not_cut BEFORE DELETE ON trail BEGIN SELECT RAISE(ABORT, 'The trail only grows.'); END;
+INSERT INTO arrivals (record_id) SELECT id FROM worklist
+"""
+
 
 def upgrade() -> None:
     _rename_columns()
@@ -39,6 +67,7 @@ def upgrade() -> None:
     _add_answers()
     _add_removals()
     _cancel_superseded_items()
+    _add_department()
 
 
 def _rename_columns() -> None:
@@ -202,3 +231,8 @@ def _cancel_superseded_items() -> None:
         """UPDATE outbox SET state = 'cancelled', content = NULL WHERE state IN ('queued', 'held')
         AND version < (SELECT max(number) FROM versions WHERE versions.record_id = outbox.record_id)"""
     )
+
+
+def _add_department() -> None:
+    for statement in _DEPARTMENT.split(";\n"):
+        op.execute(statement)
