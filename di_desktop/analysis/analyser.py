@@ -10,11 +10,11 @@ import numpy as np
 from di_desktop.analysis import quality
 from di_desktop.analysis.calibration import corrected, evened, interval, widened
 from di_desktop.analysis.contrast import unit_range
-from di_desktop.analysis.devices import device_name
+from di_desktop.analysis.encoding import Encoded, encode
 from di_desktop.analysis.engine import Engine, Flags
 from di_desktop.analysis.field import exposed_field
 from di_desktop.analysis.search import Search, Sighting
-from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions, standardised
+from di_desktop.analysis.tiles import at_scoring_size, cut_tiles, roi_positions
 from di_desktop.analysis.triage import triage
 from di_desktop.clinical.standards.proposals import propose, read_staging
 from di_desktop.domain.anatomy import ROIS
@@ -52,13 +52,14 @@ class Analyser:
         self.model_version = description.version
         self._staging = read_staging(folder, description.version)
         self.engine = Engine(device, folder, description)
-        # Both are kept while their radiograph lives, because making them takes longer than a rescore.
+        # These are kept while their radiograph lives, because making them takes most of a rescore.
         self._fields: WeakKeyDictionary[Radiograph, Plane] = WeakKeyDictionary()
         self._shrunk: WeakKeyDictionary[Radiograph, tuple[tuple[Hand, bool], Plane]] = WeakKeyDictionary()
+        self._encoded: WeakKeyDictionary[Radiograph, Encoded] = WeakKeyDictionary()
 
     @property
     def device_name(self) -> str:
-        return device_name(self.engine.device)
+        return self.engine.runner.name
 
     @property
     def notice(self) -> Message | None:
@@ -67,7 +68,7 @@ class Analyser:
 
     @property
     def images_at_once(self) -> int:
-        return self.engine.images_at_once
+        return self.engine.runner.images_at_once
 
     def read(self, radiograph: Radiograph, sex: Sex) -> Assessment:
         """Locates and scores with no reader to ask. Raises ProductError wherever that gives no bone age."""
@@ -114,11 +115,13 @@ class Analyser:
     def raw_scores(self, radiograph: Radiograph, placement: Placement, sex: Sex) -> RawScores:
         frame, patches = placement.hand.frame, placement.patches
         stacks = cut_tiles(self._scoring_plane(radiograph, placement), frame, patches, self._config)
-        [months], [weights], [on_joint], [statistics] = self.engine.scores(
-            roi_positions(frame, patches)[None],
+        positions, earlier = roi_positions(frame, patches), self._encoded.get(radiograph)
+        _, statistics = self._encoded[radiograph] = encode(self.engine, self._config, stacks, positions, earlier)
+        [months], [weights], [on_joint] = self.engine.scores(
+            statistics[None],
+            positions[None],
             np.array([sex == Sex.MALE]),
             np.array([[roi.name not in placement.excluded for roi in ROIS]]),
-            [standardised(stack)[None] for stack in stacks],
         )
         return RawScores(months, weights, on_joint < 0, statistics)
 

@@ -1,104 +1,100 @@
 """The networks on one device, from arrays to arrays, for any number of threads."""
 
-from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from threading import Lock
+from typing import Protocol
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from di_desktop.analysis.batching import Arrays, Batcher
-from di_desktop.analysis.devices import CPU, choose_device, images_at_once
+from di_desktop.analysis.batching import Arrays
+from di_desktop.analysis.devices import choose_gpu, has_torch
+from di_desktop.analysis.runtime import GraphRunner
+from di_desktop.domain.errors import ModelError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.plane import Pixels
-from di_desktop.networks.description import Description, NetworkName
-from di_desktop.networks.finder import Finder
-from di_desktop.networks.inference import for_inference
-from di_desktop.networks.inspector import Inspector
-from di_desktop.networks.locator import Locator
-from di_desktop.networks.scorer import Scorer
-from di_desktop.networks.weights import load_weights
+from di_desktop.networks.description import Description
+from di_desktop.networks.graphs import StepName, find_graphs
 
-Result = TypeVar("Result")
 Flags = NDArray[np.bool_]
+_GPU_FAILURES = RuntimeError, AssertionError, ImportError, OSError
+"""A build of torch without CUDA asserts, and one whose libraries are missing does not import."""
+
+
+class Runner(Protocol):
+    name: str
+    is_gpu: bool
+    images_at_once: int
+
+    def run(self, step: StepName, inputs: Arrays) -> Arrays: ...
 
 
 class Engine:
     def __init__(self, device: str, folder: Path, description: Description) -> None:
         self._folder, self._description = folder, description
-        # A batch rounds differently. On a CPU that would gain nothing, and make results depend on the threads' timing.
-        self._batcher = Batcher(self._through, joins=lambda: self.images_at_once > 1)
-        self.device = choose_device(device)
+        self._taking_over = Lock()
         self.notice: Message | None = None
         """Set once the CPU has taken over from a GPU."""
-        self._on_any_device(lambda: self._load(self.device))
-
-    @property
-    def images_at_once(self) -> int:
-        return images_at_once(self.device)
+        self.runner: Runner
+        try:
+            if gpu := choose_gpu(device):
+                self.runner = self._in_torch(gpu)
+                return
+        except _GPU_FAILURES:
+            self._take_over()
+        else:
+            self.runner = self._on_cpu()
 
     def poses(self, images: Pixels) -> Arrays:
         """The parts of `Poses`, with the presence as a probability."""
-        return self._batcher.run(self._poses, [images])
+        return self._run("finder", images)
 
     def landmarks(self, images: Pixels) -> Arrays:
         """The centres, the probabilities of each kind and of each centre being visible, and the focus."""
-        return self._batcher.run(self._landmarks, [images])
+        return self._run("locator", images)
 
-    def scores(self, positions: Pixels, male: Flags, included: Flags, tiles: Arrays) -> Arrays:
-        """The raw scores, their weights, the logits of lying on the joint, and the tiles' statistics."""
-        return self._batcher.run(self._scores, [positions, male, included, *tiles])
+    def statistics(self, encoder: StepName, tiles: Pixels, centres: Pixels) -> Pixels:
+        """What the scorer and the inspector know of each tile at each of its centres."""
+        return self._run(encoder, tiles, centres)[0]
+
+    def scores(self, statistics: Pixels, positions: Pixels, male: Flags, included: Flags) -> Arrays:
+        """The raw scores, their weights, and the logits of lying on the joint."""
+        return self._run("scorer", statistics, positions, male, included)
 
     def findings(self, statistics: Pixels, trusted: Flags) -> Arrays:
         """The months by which the image's faults may move its age, and the logits of each `Fault`."""
-        return self._batcher.run(self._findings, [statistics, trusted])
+        return self._run("inspector", statistics, trusted)
 
-    def _poses(self, images: Tensor) -> Iterable[Tensor]:
-        poses = self._finder(images)
-        return poses.presence.sigmoid(), *poses[1:]
+    def _run(self, step: StepName, *inputs: Pixels | Flags) -> Arrays:
+        runner = self.runner
+        try:
+            return runner.run(step, inputs)
+        except _GPU_FAILURES:
+            if not runner.is_gpu:
+                raise
+        with self._taking_over:
+            if self.runner is runner:
+                self._take_over()
+        return self.runner.run(step, inputs)
 
-    def _landmarks(self, images: Tensor) -> Iterable[Tensor]:
-        found = self._locator(images)
-        return found.centres, found.kind.softmax(dim=1), found.visible.sigmoid(), found.focus
+    def _take_over(self) -> None:
+        self.runner = self._on_cpu()
+        self.notice = msg("The GPU failed or ran out of memory, so the CPU has taken over.")
 
-    def _scores(self, positions: Tensor, male: Tensor, included: Tensor, *tiles: Tensor) -> Iterable[Tensor]:
-        scores = self._scorer(tiles, positions, male, included)
-        return scores.months, scores.weights, scores.on_joint, scores.statistics
+    def _on_cpu(self) -> Runner:
+        if found := find_graphs(self._description.scorer, self._folder):
+            return GraphRunner(self._folder, self._description, *found)
+        if not has_torch():
+            raise ModelError(
+                msg(
+                    "The model in {folder} has no graphs for its shape. Run di-train graphs where it was trained, "
+                    "and copy graphs.json and the .onnx files here.",
+                    folder=self._folder,
+                )
+            )
+        return self._in_torch("cpu")
 
-    def _findings(self, statistics: Tensor, trusted: Tensor) -> Iterable[Tensor]:
-        findings = self._inspector(statistics, trusted)
-        return findings.log_move.exp(), findings.fault_logits
+    def _in_torch(self, device: str) -> Runner:
+        from di_desktop.analysis.torch_runner import TorchRunner
 
-    def _through(self, forward: Callable[..., Iterable[Tensor]], inputs: Arrays) -> Arrays:
-        def work() -> Arrays:
-            outputs = forward(*(torch.from_numpy(array).to(self.device) for array in inputs))
-            return [output.cpu().numpy() for output in outputs]
-
-        return self._on_any_device(work)
-
-    def _load(self, device: torch.device) -> None:
-        finder, locator, scorer = Finder(), Locator(), Scorer(self._description.scorer)
-        inspector = Inspector(scorer.statistics_count)
-        networks: dict[NetworkName, nn.Module] = {"finder": finder, "locator": locator, "scorer": scorer}
-        if "inspector" in self._description.weights:
-            networks["inspector"] = inspector
-        for name, network in networks.items():
-            load_weights(network, name, self._description, self._folder)
-            for_inference(network).to(device)
-        # Last, so that a failure above never leaves untrained networks in use.
-        self._finder, self._locator, self._scorer, self._inspector = finder, locator, scorer, inspector
-        self.device = device
-
-    def _on_any_device(self, work: Callable[[], Result]) -> Result:
-        # TF32, CUDA's default for convolutions, would let ages differ from the CPU's.
-        with torch.no_grad(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            try:
-                return work()
-            except (RuntimeError, AssertionError):  # a build without CUDA asserts
-                if self.device.type == "cpu":
-                    raise
-            self._load(CPU)
-            self.notice = msg("The GPU failed or ran out of memory, so the CPU has taken over.")
-            return work()
+        return TorchRunner(device, self._folder, self._description)

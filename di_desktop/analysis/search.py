@@ -13,8 +13,14 @@ from di_desktop.analysis.engine import Engine
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Plane
-from di_desktop.networks.finder import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH
-from di_desktop.networks.locator import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind
+from di_desktop.networks.views import (
+    FINDER_SIDE,
+    FINDER_STRIDE,
+    LOCATOR_HAND_LENGTHS,
+    LOCATOR_SIDE,
+    TYPICAL_LENGTH,
+    Kind,
+)
 
 MOST_GUESSES = 4
 LEAST_PRESENCE = 0.3

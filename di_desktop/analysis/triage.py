@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from di_desktop.analysis.search import Sighting
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Location, Placement
-from di_desktop.domain.errors import RefusedError
+from di_desktop.domain.errors import NO_HAND, RefusedError
 from di_desktop.domain.messages import Message, msg
-from di_desktop.networks.locator import Kind
+from di_desktop.networks.views import Kind
 
 LEAST_HAND_PROBABILITY = 0.6
 SURE_PROBABILITY = 0.8
@@ -20,10 +20,6 @@ FEWEST_SEEN_ROIS = 7
 """With fewer in the field, nothing shows that it is a hand that was cut off."""
 
 
-def _no_hand() -> Message:
-    return msg("No hand was found. Bone age needs a flat PA radiograph of a whole hand with its wrist.")
-
-
 def _outside(sighting: Sighting) -> frozenset[str]:
     return frozenset(roi.name for roi, visible in zip(ROIS, sighting.visible, strict=True) if visible < 0.5)
 
@@ -34,7 +30,7 @@ def _can_do_without(outside: frozenset[str]) -> bool:
 
 def _fault(sighting: Sighting) -> Message | None:
     if sighting.hand_probability < LEAST_HAND_PROBABILITY:
-        return _no_hand()
+        return NO_HAND
     kind = sighting.kinds.argmax()
     if kind == Kind.OBLIQUE:
         return msg("The hand does not lie flat: this looks like an oblique or lateral view. Open the PA view.")
@@ -44,7 +40,7 @@ def _fault(sighting: Sighting) -> Message | None:
         )
     outside, seen_focus = _outside(sighting), sighting.focus[sighting.visible >= 0.5]
     if len(seen_focus) < FEWEST_SEEN_ROIS or seen_focus.mean() < LEAST_MEAN_FOCUS:
-        return _no_hand()
+        return NO_HAND
     if not _can_do_without(outside):
         if outside & {"carpus", "wrist"}:
             return msg(
@@ -78,7 +74,7 @@ def _which(sighting: Sighting) -> Message:
 def triage(sightings: Sequence[Sighting]) -> Location:
     readable = sorted((seen for seen in sightings if _fault(seen) is None), key=lambda seen: seen.hand.frame.centre)
     if not readable:
-        raise RefusedError(_fault(sightings[0]) or _no_hand())
+        raise RefusedError(_fault(sightings[0]) or NO_HAND)
     several = sum(seen.hand_probability >= LEAST_HAND_PROBABILITY for seen in sightings) > 1
     hands = tuple(
         Placement(

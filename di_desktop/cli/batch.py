@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 
 from msgspec.structs import replace
 
+from di_desktop.analysis.devices import check_device
 from di_desktop.cli.language import worded
 from di_desktop.cli.printout import printout
 from di_desktop.cli.terminal import output, progress_bar, tell
@@ -73,9 +74,7 @@ def _tell_counts(counts: Counter[Status], listing: Listing) -> None:
 def _with_device(settings: Settings, device: str | None) -> Settings:
     if device is None:
         return settings
-    from di_desktop.analysis.devices import choose_device
-
-    choose_device(device)
+    check_device(device)
     return replace(settings, device=device)
 
 

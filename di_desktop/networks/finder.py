@@ -6,10 +6,7 @@ from torch import Tensor, nn
 
 from di_desktop.networks.depthwise import DepthwiseConv
 from di_desktop.networks.mobilenet import MobileNetV3
-
-FINDER_SIDE = 128
-FINDER_STRIDE = 16
-TYPICAL_LENGTH = 56.0
+from di_desktop.networks.views import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH  # noqa: F401
 
 
 class Poses(NamedTuple):

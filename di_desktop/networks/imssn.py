@@ -38,7 +38,7 @@ class FeaturePillars(nn.Module):
         """The vectors whose pooling windows are centred on `pixels`, which are (x, y) in ImSSN's input."""
         side = feature_map.shape[-1]
         cells = ((pixels / STRIDE).floor().long() - pool // 2).clamp(0, side - 1)
-        images = torch.arange(len(feature_map), device=feature_map.device)[:, None]
+        images = torch.arange(feature_map.shape[0], device=feature_map.device)[:, None]
         return feature_map[images, :, cells[..., 1], cells[..., 0]]
 
     def forward(self, features: Tensor, male: Tensor, positions: Tensor) -> Tensor:

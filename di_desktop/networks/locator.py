@@ -1,6 +1,5 @@
 """The locator: the 17 centres on an upright left hand, and whether it is one."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import torch
@@ -10,18 +9,9 @@ from torch.nn import functional
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.finder import separable
 from di_desktop.networks.mobilenet import MobileNetV3
+from di_desktop.networks.views import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind  # noqa: F401
 
-LOCATOR_SIDE = 160
-LOCATOR_HAND_LENGTHS = 1.5
 WIDTH = 64
-
-
-class Kind(IntEnum):
-    FLAT_HAND = 0
-    OTHER = 1
-    """Anything else, which includes a hand that is not upright, not left or not bone-bright."""
-    OBLIQUE = 2
-    CAST = 3
 
 
 class Landmarks(NamedTuple):

@@ -62,29 +62,41 @@ class Scorer(nn.Module):
         self.joint_templates = nn.Parameter(torch.zeros(len(ROIS), config.channels))
         self.joint_bias = nn.Parameter(torch.full((len(ROIS),), 3.0))
 
+    @staticmethod
+    def count_statistics(config: ScorerConfig) -> int:
+        return 2 * sum(ResNet18.channels[:-1]) + config.channels
+
     @property
     def statistics_count(self) -> int:
-        return 2 * sum(ResNet18.channels[:-1]) + self.config.channels
+        return self.count_statistics(self.config)
+
+    def encode_images(self, index: int, images: Tensor, centres: Tensor) -> tuple[Tensor, Tensor | None]:
+        """One ImSSN's features at each image's centres and, outside training, the statistics, which end with them."""
+        imssn = self.imssns[index]
+        pooled, early_maps = imssn(images[..., None].permute(0, 3, 1, 2))
+        vectors = self.pillars.features_at(pooled, (centres + 0.5) * images.shape[-1], imssn.pool)  # type: ignore[arg-type]
+        if self.training:
+            return vectors, None
+        early = tile_statistics(early_maps)[:, None].expand(-1, vectors.shape[1], -1)
+        return vectors, torch.cat([early, vectors], dim=2)
 
     def encode(self, tiles: Sequence[Tensor], positions: Tensor) -> tuple[Tensor, Tensor | None]:
         """Stacks of hands x tiles x side x side to the features at the centres, and `Scores.statistics`."""
         features, statistics = [], []
-        for imssn, stack in zip(self.imssns, tiles, strict=True):
-            images = stack.flatten(0, 1)[..., None].permute(0, 3, 1, 2)
+        for index, stack in enumerate(tiles):
+            images = stack.flatten(0, 1)
             centres = positions if self.config.whole_image else positions.new_zeros(len(images), 1, 2)
-            pooled, early_maps = imssn(images)
-            vectors = self.pillars.features_at(pooled, (centres + 0.5) * stack.shape[-1], imssn.pool)  # type: ignore[arg-type]
+            vectors, own = self.encode_images(index, images, centres)
             features.append(vectors.reshape(len(stack), -1, self.config.channels))
-            if not self.training:
-                early = tile_statistics(early_maps)[:, None].expand(-1, vectors.shape[1], -1)
-                statistics.append(torch.cat([early, vectors], dim=2).reshape(len(stack), -1, self.statistics_count))
+            if own is not None:
+                statistics.append(own.reshape(len(stack), -1, self.statistics_count))
         return torch.cat(features, dim=1), torch.cat(statistics, dim=1) if statistics else None
 
     def score(self, features: Tensor, positions: Tensor, male: Tensor, included: Tensor) -> Scores:
         pillars = self.pillars(features, male, positions)
         attended = self.pab(pillars, included) if self.pab else pillars
         # One pass, so that batch norm keeps statistics that suit both.
-        scores, own = self.agconv(torch.cat([attended, pillars])).chunk(2)
+        scores, own = self.agconv(torch.cat([attended, pillars])).unflatten(0, (2, -1))
         on_joint = (features * self.joint_templates).sum(dim=2) + self.joint_bias
         # A tile that misses its joint must not move the other scores. In training such tiles are excluded.
         trusted = included if self.training else included & (on_joint > 0)

@@ -28,6 +28,7 @@ from di_desktop.training.data.hands import FINEST_LENGTH_PIXELS, load_hands
 from di_desktop.training.data.labels import DataError, read_labels, read_landmarks, with_images
 from di_desktop.training.data.maturity import hands_without_ages
 from di_desktop.training.fitting import Schedule, Task, fit
+from di_desktop.training.graphs import provide_graphs
 from di_desktop.training.imagenet import start_from_imagenet
 from di_desktop.training.tasks.finder import FinderTask
 from di_desktop.training.tasks.locator import LocatorTask
@@ -115,4 +116,5 @@ def train(run: Run, folder: Path) -> Description | None:
     seen += schedule.steps * run.batch_size * schedule.devices * schedule.nodes
     description = save_weights(task.network, run.network, seen, description, folder)
     write_description(description, folder)
+    provide_graphs(folder, run.models)
     return description

@@ -7,6 +7,7 @@ import torch
 from scipy import ndimage
 
 from di_desktop.analysis.analyser import Analyser
+from di_desktop.analysis.torch_runner import TorchRunner
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.geometry import Point
@@ -135,14 +136,14 @@ def test_the_cpu_takes_over_from_a_device_that_fails(sample, plain):
 def test_the_cpu_takes_over_in_the_middle_of_the_work(sample, plain):
     analyser = Analyser("cpu")
     # Torch's meta device accepts the networks, and fails when a result is asked of it.
-    analyser.engine._load(torch.device("meta"))
+    analyser.engine.runner = TorchRunner("meta", MODELS, read_description())
     assert read(analyser, sample.pixels) == plain
     assert analyser.notice
 
 
 def test_a_takeover_that_fails_never_scores_with_untrained_networks(sample, plain, tmp_path):
     analyser = Analyser("cpu", shutil.copytree(MODELS, tmp_path / "models"))
-    analyser.engine._load(torch.device("meta"))
+    analyser.engine.runner = TorchRunner("meta", MODELS, read_description())
     (tmp_path / "models/scorer.safetensors").unlink()
     for _ in range(2):
         with pytest.raises(ProductError, match="missing or damaged"):

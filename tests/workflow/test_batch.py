@@ -8,7 +8,6 @@ import torch
 
 import di_desktop
 from di_desktop.analysis.analyser import Analyser
-from di_desktop.analysis.engine import Engine
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.imaging.listing import list_images
 from di_desktop.settings.preferences import Settings
@@ -46,7 +45,7 @@ def test_images_read_at_once_get_what_they_get_alone_and_in_order(tmp_path, monk
         return [(s["file"], s["status"]) for s in summaries], [s["bone_age_months"] or 0 for s in summaries]
 
     statuses, ages = read("cpu")
-    monkeypatch.setattr(Engine, "images_at_once", 5)
+    monkeypatch.setattr(Analyser, "images_at_once", 5)
     assert read(device) == (statuses, pytest.approx(ages, abs=0.11))
     assert {status for _, status in statuses} == {"ok", "needs_input", "refused"}
     assert shared_analyser(device).notice is None

@@ -9,7 +9,7 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.analysis.triage import LEAST_MEAN_FOCUS
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Plane
-from di_desktop.networks.locator import Kind
+from di_desktop.networks.views import Kind
 from di_desktop.training.data.hands import read_image
 
 KINDS = {"pa": Kind.FLAT_HAND, "oblique": Kind.OBLIQUE, "cast": Kind.CAST}

@@ -12,10 +12,11 @@ from di_desktop.domain.geometry import Frame
 from di_desktop.domain.plane import Plane
 from di_desktop.domain.typical_hand import typical_placement
 from di_desktop.networks.description import NetworkName, read_description, weights_path
-from di_desktop.networks.finder import FINDER_SIDE, Finder
+from di_desktop.networks.finder import Finder
 from di_desktop.networks.inspector import Inspector
-from di_desktop.networks.locator import LOCATOR_SIDE, Locator
+from di_desktop.networks.locator import Locator
 from di_desktop.networks.scorer import Scorer
+from di_desktop.networks.views import FINDER_SIDE, LOCATOR_SIDE
 from di_desktop.training.evaluation.table import table
 
 
