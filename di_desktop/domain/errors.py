@@ -4,6 +4,9 @@ from pathlib import Path
 
 from di_desktop.domain.messages import Message, msg
 
+NO_HAND = msg("No hand was found. Bone age needs a flat PA radiograph of a whole hand with its wrist.")
+"""The refusal of an image that shows another body part, or none."""
+
 
 class ProductError(Exception):
     def __init__(self, message: Message) -> None:

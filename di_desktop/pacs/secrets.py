@@ -1,4 +1,4 @@
-"""Passwords and tokens, in the system's keyring and nowhere else."""
+"""Passwords, tokens and client secrets: in the system's keyring, or in a file that only its user can read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,10 +7,12 @@ import keyring
 from keyring.backend import KeyringBackend
 from keyring.errors import KeyringError
 
+from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.domain.messages import msg
 from di_desktop.pacs.interface import PacsError
 from di_desktop.settings.pacs import WebServer
+from di_desktop.settings.secret_files import read_secret
 
 
 def save_secret(server: WebServer, secret: str) -> None:
@@ -19,6 +21,11 @@ def save_secret(server: WebServer, secret: str) -> None:
 
 
 def load_secret(server: WebServer) -> str | None:
+    if server.secret_file:
+        try:
+            return read_secret(server.secret_file)
+        except ProductError as error:
+            raise PacsError(error.message) from error
     with _system_keyring() as ring:
         return ring.get_password(*_entry(server))
 
@@ -31,7 +38,8 @@ def forget_secret(server: WebServer) -> None:
 
 def _entry(server: WebServer) -> tuple[str, str]:
     """Tied to the address, so that a changed address never gets the old one's secret."""
-    return f"{PRODUCT_NAME} {server.url.rstrip('/')}", f"{server.authentication} {server.user}".strip()
+    user = f"{server.oauth.client_id} {server.oauth.token_url}" if server.oauth else server.user
+    return f"{PRODUCT_NAME} {server.url.rstrip('/')}", f"{server.authentication} {user}".strip()
 
 
 @contextmanager

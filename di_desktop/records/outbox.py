@@ -1,4 +1,4 @@
-"""Signed DICOM objects on their way to the PACS. Times are seconds since the epoch."""
+"""DICOM objects on their way to the PACS. Times are seconds since the epoch."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,8 +7,14 @@ from di_desktop.domain.messages import Message
 
 FIRST_DELAY_SECONDS = 30.0
 LONGEST_DELAY_SECONDS = 3600.0
-CLAIM_SECONDS = 120.0
-"""For so long no other window takes an object that one is sending, or was sending when it died."""
+PRELIMINARY = 0
+"""The version of the automatic result. Signed versions count from 1."""
+PRELIMINARY_SECONDS = 86400.0
+"""An image that arrived longer ago gets no preliminary result."""
+NOTICE = "notice"
+"""The kind of the image that says why a hand has no preliminary result."""
+DELETED = 0
+"""The record id of an object that is yet to be removed from the PACS, and whose record has been deleted."""
 
 
 class OutboxState(StrEnum):
@@ -17,7 +23,7 @@ class OutboxState(StrEnum):
     HELD = "held"
     """It goes only on request: the PACS rejected it, it came from a backup, or its patient or a prior is in doubt."""
     CANCELLED = "cancelled"
-    """Its version was withdrawn or superseded first."""
+    """Its version was withdrawn or superseded first, or the patient of a preliminary result was corrected."""
 
 
 class Removal(StrEnum):
@@ -42,3 +48,9 @@ class OutboxItem:
     """Why it has not been sent."""
     removal: Removal | None = None
     """Set where it must not stay in the PACS. One that was tried and not confirmed may have arrived all the same."""
+    study_uid: str = ""
+    """It is kept where the record has been deleted."""
+
+    @property
+    def is_preliminary(self) -> bool:
+        return self.version == PRELIMINARY

@@ -22,6 +22,7 @@ class Store:
             records,
             site,
             trail,
+            unattended,
             versions,
             worklist,
         )
@@ -39,6 +40,10 @@ class Store:
         self.site = site.Site(connection)
         self.trail = trail.Trail(connection, user)
         self.claims = claims.Claims(connection, user)
+        self.preliminaries = unattended.Preliminaries(connection)
+        self.attempts = unattended.Attempts(connection)
+        self.watched = unattended.Watched(connection)
+        self.services = unattended.Services(connection)
 
     def now(self) -> datetime:
         """Returns the database's time. A shared archive refuses a signature that is dated by another clock."""

@@ -10,6 +10,9 @@ import msgspec
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 
+Authentication = Literal["none", "password", "token", "oauth"]
+_URL = re.compile(r"(https?)://([\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(/[^\s?#@]*)?")
+
 
 class SettingError(ProductError, ValueError):
     """Refuses a setting. It is a ValueError, so that msgspec says where in the file the setting is."""
@@ -26,6 +29,15 @@ def _check_host(host: str) -> None:
 def _check_port(port: int) -> None:
     if not 1 <= port <= 65535:
         raise SettingError(msg("A port is a number from 1 to 65535."))
+
+
+def _check_url(parts: re.Match[str], has_secret: bool) -> None:
+    scheme, host, port, _ = parts.groups()
+    _check_host(host.strip("[]"))
+    if port:
+        _check_port(int(port))
+    if has_secret and scheme != "https" and host not in ("localhost", "127.0.0.1", "[::1]"):
+        raise SettingError(msg("Passwords and tokens are sent only over TLS. Use the PACS's https:// address."))
 
 
 def _check_ae_title(title: str) -> None:
@@ -65,26 +77,37 @@ class DimseServer(_Section, frozen=True, tag="dimse"):
         _check_ae_title(self.ae_title)
 
 
-class WebServer(_Section, frozen=True, tag="dicomweb"):
-    url: str
-    authentication: Literal["none", "password", "token"] = "none"
-    """The password or token itself is in the keyring: see `pacs.secrets`."""
-    user: str = ""
-    tls: Tls = Tls()
+class OAuth(_Section, frozen=True):
+    """Says where a DICOMweb client gets its tokens, by OAuth 2.0 client credentials."""
+
+    token_url: str
+    client_id: str
+    scope: str = ""
 
     def __post_init__(self) -> None:
-        parts = re.fullmatch(r"(https?)://([\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(/[^\s?#@]*)?", self.url)
-        if not parts:
+        if not (parts := _URL.fullmatch(self.token_url)) or not self.client_id:
+            raise SettingError(msg("Give the client ID, and the token address as https://host:port/path."))
+        _check_url(parts, has_secret=True)
+
+
+class WebServer(_Section, frozen=True, tag="dicomweb"):
+    url: str
+    authentication: Authentication = "none"
+    """The password, token or client secret itself is in the keyring or in `secret_file`: see `pacs.secrets`."""
+    user: str = ""
+    tls: Tls = Tls()
+    oauth: OAuth | None = None
+    secret_file: str = ""
+    """A service has no keyring. A bare name is that of a systemd credential, or of a file beside the settings."""
+
+    def __post_init__(self) -> None:
+        if not (parts := _URL.fullmatch(self.url)):
             raise SettingError(
                 msg("Give the DICOMweb address as https://host:port/path, without a password or a question mark.")
             )
-        scheme, host, port, _ = parts.groups()
-        _check_host(host.strip("[]"))
-        if port:
-            _check_port(int(port))
-        is_private = scheme == "https" or host in ("localhost", "127.0.0.1", "[::1]")
-        if self.authentication != "none" and not is_private:
-            raise SettingError(msg("Passwords and tokens are sent only over TLS. Use the PACS's https:// address."))
+        _check_url(parts, has_secret=self.authentication != "none")
+        if (self.authentication == "oauth") != (self.oauth is not None):
+            raise SettingError(msg("The login “oauth” and the section “oauth” go together. Give both or neither."))
 
 
 class Sender(_Section, frozen=True):
@@ -120,6 +143,10 @@ class PacsSettings(_Section, frozen=True):
     timeout_seconds: float = 30.0
     """A step fails after a silence of this length."""
     listener: Listening = Listening()
+    send_preliminary: bool = False
+    """The automatic result of a pushed or watched image goes to the PACS unsigned."""
+    procedures: tuple[str, ...] = ()
+    """If there are any, a pushed or watched image is taken only if it names one of these codes or phrases."""
 
     def __post_init__(self) -> None:
         _check_ae_title(self.own_ae_title)
@@ -128,5 +155,7 @@ class PacsSettings(_Section, frozen=True):
             raise SettingError(
                 msg("C-MOVE would bring the images unencrypted. Set up the listener's TLS, or use C-GET.")
             )
+        if not all(any(map(str.isalnum, each)) for each in self.procedures):
+            raise SettingError(msg("Give each procedure as its code, or as words from its description."))
         if not 0 < self.timeout_seconds <= 3600:
             raise SettingError(msg("The time-out must be above 0 and at most 3600 seconds."))

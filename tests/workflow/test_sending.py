@@ -10,8 +10,8 @@ from pynetdicom import AE, AllStoragePresentationContexts, evt
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.patient import Study
 from di_desktop.pacs.connect import connect
-from di_desktop.records import outbox
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Task
 from di_desktop.records.outbox import OutboxState
 from di_desktop.records.queries.outbox import Outbox
 from di_desktop.settings.pacs import DimseServer, PacsSettings
@@ -99,11 +99,13 @@ def test_a_rejected_object_waits_for_the_reader_while_the_others_arrive(archive,
     assert (server.take(archive), len(server.stored)) == (1, 3)
 
 
-def test_what_a_dead_window_was_sending_goes_later(archive, server, record_id):
+def test_what_another_program_is_sending_is_left_to_it_and_goes_at_once_when_that_dies(archive, server, record_id):
     first = outbox_items(archive, record_id)[0]
-    assert archive.write(lambda store: store.outbox.claim(first, time.time()))
-    assert archive.write(lambda store: store.outbox.claim(first, time.time())) is None
-    assert [server.take(archive), server.take(archive, later=outbox.CLAIM_SECONDS + 1)] == [2, 1]
+    with archive.claim_work(Task.SEND, lambda store: [record_id]):
+        assert archive.write(lambda store: store.outbox.claim(first))
+        assert archive.write(lambda store: store.outbox.claim(first)) is None
+        assert server.take(archive) == 0
+    assert server.take(archive) == 3
 
 
 def test_an_amendment_cites_its_predecessor_and_withdrawal_lists_what_was_sent(archive, server, record_id):

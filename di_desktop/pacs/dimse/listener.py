@@ -12,6 +12,7 @@ from typing import NamedTuple, Self, cast
 
 from pydicom import uid
 from pynetdicom import AE, evt
+from pynetdicom.dimse_primitives import C_STORE
 from pynetdicom.pdu_primitives import A_ASSOCIATE
 
 from di_desktop.domain.errors import RefusedError
@@ -53,10 +54,11 @@ class Listener:
     """`receive` gets each pushed file but our own results, one at a time, on the listener's threads.
 
     The sender is told of success only after it has returned. Without `receive`, only C-MOVE is served.
+    `receive_moved` gets instead what another of our processes, under the same AE title, has asked the PACS to move.
     """
 
-    def __init__(self, settings: PacsSettings, receive: Receive | None) -> None:
-        self._settings, self._receive = settings, receive
+    def __init__(self, settings: PacsSettings, receive: Receive | None, receive_moved: Receive | None = None) -> None:
+        self._settings, self._receive, self._receive_moved = settings, receive, receive_moved
         self._moves: list[_Move] = []
         self._receiving = Lock()
         self._server: BaseServer | None = None
@@ -153,12 +155,14 @@ class Listener:
             if move.study_uid == text_of(header, "StudyInstanceUID"):
                 return SUCCESS if move.intake.take(content) else OUT_OF_RESOURCES
         pushers = set(self._settings.listener.senders).intersection(self._senders_at(caller.address))
+        originator = cast(C_STORE, event.request).MoveOriginatorApplicationEntityTitle
+        is_moved = (originator or "").strip() == self._settings.own_ae_title
         with self._receiving:
             if not (self._receive and self._server and caller.ae_title in {each.ae_title for each in pushers}):
                 return _NOT_AUTHORISED
             try:
                 if not is_own(header):
-                    self._receive(content)
+                    (self._receive_moved if is_moved and self._receive_moved else self._receive)(content)
             except Exception as error:
                 logging.getLogger(__name__).error("a pushed file was not kept (%s)", type(error).__name__)
                 return _CANNOT_UNDERSTAND if isinstance(error, RefusedError) else OUT_OF_RESOURCES

@@ -88,7 +88,7 @@ class WebPacs:
 
     @contextmanager
     def _connection(self, cancel: Event) -> Iterator[tuple[Qido, requests.Session]]:
-        with open_session(self._server, self._secret, cancel) as session:
+        with open_session(self._server, self._secret, self._timeout_seconds, cancel) as session:
             try:
                 yield Qido(session, self._url, self._timeout_seconds, cancel), session
             except (OSError, ValueError) as error:

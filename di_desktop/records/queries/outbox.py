@@ -1,4 +1,4 @@
-"""The queue of signed DICOM objects, and the list of those to remove from the PACS."""
+"""The queue of DICOM objects, and the list of those to remove from the PACS."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -7,18 +7,20 @@ from sqlalchemy import ColumnElement, Row, Select, or_, select
 
 from di_desktop.domain.messages import Message
 from di_desktop.records.outbox import (
-    CLAIM_SECONDS,
+    DELETED,
     FIRST_DELAY_SECONDS,
     LONGEST_DELAY_SECONDS,
+    PRELIMINARY,
     OutboxItem,
     OutboxState,
     Removal,
 )
-from di_desktop.records.queries.parts import RECORD_ID, Queries
-from di_desktop.records.queries.tables import outbox, removals, waivers
+from di_desktop.records.queries.parts import RECORD_ID, RECORD_IDS, Queries
+from di_desktop.records.queries.tables import outbox, removals, strays, versions, waivers, worklist
 from di_desktop.records.queries.values import from_json, to_json
 
 _RECENT_COUNT = 150
+_MOST_DUE = 64
 
 _IS_QUEUED = outbox.c.state == OutboxState.QUEUED
 _IS_UNSENT = outbox.c.state.in_([OutboxState.QUEUED, OutboxState.HELD])
@@ -41,30 +43,42 @@ class Outbox(Queries):
         key = {"record_id": record_id, "version": version, "kind": kind}
         if self._connection.scalar(_IDS.filter_by(**key)) is None:
             self._connection.execute(outbox.insert(), key | {"uid": uid, "content": content})
+            if self._connection.scalar(select(strays.c.id).filter_by(uid=uid)):  # The image has arrived again.
+                self._connection.execute(strays.delete().filter_by(uid=uid))
 
     def of_record(self, record_id: int) -> list[OutboxItem]:
         return self._items(_OF_RECORD, record_id=record_id)
+
+    def has_tried_preliminary(self, record_id: int) -> bool:
+        """Returns whether the PACS may hold a preliminary report of this record."""
+        key = {"record_id": record_id, "version": PRELIMINARY, "kind": "structured_report"}
+        return bool(self._connection.scalar(select(outbox.c.attempts).filter_by(**key)))
 
     def unsent(self) -> list[OutboxItem]:
         return self._items(_ITEMS.where(_IS_UNSENT))
 
     def to_remove(self) -> list[OutboxItem]:
-        return self._items(_ITEMS.where(_IS_TO_REMOVE))
+        return self._strays() + self._items(_ITEMS.where(_IS_TO_REMOVE))
 
     def recent(self) -> list[OutboxItem]:
         """Returns the unsent items, those to remove, and the latest others."""
         is_latest = outbox.c.id.in_(_IDS.order_by(outbox.c.id.desc()).limit(_RECENT_COUNT))
-        return self._items(_ITEMS.where(or_(outbox.c.id.in_(_IDS.where(_IS_UNSENT)), _IS_TO_REMOVE, is_latest)))
+        is_shown = or_(outbox.c.id.in_(_IDS.where(_IS_UNSENT)), _IS_TO_REMOVE, is_latest)
+        return self._items(_ITEMS.where(is_shown)) + self._strays()
 
-    def due(self, now: float) -> list[OutboxItem]:
-        """Returns the items to try now. A time further off than any delay means that the clock has been set back."""
-        is_later = outbox.c.due.between(now + 1e-3, now + LONGEST_DELAY_SECONDS + 1)
-        return self._items(_ITEMS.where(_IS_QUEUED, ~is_later))
+    def due_records(self, now: float, skipped: Collection[int] = ()) -> list[int]:
+        """Returns some of the records that have items to try now."""
+        query = select(outbox.c.record_id).where(_is_due(now), outbox.c.record_id.not_in(RECORD_IDS))
+        found = self._connection.scalars(query.order_by(outbox.c.id).limit(_MOST_DUE), {"record_ids": list(skipped)})
+        return list(dict.fromkeys(found))
 
-    def claim(self, item: OutboxItem, now: float) -> bytes | None:
-        """Returns the bytes to send, or None if the item was cancelled or claimed by another since it was listed."""
+    def due(self, record_id: int, now: float) -> list[OutboxItem]:
+        return self._items(_OF_RECORD.where(_is_due(now)), record_id=record_id)
+
+    def claim(self, item: OutboxItem) -> bytes | None:
+        """Counts an attempt and returns the bytes to send, or None if the item has changed since it was listed."""
         update = outbox.update().where(outbox.c.id == item.id, _IS_QUEUED, outbox.c.attempts == item.attempts)
-        claim = update.values(attempts=item.attempts + 1, due=now + CLAIM_SECONDS).returning(outbox.c.content)
+        claim = update.values(attempts=item.attempts + 1).returning(outbox.c.content)
         return self._connection.execute(claim).scalar_one_or_none()
 
     def mark_sent(self, item: OutboxItem) -> None:
@@ -98,24 +112,60 @@ class Outbox(Queries):
     def cancel(self, record_id: int) -> None:
         self._update(outbox.c.record_id == record_id, _IS_UNSENT, state=OutboxState.CANCELLED, content=None)
 
-    def list_for_removal(self, record_id: int, versions: Collection[int]) -> None:
-        """Lists the tried items of these versions, and no others of the record. Those that were removed stay so."""
+    def cancel_item(self, item: OutboxItem) -> None:
+        self._update(outbox.c.id == item.id, _IS_UNSENT, state=OutboxState.CANCELLED, content=None)
+
+    def list_for_removal(self, record_id: int, numbers: Collection[int]) -> None:
+        """Lists the tried items of these signed versions, and of no other signed one."""
         for item in self.of_record(record_id):
-            is_wrong = item.attempts and item.version in versions
-            if is_wrong and item.removal is None:
-                self._connection.execute(removals.insert().values(item_id=item.id))
-            elif not is_wrong and item.removal is Removal.DUE:
-                self._connection.execute(removals.delete().filter_by(item_id=item.id))
+            if not item.is_preliminary:
+                self.set_wrong(item, item.version in numbers)
+
+    def set_wrong(self, item: OutboxItem, is_wrong: bool) -> None:
+        """Lists a tried item for removal, or takes it off the list. One that was removed stays so."""
+        if is_wrong and item.attempts and item.removal is None:
+            self._connection.execute(removals.insert().values(item_id=item.id))
+        elif not is_wrong and item.removal is Removal.DUE:
+            self._connection.execute(removals.delete().filter_by(item_id=item.id))
+
+    def keep_strays(self, record_id: int) -> None:
+        """Keeps what must leave the PACS listed beyond a record's deletion.
+
+        That includes a preliminary result which no signed report will now follow.
+        """
+        if not (tried := [item for item in self.of_record(record_id) if item.attempts]):
+            return
+        is_signed = self._connection.scalar(select(versions.c.number).filter_by(record_id=record_id)) is not None
+        study_uid = self._connection.scalar(select(worklist.c.study_uid).filter_by(id=record_id)) or ""
+        for item in tried:
+            if item.removal is Removal.DUE or (item.removal is None and not is_signed):
+                values = {"version": item.version, "kind": item.kind, "uid": item.uid, "study_uid": study_uid}
+                self._connection.execute(strays.insert(), values)
 
     def mark_removed(self, items: Iterable[OutboxItem]) -> None:
         for item in items:
-            self._connection.execute(removals.update().filter_by(item_id=item.id).values(is_done=True))
+            if item.record_id == DELETED:
+                self._connection.execute(strays.delete().filter_by(uid=item.uid))
+            else:
+                self._connection.execute(removals.update().filter_by(item_id=item.id).values(is_done=True))
+
+    def _strays(self) -> list[OutboxItem]:
+        sent, due = OutboxState.SENT, Removal.DUE
+        return [
+            OutboxItem(-row.id, DELETED, row.version, row.kind, row.uid, sent, 1, 0, None, due, row.study_uid)
+            for row in self._connection.execute(select(strays).order_by(strays.c.id))
+        ]
 
     def _update(self, *conditions: ColumnElement[bool], **values: object) -> None:
         self._connection.execute(outbox.update().where(*conditions).values(values))
 
     def _items(self, query: Select[Any], **parameters: object) -> list[OutboxItem]:
         return [_item(row) for row in self._connection.execute(query, parameters).all()]
+
+
+def _is_due(now: float) -> ColumnElement[bool]:
+    """A time further off than any delay means that the clock has been set back."""
+    return _IS_QUEUED & ~outbox.c.due.between(now + 1e-3, now + LONGEST_DELAY_SECONDS + 1)
 
 
 def _item(row: Row[Any]) -> OutboxItem:

@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, select
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.queries.clock import Now
 from di_desktop.records.queries.links import Links
+from di_desktop.records.queries.outbox import Outbox
 from di_desktop.records.queries.parts import RECORD_ID, Queries
 from di_desktop.records.queries.tables import arrivals, files, pixels, records, worklist
 from di_desktop.records.queries.values import from_json, to_json
@@ -64,5 +65,6 @@ class Records(Queries):
 
     def delete(self, record_id: int) -> None:
         """Deletes a record with its file, versions, links and outbox items. `Archive.scrub` clears the last traces."""
+        Outbox(self._connection).keep_strays(record_id)
         self._connection.execute(files.delete().where(files.c.record_id == record_id))
         self._connection.execute(worklist.delete().where(worklist.c.id == record_id))

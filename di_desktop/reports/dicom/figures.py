@@ -67,6 +67,9 @@ class Version:
     """The signer's."""
     frame: int | None = None
     """The one that was read, from 0."""
+    is_preliminary: bool = False
+    """It is the automatic result, which goes out before anybody has read the image."""
+    cites_preliminary: bool = False
 
     @property
     def verification(self) -> Signature | None:
@@ -79,12 +82,18 @@ class Version:
         return None if self.frame is None else [self.frame + 1]
 
     def uid(self, role: str) -> UID:
-        """The same at every call for a signed version, so that sending it again makes no duplicate."""
+        """The same at every call for a signed or preliminary version, so that sending it again makes no duplicate."""
+        if self.is_preliminary:
+            return preliminary_uid(self.image_key, role)
         return signed_uid(self.image_key, self.verification, role) if self.verification else generate_uid(None)
 
 
 def signed_uid(image_key: str, signature: Signature, role: str) -> UID:
     return derived_uid(image_key, signature.version, signature.signer, int(signature.signed_at.timestamp()), role)
+
+
+def preliminary_uid(image_key: str, role: str) -> UID:
+    return derived_uid(image_key, "preliminary", role)
 
 
 def derived_uid(*parts: object) -> UID:

@@ -26,10 +26,9 @@ from pydicom.uid import (
 
 from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME, PRODUCT_NAME, product_version
 from di_desktop.domain.reading import Reading
-from di_desktop.domain.signature import Signature
 from di_desktop.imaging.attributes import text_of
 from di_desktop.reports.dicom import valid
-from di_desktop.reports.dicom.figures import Figures, Version, signed_uid
+from di_desktop.reports.dicom.figures import Figures, Version, preliminary_uid, signed_uid
 from di_desktop.reports.dicom.measurements import PRIVATE_SCHEME, PROCEDURE, measurement_report
 from di_desktop.reports.dicom.subject import requests, subject
 
@@ -38,6 +37,7 @@ _SERIES = {
     SecondaryCaptureImageStorage: ("OT", 9002, "Bone age overlay"),
     EncapsulatedPDFStorage: ("DOC", 9003, "Bone age report"),
 }
+_PRELIMINARY = "preliminary, not reviewed"
 
 
 class ResultObjects(NamedTuple):
@@ -55,17 +55,21 @@ def result_objects(
     """
     if text_of(source, "NumberOfFrames") in ("", "0", "1"):
         version = replace(version, frame=None)
-    created = version.verification.signed_at if version.verification else datetime.now().astimezone()
-    report, capture, document = (
-        _item(**subject(source, reading, version), **_instance(sop_class, version, created)) for sop_class in _SERIES
-    )
+    report, capture, document = _empty_objects(source, reading, version)
     _fill_report(report, source, reading, figures, version)
     _fill_capture(capture, source, reading, version, picture)
     _fill_document(document, source, version, pdf)
-    for dataset in (report, capture, document):
-        dataset.file_meta = FileMetaDataset()
-        dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     return ResultObjects(report, capture, document)
+
+
+def notice_object(source: Dataset | None, reading: Reading, image_key: str, picture: NDArray[np.uint8]) -> Dataset:
+    """Makes the image that says why a hand has no preliminary result."""
+    version = Version(image_key, is_preliminary=True)
+    notice = _empty_objects(source, reading, version).capture
+    notice.SOPInstanceUID, notice.SeriesInstanceUID = version.uid("notice"), version.uid("series of notice")
+    notice.SeriesDescription = f"No bone age ({_PRELIMINARY})"
+    _fill_capture(notice, source, reading, version, picture)
+    return notice
 
 
 def file_bytes(dataset: Dataset) -> bytes:
@@ -75,9 +79,19 @@ def file_bytes(dataset: Dataset) -> bytes:
     return buffer.getvalue()
 
 
+def _empty_objects(source: Dataset | None, reading: Reading, version: Version) -> ResultObjects:
+    created = version.verification.signed_at if version.verification else datetime.now().astimezone()
+    whose = subject(source, reading, version)
+    objects = ResultObjects(*(_item(**whose, **_instance(sop_class, version, created)) for sop_class in _SERIES))
+    for dataset in objects:
+        dataset.file_meta = FileMetaDataset()
+        dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
+    return objects
+
+
 def _instance(sop_class: UID, version: Version, created: datetime) -> dict[str, object]:
     modality, number, description = _SERIES[sop_class]
-    state = "withdrawn" if version.signature else "draft"
+    state = _PRELIMINARY if version.is_preliminary else "withdrawn" if version.signature else "draft"
     if version.verification:
         state = f"version {version.verification.version}"
     return {
@@ -109,8 +123,10 @@ def _fill_report(report: Dataset, source: Dataset | None, reading: Reading, figu
     report.PreliminaryFlag = "FINAL" if version.verification else "PRELIMINARY"
     report.VerificationFlag = "VERIFIED" if version.verification else "UNVERIFIED"
     if signature := version.verification:
-        names = [signature.signer, signature.reviewer] if signature.reviewer else [signature.signer]
-        report.VerifyingObserverSequence = [_verifier(name, version.organization, signature) for name in names]
+        acts = (signature.signer, signature.signed_at), (signature.reviewer, signature.reviewed_at)
+        report.VerifyingObserverSequence = [
+            _verifier(name, version.organization, at or signature.signed_at) for name, at in acts if name
+        ]
     if image:
         series_uid = text_of(source, "SeriesInstanceUID")
         report.CurrentRequestedProcedureEvidenceSequence = _within_study(report, series_uid, image)
@@ -123,6 +139,8 @@ def _fill_capture(
     capture.ImageType = ["DERIVED", "SECONDARY"]
     capture.ConversionType = "WSD"
     capture.BurnedInAnnotation = "YES"
+    if version.is_preliminary:  # An image has no VerificationFlag.
+        capture.ImageComments = f"UNVERIFIED: {_PRELIMINARY}"
     capture.PatientOrientation = ""
     capture.Laterality = reading.study.laterality if reading.study.laterality in ("L", "R") else ""
     if image := _source_reference(source):
@@ -147,20 +165,25 @@ def _fill_document(document: Dataset, source: Dataset | None, version: Version, 
     _cite_predecessor(document, version)
 
 
-def _verifier(name: str, organization: str, signature: Signature) -> Dataset:
+def _verifier(name: str, organization: str, at: datetime) -> Dataset:
     return _item(
         VerifyingObserverName=valid.typed_name(name),
         VerifyingObserverIdentificationCodeSequence=[],
         VerifyingOrganization=valid.line(organization) or "Not stated",
-        VerificationDateTime=f"{signature.signed_at:%Y%m%d%H%M%S%z}",
+        VerificationDateTime=f"{at:%Y%m%d%H%M%S%z}",
     )
 
 
 def _cite_predecessor(dataset: Dataset, version: Version) -> None:
-    if version.predecessor:
-        earlier, sop_class = partial(signed_uid, version.image_key, version.predecessor), dataset.SOPClassUID
+    """Cites the version that this one amends, and the preliminary result."""
+    sop_class, cited = dataset.SOPClassUID, []
+    uid_makers = [partial(signed_uid, version.image_key, version.predecessor)] if version.predecessor else []
+    uid_makers += [partial(preliminary_uid, version.image_key)] * version.cites_preliminary
+    for earlier in uid_makers:
         reference = _item(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=earlier(sop_class))
-        dataset.PredecessorDocumentsSequence = _within_study(dataset, earlier(f"series of {sop_class}"), reference)
+        cited += _within_study(dataset, earlier(f"series of {sop_class}"), reference)
+    if cited:
+        dataset.PredecessorDocumentsSequence = cited
 
 
 def _source_reference(source: Dataset | None) -> Dataset | None:

@@ -1,5 +1,6 @@
 """A report as DICOM objects and as files."""
 
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -28,17 +29,18 @@ def dicom_objects(
     pdf: bytes,
     settings: Settings,
     predecessor: Signature | None = None,
+    cites_preliminary: bool = False,
 ) -> ResultObjects:
     """Makes the DICOM objects of a report that has a final age. `predecessor` signed the version that it amends."""
     if report.is_anonymous:
         raise ValueError("result objects join the patient's study, so they cannot leave the identity out")
     source, language = source.loaded(), settings.report_language
-    image_key = f"{sha256(source.read_bytes()).hexdigest()}/{source.frame or 0}"
+    version = Version(image_key_of(source), report.signature, predecessor, settings.department, source.frame)
     return result_objects(
         read_dataset(source, settings.undeclared_encoding),
         reading,
-        _figures(report, language),
-        Version(image_key, report.signature, predecessor, settings.department, source.frame),
+        figures_of(report, language),
+        replace(version, cites_preliminary=cites_preliminary),
         with_caption(annotated_radiograph(report, radiograph), report, language),
         pdf,
     )
@@ -49,7 +51,11 @@ def write_dicom(folder: Path, stem: str, objects: ResultObjects) -> list[Path]:
     return [write_new(folder, stem, ending, file_bytes(dataset)) for ending, dataset in pairs]
 
 
-def _figures(report: Report, language: Language) -> Figures:
+def image_key_of(source: Source) -> str:
+    return f"{sha256(source.read_bytes()).hexdigest()}/{source.frame or 0}"
+
+
+def figures_of(report: Report, language: Language) -> Figures:
     assert report.final is not None
     verdict, calendar = report.verdict, report.calendar_age
     with_stages = not is_first_edition(report.signature)  # Its objects keep their UIDs, so they gain no content.

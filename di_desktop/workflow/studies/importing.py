@@ -8,23 +8,26 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from di_desktop.domain.errors import RefusedError
-from di_desktop.domain.messages import Message
+from di_desktop.domain.errors import ProductError, RefusedError
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.imaging.errors import NothingToScoreError
-from di_desktop.imaging.header import check_modality
+from di_desktop.imaging.header import Header, check_modality
 from di_desktop.imaging.limits import check_file_size
 from di_desktop.imaging.listing import Entry, Omission, list_images
-from di_desktop.imaging.reader import read_header
+from di_desktop.imaging.reader import read_dataset, read_header
 from di_desktop.imaging.source import Source
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
-from di_desktop.settings.preferences import load_settings
+from di_desktop.settings.preferences import Settings, load_settings
+from di_desktop.workflow.studies import preliminary
 from di_desktop.workflow.studies.headers import with_header
+from di_desktop.workflow.studies.procedures import names_any
 from di_desktop.workflow.studies.storing import put, stored_record
+from di_desktop.workflow.studies.trail import Action, note
 from di_desktop.workflow.studies.twins import archived_twin
 
 _META_LENGTH = re.compile(rb".{128}DICM\x02\0\0\0UL\x04\0(.{4})", re.DOTALL)
@@ -36,6 +39,11 @@ class Arrival(NamedTuple):
     """The id of its record."""
     is_new: bool
     """False for an image that the archive already holds."""
+
+
+class OtherProcedureError(ProductError):
+    def __init__(self) -> None:
+        super().__init__(msg("The image names none of the procedures that this site takes."))
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,35 @@ def import_received(
         return None
 
 
+def import_unattended(
+    archive: Archive, source: Source, settings: Settings, is_new: bool = True, is_watched: bool = False
+) -> Arrival | None:
+    """Stores an image that nobody here asked for. Its preliminary result falls due with it, if it `is_new`.
+
+    Returns None for what is no image, and for one that a watched folder has given before: it may have been deleted.
+    Raises OtherProcedureError, RefusedError or ArchiveError where it was not stored.
+    """
+    content, encoding = source.read_bytes(), settings.undeclared_encoding
+    check_file_size(len(content))
+    try:
+        header = read_header(source, encoding)
+    except NothingToScoreError:
+        return None
+    if settings.pacs.procedures and not names_any(read_dataset(source, encoding), settings.pacs.procedures):
+        raise OtherProcedureError
+    identity = _identity(content)
+    if is_watched and archive.read(lambda store: store.watched.done([identity])):
+        return None
+
+    def also(store: Store, arrival: Arrival) -> None:
+        if arrival.is_new and is_new and preliminary.is_wanted(settings) and preliminary.can_have_one(header):
+            store.preliminaries.add(arrival.record_id)
+        if is_watched:
+            store.watched.end(identity)
+
+    return _keep(archive, Entry(source, header), identity, encoding, settings.standard, also)
+
+
 def is_raw(content: bytes) -> bool:
     """Returns whether it is FOR PROCESSING. Import such a file last in its study, so that it gives way to its twin."""
     with suppress(RefusedError):
@@ -106,34 +143,51 @@ def is_raw(content: bytes) -> bool:
 
 def _record(archive: Archive, source: Source, encoding: str, standard: Standard) -> Arrival:
     # The header comes from the very bytes that are stored, because the file may have changed since it was listed.
-    content, header = source.read_bytes(), read_header(source, encoding)
-    check_modality(header.study)
-    identity = _identity(content)
+    entry = Entry(source, read_header(source, encoding))
+    return _keep(archive, entry, _identity(source.read_bytes()), encoding, standard)
+
+
+def _keep(
+    archive: Archive,
+    entry: Entry,
+    identity: str,
+    encoding: str,
+    standard: Standard,
+    also: Callable[[Store, Arrival], None] = lambda store, arrival: None,
+) -> Arrival:
+    """Stores an image unless the archive holds it. `also` is called in the same transaction."""
+    check_modality(entry.header.study)
     is_copy = archive.read(lambda store: store.records.with_identity(identity)) is not None
-    if not is_copy and (twin := archived_twin(archive, Entry(source, header), encoding)):
-        return Arrival(twin, is_new=False)
+    twin = None if is_copy else archived_twin(archive, entry, encoding)
 
     def keep(store: Store) -> Arrival:
-        known = store.records.with_identity(identity)
-        if known is None:
-            record_id = store.records.add_file(content, identity)
-            name = source.name.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
-            reading = Reading(
-                header.patient,
-                header.study,
-                header.patient,
-                header.study,
-                header.warnings,
-                final=FinalChoice(standard=standard),
-            )
-            put(store, Record(record_id, name, reading))
-            return Arrival(record_id, is_new=True)
-        record = stored_record(store, known)
-        if not record.standing_signature and (reading := with_header(record.reading, header)) != record.reading:
-            put(store, replace(record, reading=reading))
-        return Arrival(known, is_new=False)
+        if twin:
+            arrival = Arrival(twin, is_new=False)
+        elif known := store.records.with_identity(identity):
+            _take_over_header(store, known, entry.header)
+            arrival = Arrival(known, is_new=False)
+        else:
+            arrival = Arrival(_add(store, entry, identity, standard), is_new=True)
+        also(store, arrival)
+        return arrival
 
     return archive.write(keep)
+
+
+def _add(store: Store, entry: Entry, identity: str, standard: Standard) -> int:
+    header, record_id = entry.header, store.records.add_file(entry.source.read_bytes(), identity)
+    name = entry.source.name.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
+    patient, study = header.patient, header.study
+    reading = Reading(patient, study, patient, study, header.warnings, final=FinalChoice(standard=standard))
+    put(store, Record(record_id, name, reading))
+    note(store, record_id, Action.RECEIVED)
+    return record_id
+
+
+def _take_over_header(store: Store, record_id: int, header: Header) -> None:
+    record = stored_record(store, record_id)
+    if not record.standing_signature and (reading := with_header(record.reading, header)) != record.reading:
+        put(store, replace(record, reading=reading))
 
 
 def _identity(content: bytes) -> str:

@@ -1,6 +1,7 @@
 """Scoring in the background. The queue is the waiting records, so it outlives a crash."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -10,16 +11,25 @@ from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import SeveralFramesError
 from di_desktop.records.archive import Archive
-from di_desktop.records.errors import DeletedError
+from di_desktop.records.department import Task
+from di_desktop.records.errors import ArchiveError, DeletedError
 from di_desktop.records.record import Record, State
+from di_desktop.records.store import Store
+from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import analyse, standing, with_result
 from di_desktop.workflow.exports.documents import decoded
+from di_desktop.workflow.studies import preliminary
 from di_desktop.workflow.studies.editing import ConflictError, LockedError, change_draft, load, unscored
 from di_desktop.workflow.studies.fingerprints import fingerprint
 from di_desktop.workflow.studies.states import state_of
+from di_desktop.workflow.studies.storing import put, stored_record
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
+
+MOST_DEATHS = 3
+"""A file is given up once so many services have died while they read it. One or two may be no fault of the file."""
+DEADLY = msg("Reading this file stopped the program again and again. Export the image again.")
 
 
 @dataclass(frozen=True)
@@ -44,16 +54,35 @@ def image_of(archive: Archive, record: Record) -> Image:
 
 
 class ScoringQueue:
-    """Hands the waiting records to one thread, which scores `next_record` again and again."""
+    """Hands the waiting records to one thread, which claims and scores one after another.
 
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+    With a `holder`, which names this process, it gives up on an image during which several processes have died.
+    """
+
+    def __init__(
+        self, archive: Archive, settings: Callable[[], Settings] = Settings, holder: str | None = None
+    ) -> None:
+        self._archive, self._settings, self._holder = archive, settings, holder
         self.failed: frozenset[int] = frozenset()
 
-    def next_record(self, on_screen: int | None = None) -> int | None:
-        """Returns the record that has waited longest. The window scores the one on screen itself, with its edits."""
+    def claim_next(self, on_screen: int | None = None) -> AbstractContextManager[int | None]:
+        """Gives the next record that no other program is scoring. The window scores the one on screen itself.
+
+        Those whose preliminary result is awaited come first, and then those that have waited longest.
+        """
         skipped = self.failed | {on_screen} if on_screen else self.failed
-        return self._archive.read(lambda store: store.worklist.next_waiting(skipped))
+        sends_preliminary = preliminary.is_wanted(self._settings())
+
+        def find(store: Store) -> list[int]:
+            due = store.preliminaries.due(skipped) if sends_preliminary else []
+            return list(dict.fromkeys([*due, *store.worklist.waiting(skipped)]))
+
+        return self._archive.claim_work(Task.SCORE, find)
+
+    def next_record(self, on_screen: int | None = None) -> int | None:
+        """Returns the record that would be claimed next."""
+        with self.claim_next(on_screen) as record_id:
+            return record_id
 
     def score(self, record_id: int, analyser: "Analyser") -> Record | None:
         """Scores a record and returns it as stored, or None if it has been deleted or signed meanwhile.
@@ -62,7 +91,8 @@ class ScoringQueue:
         """
         try:
             with suppress(DeletedError, LockedError):
-                return self._score(image_of(self._archive, load(self._archive, record_id)), analyser)
+                return self._score(record_id, analyser)
+            self._archive.write(lambda store: store.preliminaries.remove(record_id))
         except Exception:
             self.failed |= {record_id}
             raise
@@ -71,14 +101,66 @@ class ScoringQueue:
     def retry_failed(self) -> None:
         self.failed = frozenset()
 
-    def _score(self, image: Image, analyser: "Analyser") -> Record:
-        start = image.record
-        if image.radiograph:
-            fingerprint(self._archive, start.id, None if start.frame else image.radiograph)
-            return _with_result(self._archive, start, analyse(start.reading, image.radiograph, analyser))
-        if image.problem and state_of(start) is State.WAITING:
-            raise image.problem
-        return start
+    def _score(self, record_id: int, analyser: "Analyser") -> Record:
+        deaths = self._archive.write(self._begin, record_id) if self._holder else 0
+        try:
+            record = load(self._archive, record_id)
+            if deaths >= MOST_DEATHS:
+                return self._give_up(record, has_notice=deaths == MOST_DEATHS)
+            image = image_of(self._archive, record)
+            start, result = image.record, image.record.reading
+            if image.radiograph:
+                fingerprint(self._archive, start.id, None if start.frame else image.radiograph)
+                result = analyse(start.reading, image.radiograph, analyser)
+            elif image.problem and state_of(start) is State.WAITING:
+                raise image.problem
+            return self._store(start, result, image.radiograph)
+        except Exception:
+            if self._holder:  # This process has lived through it, so a restart must not count as a death.
+                with suppress(ArchiveError):
+                    self._archive.write(lambda store: store.attempts.end(record_id))
+            raise
+
+    def _store(self, start: Record, result: Reading, radiograph: Radiograph | None) -> Record:
+        """Stores the result and queues its preliminary objects in one transaction, so that a kill parts nothing."""
+        settings, scored, objects = self._settings(), _scored(start, start, result), None
+        if preliminary.is_wanted(settings) and self._archive.read(lambda store: store.preliminaries.is_due(start.id)):
+            try:
+                objects = preliminary.objects_of(self._archive, scored, radiograph, settings)
+            except Exception:
+                _with_result(self._archive, start, result)  # The readers need not wait for the objects.
+                raise
+
+        def keep(store: Store) -> Record:
+            record = stored_record(store, start.id)
+            if record.standing_signature:
+                raise LockedError
+            if (changed := _scored(record, start, result)) != record:
+                record = put(store, changed)
+            if objects is not None:
+                preliminary.queue(store, record, scored, objects)
+            if self._holder:
+                store.attempts.end(start.id)
+            return record
+
+        return self._archive.write(keep)
+
+    def _begin(self, store: Store, record_id: int) -> int:
+        assert self._holder
+        store.records.get(record_id)  # It raises if the record has been deleted.
+        return store.attempts.begin(record_id, self._holder)
+
+    def _give_up(self, record: Record, has_notice: bool) -> Record:
+        def keep_away(store: Store) -> None:
+            if store.pixels.is_pending(record.id):
+                store.pixels.put(record.id, None, [])
+            if not has_notice or state_of(record) is not State.WAITING:
+                store.preliminaries.remove(record.id)
+
+        self._archive.write(keep_away)
+        if state_of(record) is not State.WAITING:
+            return self._store(record, record.reading, None)
+        return self._store(record, replace(record.reading, refusal=DEADLY, placement=None), None)
 
 
 def rescore(archive: Archive, record_id: int, analyser: "Analyser") -> Record:
@@ -104,9 +186,11 @@ def _afresh(reading: Reading) -> Reading:
 
 
 def _with_result(archive: Archive, start: Record, result: Reading) -> Record:
-    def scored(record: Record) -> Record:
-        if record.frame != start.frame:
-            return record
-        return replace(record, reading=with_result(record.reading, start.reading, result))
+    return change_draft(archive, start.id, lambda record: _scored(record, start, result))
 
-    return change_draft(archive, start.id, scored)
+
+def _scored(record: Record, start: Record, result: Reading) -> Record:
+    """Adds to the record what still applies of the result that was made of `start`."""
+    if record.frame != start.frame:
+        return record
+    return replace(record, reading=with_result(record.reading, start.reading, result))

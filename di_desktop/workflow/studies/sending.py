@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import NeedsInputError, ProductError
@@ -14,8 +13,9 @@ from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature
 from di_desktop.pacs.interface import Delivery, Outcome, Pacs
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Task
 from di_desktop.records.errors import DamagedRecordError, DeletedError
-from di_desktop.records.outbox import OutboxItem
+from di_desktop.records.outbox import NOTICE, OutboxItem
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
 from di_desktop.settings.preferences import Settings
@@ -24,6 +24,7 @@ from di_desktop.workflow.studies.editing import ConflictError
 from di_desktop.workflow.studies.filing import filing_of, is_other_patient
 from di_desktop.workflow.studies.follow_up import follow_up_of, lapsed_of
 from di_desktop.workflow.studies.storing import stored_record
+from di_desktop.workflow.studies.trail import Action, note
 
 if TYPE_CHECKING:
     from di_desktop.reports.dicom.objects import ResultObjects
@@ -32,6 +33,7 @@ KIND_NAMES = {
     "structured_report": msg("Structured report"),
     "capture": msg("Overlay image"),
     "pdf": msg("PDF report"),
+    NOTICE: msg("Why there is no age"),
 }
 """The name of each `OutboxItem.kind`."""
 _CITES_LAPSED = msg(
@@ -45,37 +47,42 @@ def send_due(
     is_cancelled: Callable[[], bool] = lambda: False,
     clock: Callable[[], float] = time.time,
 ) -> int:
-    """Sends the objects that are due, and returns how many it tried. It is cheap when idle, so call it often."""
-    due = archive.read(lambda store: store.outbox.due(clock()))
-    tried = 0
-    for (record_id, _), items in groupby(due, lambda item: (item.record_id, item.version)):
-        if is_cancelled():
-            break
-        if not (claimed := archive.write(_claim, record_id, list(items), clock)):
-            continue
-        outcomes = pacs.store(list(claimed.values()))
-        archive.write(_note_outcomes, dict(zip(claimed, outcomes, strict=True)), clock())
+    """Sends the objects that are due and that no other program is sending, and returns how many it tried."""
+    tried, visited = 0, set[int]()
+    while not is_cancelled():
+        with archive.claim_work(Task.SEND, lambda store: store.outbox.due_records(clock(), visited)) as record_id:
+            if record_id is None:
+                break
+            visited.add(record_id)
+            if not (claimed := archive.write(_claim, record_id, clock())):
+                continue
+            outcomes = pacs.store(list(claimed.values()))
+            archive.write(_note_outcomes, dict(zip(claimed, outcomes, strict=True)), clock())
         tried += len(claimed)
         if all(outcome.delivery is Delivery.RETRY for outcome in outcomes):
             break  # The PACS is away, and each further report would wait out the same time-out.
     return tried
 
 
-def _claim(
-    store: Store, record_id: int, items: list[OutboxItem], clock: Callable[[], float]
-) -> dict[OutboxItem, bytes]:
+def has_due(archive: Archive) -> bool:
+    return bool(archive.read(lambda store: store.outbox.due_records(time.time())))
+
+
+def _claim(store: Store, record_id: int, now: float) -> dict[OutboxItem, bytes]:
     """Returns the bytes of those items that may go now. It holds them all if their patient or a prior is in doubt."""
     with suppress(DeletedError, DamagedRecordError):  # The objects are whole without their record.
         record = stored_record(store, record_id)
         if cause := _patient_in_doubt(store, record) or (_CITES_LAPSED if _unwaived(store, record) else None):
             store.outbox.hold(record_id, cause)
-    return {item: content for item in items if (content := store.outbox.claim(item, clock()))}
+    return {item: content for item in store.outbox.due(record_id, now) if (content := store.outbox.claim(item))}
 
 
 def _note_outcomes(store: Store, outcomes: dict[OutboxItem, Outcome], now: float) -> None:
     for item, outcome in outcomes.items():
         if outcome.delivery is Delivery.STORED:
             store.outbox.mark_sent(item)
+            version = "preliminary" if item.is_preliminary else f"version {item.version}"
+            note(store, item.record_id, Action.SENT, f"{version}: {item.kind}")
         else:
             assert outcome.cause
             store.outbox.mark_failed(item, outcome.cause, now, outcome.delivery is Delivery.REJECTED)

@@ -1,0 +1,185 @@
+"""Takes a watched folder's files into the archive, each once it is whole. It only ever reads them."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from di_desktop.domain.errors import RefusedError
+from di_desktop.domain.messages import Message
+from di_desktop.imaging.dicom.file import parse_dicom
+from di_desktop.imaging.discovery.disc_index import is_disc_index
+from di_desktop.imaging.discovery.walk import is_zip
+from di_desktop.imaging.errors import NothingToScoreError, UnknownFormatError, refusing_damage
+from di_desktop.imaging.formats import DICOM, format_of
+from di_desktop.imaging.limits import check_file_size
+from di_desktop.imaging.listing import list_images
+from di_desktop.imaging.reader import read_radiograph
+from di_desktop.imaging.source import Source
+from di_desktop.records.archive import Archive
+from di_desktop.records.errors import DeletedError
+from di_desktop.records.store import Store
+from di_desktop.settings.preferences import Settings
+from di_desktop.workflow.studies.importing import OtherProcedureError, import_unattended
+from di_desktop.workflow.studies.preliminary_removal import PARTIAL_COPY
+from di_desktop.workflow.studies.scoring import DEADLY, MOST_DEATHS
+from di_desktop.workflow.studies.storing import put, stored_record
+
+STALL_SECONDS = 600.0
+"""A file that is cut short and has not changed for so long is read as it is."""
+_SECONDS_FOR_ZEROS = 200.0
+"""An image that ends in zeros may be preallocated. It is left alone for its share of zeros times this."""
+_END_OF_FRAGMENTS = b"\xfe\xff\xdd\xe0\0\0\0\0"
+_MOST_COMPARED = 8
+_KEYS_AT_ONCE = 500
+
+
+class Stamp(NamedTuple):
+    """What changes when a file does."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> Self:
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@dataclass
+class Taken:
+    new_count: int = 0
+    other_procedures: int = 0
+    refusal: Message | None = None
+    patience_seconds: float = 0.0
+    """If it is set, nothing was taken. Offer the file again once it has been left alone for so long."""
+
+
+def unread(archive: Archive, files: Sequence[tuple[str, Stamp]]) -> list[tuple[str, Stamp]]:
+    """Returns those files that no service has dealt with in this state."""
+    keys = [_key(*file) for file in files]
+    done: set[str] = set()
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        done |= archive.read(lambda store, part: store.watched.done(part), keys[start : start + _KEYS_AT_ONCE])
+    return [file for file, key in zip(files, keys, strict=True) if key not in done]
+
+
+def take(archive: Archive, path: str, stamp: Stamp, still_seconds: float, is_new: bool, settings: Settings) -> Taken:
+    """Imports a file that has been left alone for `still_seconds`. Only one that `is_new` gets a preliminary result.
+
+    Raises OSError or ArchiveError where it should be offered again.
+    """
+    key, taken = _key(path, stamp), Taken()
+    deaths = archive.write(lambda store: None if store.watched.done([key]) else store.watched.begin(key))
+    if deaths is None:
+        return taken
+    is_done = False
+    try:
+        if deaths >= MOST_DEATHS:
+            raise RefusedError(DEADLY)
+        if sources := _sources(Path(path), stamp, still_seconds, settings, taken):
+            _import(archive, sources, is_new, settings, taken)
+        is_done = not taken.patience_seconds
+    except (NothingToScoreError, UnknownFormatError):
+        is_done = True
+    except RefusedError as error:
+        is_done, taken.refusal = True, error.message
+    finally:
+        archive.write(lambda store: store.watched.end(key, is_done))
+    return taken
+
+
+def _key(path: str, stamp: Stamp) -> str:
+    """Returns a digest, because a path may name a patient."""
+    return sha256(os.fsencode(path) + str(tuple(stamp)).encode()).hexdigest()[:32]
+
+
+def _sources(path: Path, stamp: Stamp, still_seconds: float, settings: Settings, taken: Taken) -> list[Source]:
+    """Returns the file's images, or none if it may not be whole yet."""
+    with path.open("rb") as file:
+        if is_disc_index(path):  # The disc's files are taken one by one.
+            return []
+        if is_zip(path.name):  # Its index comes last, so a part of it is refused, and is read again when it grows.
+            listing = list_images([path], settings.undeclared_encoding)
+            taken.refusal = listing.refused[0].reason if listing.refused else None
+            return [entry.source for entry in listing.images]
+        check_file_size(stamp.size)
+        source = Source(path, content=file.read(stamp.size))
+    patience = _patience(source) if Stamp.of(path.stat()) == stamp else STALL_SECONDS + still_seconds
+    if patience > still_seconds:
+        taken.patience_seconds = patience
+        return []
+    return [source]
+
+
+def _patience(source: Source) -> float:
+    """Returns how long a file with this content must be left alone before it counts as whole."""
+    content = source.read_bytes()
+    if format_of(content, source.name) != DICOM:
+        try:
+            read_radiograph(source.with_frame(0))
+        except RefusedError:
+            return STALL_SECONDS
+        return _SECONDS_FOR_ZEROS * _share_of_zeros(content, 0, len(content))
+    try:
+        with refusing_damage():
+            pixels = parse_dicom(content).pixel_data
+    except RefusedError:
+        return STALL_SECONDS
+    if pixels is None:
+        return 0.0
+    if pixels.length is None:
+        return 0.0 if pixels.content.rfind(_END_OF_FRAGMENTS, pixels.start) > 0 else STALL_SECONDS
+    if pixels.start + pixels.length > len(pixels.content):
+        return STALL_SECONDS
+    share = _share_of_zeros(pixels.content, pixels.start, pixels.length)
+    return STALL_SECONDS if share == 1 else _SECONDS_FOR_ZEROS * share
+
+
+def _share_of_zeros(content: bytes, start: int, length: int) -> float:
+    """Measures the zeros at the end, less those at the start, because a black border runs along both."""
+    is_set = np.frombuffer(content, np.uint8, length, start) != 0
+    return max(0, int(is_set[::-1].argmax()) - int(is_set.argmax())) / length if is_set.any() else 1.0
+
+
+def _import(archive: Archive, sources: list[Source], is_new: bool, settings: Settings, taken: Taken) -> None:
+    for source in sources:
+        try:
+            arrival = import_unattended(archive, source.loaded(), settings, is_new, is_watched=True)
+        except OtherProcedureError:
+            taken.other_procedures += 1
+        except RefusedError as error:
+            taken.refusal = error.message
+        else:
+            if arrival and arrival.is_new:
+                taken.new_count += 1
+                for partial in archive.read(_partial_copies, arrival.record_id):
+                    with suppress(DeletedError):
+                        archive.write(_refuse, partial)
+
+
+def _partial_copies(store: Store, record_id: int) -> list[int]:
+    """Returns the records that hold a part of this one's file, because its copy stalled for longer than we waited."""
+    study = store.records.get(record_id).reading.header_study
+    others = set(store.worklist.of_study(study.study_uid, study.instance_uid, _MOST_COMPARED)) - {record_id}
+    return [other for other in others if _is_part(store.records.file(other), store.records.file(record_id))]
+
+
+def _is_part(part: bytes, whole: bytes) -> bool:
+    if len(part) > len(whole):
+        return False
+    ours, theirs = np.frombuffer(part, np.uint8), np.frombuffer(whole, np.uint8, len(part))
+    return bool(np.all((ours == theirs) | (ours == 0)))
+
+
+def _refuse(store: Store, record_id: int) -> None:
+    record = stored_record(store, record_id)
+    if record.signature is None:
+        store.preliminaries.remove(record_id)
+        reading = replace(record.reading, refusal=PARTIAL_COPY, placement=None, assessment=None, found=None)
+        put(store, replace(record, reading=reading))
