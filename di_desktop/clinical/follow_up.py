@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from math import hypot
 
 from di_desktop.clinical.calendar_age import CalendarAge, months_between
-from di_desktop.clinical.final_age import FinalAge, final_age, networks_age, staged_age
+from di_desktop.clinical.final_age import FinalAge, final_age, greulich_pyle_age, networks_age, staged_age
+from di_desktop.clinical.growth.carrying import cited_inputs
 from di_desktop.clinical.growth.heights import Z_90
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import worksheet
@@ -45,6 +46,7 @@ def result_of(reading: Reading) -> EarlierResult | None:
     final, exposure, assessment = final_age(reading), reading.study.exposure_date, reading.current_assessment
     if final is None or exposure is None:
         return None
+    basis = greulich_pyle_age(reading, final)
     result = EarlierResult(
         exposure,
         final.months,
@@ -55,6 +57,8 @@ def result_of(reading: Reading) -> EarlierResult | None:
         dates_modified=reading.study.dates_modified,
         is_lower_limit=final.is_lower_limit,
         other_ages=_other_ages(reading, final),
+        growth=cited_inputs(reading.growth),
+        predicting_age=_other_age(basis) if basis and not (basis.is_lower_limit or final.is_lower_limit) else None,
     )
     if assessment is None:
         return result
@@ -68,7 +72,11 @@ def result_of(reading: Reading) -> EarlierResult | None:
 
 def _other_ages(reading: Reading, final: FinalAge) -> tuple[OtherAge, ...]:
     ages = (networks_age(reading), *(staged_age(worksheet(reading, standard)) for standard in STAGING))
-    return tuple(OtherAge(**vars(age)) for age in ages if age and age.standard != final.standard)
+    return tuple(_other_age(age) for age in ages if age and age.standard != final.standard)
+
+
+def _other_age(age: FinalAge) -> OtherAge:
+    return OtherAge(age.months, age.standard, age.origin, age.interval_months, age.is_lower_limit)
 
 
 def is_by_same_sex(earlier: EarlierResult, later: EarlierResult) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
+from di_desktop.domain.growth import GrowthInputs
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import GREULICH_PYLE, Origin, Standard
 
@@ -43,6 +44,10 @@ class EarlierResult:
     """The bone age is at least `months`."""
     other_ages: tuple[OtherAge, ...] = ()
     """The report holds these too, each in another standard."""
+    growth: GrowthInputs | None = None
+    """What was typed in at that visit. Citing it here is what freezes it in a signed report."""
+    predicting_age: OtherAge | None = None
+    """The Greulich-Pyle age from which that visit's adult height may be predicted."""
 
     @property
     def standards(self) -> tuple[Standard, ...]:

@@ -44,3 +44,9 @@ class Study:
     laterality: str = ""
     dates_modified: bool = False
     """The header says that its dates were changed, as anonymisers do, and the reader has not confirmed them."""
+    reason: str = ""
+    """Why the study was ordered. This and the next two are only offered to the reader, as they are often stale."""
+    patient_height_cm: float | None = None
+    patient_weight_kg: float | None = None
+    view: str = ""
+    """DICOM's View Position, such as "PA"."""

@@ -20,8 +20,8 @@ from di_desktop.reports.wording import (
     STANDARD_NAMES,
     age_text,
     figure,
+    lead_text,
     listed,
-    months_text,
     signed,
     verbatim,
 )
@@ -48,7 +48,13 @@ def follow_up_section(
         )
         for visit, name in zip(visits, names, strict=True)
     )
-    headings = (msg("Study"), msg("Calendar age"), msg("Bone age"), msg("Standard and origin"), msg("Gain per year"))
+    headings = (
+        msg("Study"),
+        msg("Chronological age"),
+        msg("Bone age"),
+        msg("Standard and origin"),
+        msg("Bone age gain per year"),
+    )
     comparable = tuple(visit for visit in visits if is_by_same_sex(visit.result, visits[-1].result))
     scored = [(name_of[visit.result], visit.result.roi_months) for visit in comparable if visit.result.roi_months]
     joints = _joints(scored[-JOINT_COLUMNS:]) if len(scored) > 1 and visits[-1].result.roi_months else None
@@ -60,7 +66,7 @@ def _age(result: EarlierResult, calendar_months: float | None) -> Message:
     if calendar_months is None or result.is_lower_limit:
         return age
     difference = difference_months(result.months, CalendarAge(calendar_months, is_exact=True))
-    return msg("{label} ({name})", label=age, name=months_text(difference))
+    return msg("{label} ({name})", label=age, name=lead_text(difference))
 
 
 def _origin(result: EarlierResult, current: EarlierResult) -> list[Message]:
@@ -98,7 +104,7 @@ def _joints(scored: list[tuple[Message, tuple[float | None, ...]]]) -> Table:
 
 def _notes(visits: tuple[Visit, ...]) -> Iterator[Message]:
     yield msg(
-        "The gain is in years of bone age per calendar year, with its 90% interval. "
+        "The gain is in years of bone age per year, with its 90% interval. "
         "It is given only within one standard and over at least 3 months."
     )
     if not all(is_by_same_sex(visit.result, visits[-1].result) for visit in visits):
@@ -131,5 +137,8 @@ def _chart(visits: tuple[Visit, ...], sex: Sex | None) -> Chart | None:
             series.append(Series(verbatim(f"{z:+.0f} SD"), "guide", limit))
     series += [Series(STANDARD_NAMES[standard], "line", tuple(line)) for standard, line in points.items()]
     return Chart(
-        msg("Bone age against calendar age"), msg("Calendar age (years)"), msg("Bone age (years)"), tuple(series)
+        msg("Bone age against chronological age"),
+        msg("Chronological age (years)"),
+        msg("Bone age (years)"),
+        tuple(series),
     )

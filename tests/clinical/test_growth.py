@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from di_desktop.clinical.growth.heights import adult_height, height_rank, percentile_curve, target_height
+from di_desktop.clinical.growth.heights import adult_height, target_height
+from di_desktop.clinical.growth.references import percentile_curve, rank
 from di_desktop.clinical.standards.chn import CHN
 from di_desktop.clinical.standards.confirming import confirmed
 from di_desktop.domain.growth import CM_PER_INCH, GrowthInputs, GrowthReference
@@ -51,11 +52,11 @@ def test_target_height():
 
 
 def test_heights_worked_by_hand():
-    assert height_rank(GrowthReference.CHINA, Sex.MALE, 216, 172.7).percentile == pytest.approx(50)
+    assert rank("height", GrowthReference.CHINA, Sex.MALE, 216, 172.7).percentile == pytest.approx(50)
     # (100 / 109.9638 - 1) / 0.04214
-    assert height_rank(GrowthReference.WHO, Sex.MALE, 60, 100).z == pytest.approx(-2.150, abs=0.001)
+    assert rank("height", GrowthReference.WHO, Sex.MALE, 60, 100).z == pytest.approx(-2.150, abs=0.001)
     # From 3 years on the Chinese table is of standing height.
-    assert height_rank(GrowthReference.CHINA, Sex.MALE, 36, 96.8).z == pytest.approx(0)
+    assert rank("height", GrowthReference.CHINA, Sex.MALE, 36, 96.8).z == pytest.approx(0)
 
 
 @pytest.mark.parametrize(
@@ -63,14 +64,14 @@ def test_heights_worked_by_hand():
     [(GrowthReference.CDC, 24, 240), (GrowthReference.WHO, 0, 228), (GrowthReference.CHINA, 0, 216)],
 )
 def test_no_percentile_beyond_a_reference(reference, first, last):
-    ranks = [height_rank(reference, Sex.FEMALE, age, 100) for age in (first - 0.1, first, last, last + 0.1)]
+    ranks = [rank("height", reference, Sex.FEMALE, age, 100) for age in (first - 0.1, first, last, last + 0.1)]
     assert [rank is not None for rank in ranks] == [False, True, True, False]
 
 
 @given(st.sampled_from(GrowthReference), st.sampled_from(Sex), st.floats(1, 99), st.integers(1, 12))
 def test_the_curves_agree_with_the_ranks(reference, sex, percentile, row):
     ages, cms = percentile_curve(reference, sex, percentile)
-    assert height_rank(reference, sex, ages[-row], cms[-row]).percentile == pytest.approx(percentile)
+    assert rank("height", reference, sex, ages[-row], cms[-row]).percentile == pytest.approx(percentile)
 
 
 @pytest.mark.parametrize(

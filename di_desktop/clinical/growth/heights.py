@@ -1,12 +1,10 @@
-"""Height for age, the target height and Bayley and Pinneau's adult height."""
+"""The target height, and the adult height by Bayley-Pinneau and by Roche-Wainer-Thissen."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
 
-import numpy as np
-
-from di_desktop.clinical.tables import Column, column, interpolate
-from di_desktop.domain.growth import CM_PER_INCH, GrowthReference
+from di_desktop.clinical.tables import column, interpolate
+from di_desktop.domain.growth import CM_PER_INCH
 from di_desktop.domain.patient import Sex
 
 Z_90 = NormalDist().inv_cdf(0.95)
@@ -15,16 +13,10 @@ TARGET_RANGE_CM = 8.5
 # The largest error SDs in Bayley and Pinneau's validation sample from 8 years on.
 PREDICTION_SD_CM = {Sex.MALE: 1.5 * CM_PER_INCH, Sex.FEMALE: 1.7 * CM_PER_INCH}
 MEASURING_ERROR_CM = 1.0
-
-
-@dataclass(frozen=True)
-class HeightRank:
-    age_months: float
-    z: float
-
-    @property
-    def percentile(self) -> float:
-        return 100 * NormalDist().cdf(self.z)
+LYING_EXCESS_CM = 1.25
+"""A child is this much longer lying than standing."""
+HALF_ADULT_MONTHS = {Sex.MALE: 192, Sex.FEMALE: 168}
+"""From about this bone age half of the hand's bones are adult, and Roche-Wainer-Thissen no longer applies."""
 
 
 @dataclass(frozen=True)
@@ -32,30 +24,6 @@ class HeightRange:
     cm: float
     low_cm: float
     high_cm: float
-
-
-def _lms(reference: GrowthReference, sex: Sex) -> tuple[Column, ...]:
-    return tuple(column(f"height_lms_{reference}", name, sex=sex) for name in ("age_months", "l", "m_cm", "s"))
-
-
-def height_rank(reference: GrowthReference, sex: Sex, age_months: float, height_cm: float) -> HeightRank | None:
-    """None beyond the reference's ages."""
-    ages, *parameters = _lms(reference, sex)
-    if not ages[0] <= age_months <= ages[-1]:
-        return None
-    power, median, spread = (float(np.interp(age_months, ages, values)) for values in parameters)
-    ratio = np.log(height_cm / median)
-    return HeightRank(age_months, float((np.expm1(power * ratio) / power if power else ratio) / spread))
-
-
-def oldest_months(reference: GrowthReference, sex: Sex) -> float:
-    return float(_lms(reference, sex)[0][-1])
-
-
-def percentile_curve(reference: GrowthReference, sex: Sex, percentile: float) -> tuple[Column, Column]:
-    """Ages in months and heights in centimetres."""
-    ages, power, median, spread = _lms(reference, sex)
-    return ages, median * (1 + power * spread * NormalDist().inv_cdf(percentile / 100)) ** (1 / power)
 
 
 def target_height(sex: Sex, mother_cm: float, father_cm: float) -> HeightRange:
@@ -75,3 +43,27 @@ def adult_height(sex: Sex, bone_months: float, calendar_months: float, height_cm
     # Near maturity the error cannot much exceed the growth that is left.
     margin = min(Z_90 * PREDICTION_SD_CM[sex], max(cm - height_cm, MEASURING_ERROR_CM))
     return HeightRange(cm, max(cm - margin, height_cm), cm + margin)
+
+
+def rwt_adult_height(
+    sex: Sex, bone_months: float, calendar_months: float, length_cm: float, weight_kg: float, midparent_cm: float
+) -> HeightRange | None:
+    """Predicts from the lying length and the parents' plain mean. Returns None outside the method's ages."""
+
+    def at_age(table: str, heading: str) -> float | None:
+        return interpolate(calendar_months, column(table, "age_months", sex=sex), column(table, heading, sex=sex))
+
+    margin = at_age("rwt_1975_error", "half_width_90_percent_cm")
+    if margin is None or round(bone_months) >= HALF_ADULT_MONTHS[sex]:
+        return None
+    terms = {
+        "per_length_cm": length_cm,
+        "per_weight_kg": weight_kg,
+        "per_midparent_cm": midparent_cm,
+        "per_bone_age_year": bone_months / 12,
+        "constant_cm": 1.0,
+    }
+    cm = sum((at_age("rwt_1975_adult_height", heading) or 0.0) * value for heading, value in terms.items())
+    # A regression can predict less than a child already measures, where she is unlike those it was fitted on.
+    standing_cm = length_cm - LYING_EXCESS_CM
+    return HeightRange(cm, max(cm - margin, standing_cm), cm + margin) if cm >= standing_cm else None

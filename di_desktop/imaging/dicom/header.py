@@ -78,7 +78,28 @@ def _study(tags: Tags, exposure_date: date | None) -> Study:
         modality=tags.code("Modality"),
         laterality=tags.code("ImageLaterality") or tags.code("Laterality"),
         dates_modified=_are_dates_modified(tags) and bool(exposure_date or parse_date(tags.text("PatientBirthDate"))),
+        view=tags.code("ViewPosition"),
+        reason=_reason(tags),
+        patient_height_cm=_height_cm(tags),
+        patient_weight_kg=kg if (kg := tags.number("PatientWeight")) and 0.3 <= kg <= 300 else None,
     )
+
+
+def _height_cm(tags: Tags) -> float | None:
+    """Patient's Size is in metres, but some devices write centimetres. No person's size could be either."""
+    size = tags.number("PatientSize") or 0.0
+    return next((round(cm, 1) for cm in (100 * size, size) if 30 <= cm <= 250), None)
+
+
+def _reason(tags: Tags) -> str:
+    """Returns the first reason that the order gives, as text or as a code's meaning, or else the diagnosis."""
+    orders = [*tags.items("RequestAttributesSequence"), tags]
+    places = [
+        *((order, "ReasonForTheRequestedProcedure") for order in orders),
+        *((code, "CodeMeaning") for order in orders for code in order.items("ReasonForRequestedProcedureCodeSequence")),
+        *((tags, keyword) for keyword in ("ReasonForStudy", "ReasonForVisit", "AdmittingDiagnosesDescription")),
+    ]
+    return next(filter(None, (place.text(keyword) for place, keyword in places if place.is_legible(keyword))), "")
 
 
 def _are_dates_modified(tags: Tags) -> bool:

@@ -1,5 +1,7 @@
 """Draws plots in the window's colours."""
 
+from itertools import cycle
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -52,23 +54,42 @@ class ChartView(Plot):
         self.setAccessibleName(say(chart.title))
         self.setLabel("bottom", say(chart.x_label), color=theme.MUTED)
         self.setLabel("left", say(chart.y_label), color=theme.MUTED)
+        colours = cycle(_LINE_COLOURS)
         for series in chart.series:
-            if series.kind == "guide" and series.points:
-                self._draw_guide(series)
-        for number, series in enumerate(each for each in chart.series if each.kind != "guide"):
-            self._draw_marks(series, _LINE_COLOURS[number % len(_LINE_COLOURS)])
+            if series.kind in ("guide", "event", "note"):
+                self._draw_named_in_place(series)
+            elif series.kind == "range":
+                pen = pg.mkPen(theme.GOOD, width=6)
+                pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+                self.plot(np.array(series.points), name=say(series.name), pen=pen)
+            elif series.kind == "arrows":
+                self._draw_arrows(series, next(colours))
+            else:
+                self._draw_marks(series, next(colours))
         points = np.array([point for series in chart.series for point in series.points])
         low, high = points.min(axis=0), points.max(axis=0)
         self.setRange(xRange=(low[0], high[0] + 0.14 * (high[0] - low[0])), yRange=(low[1], high[1]), padding=0.04)
 
-    def _draw_guide(self, series: Series) -> None:
-        self.plot(np.array(series.points), pen=pg.mkPen(theme.DISABLED), antialias=True)
-        name = pg.TextItem(say(series.name), theme.MUTED, anchor=(0, 0.5))
+    def _draw_named_in_place(self, series: Series) -> None:
+        if series.kind == "guide":
+            self.plot(np.array(series.points), pen=pg.mkPen(theme.DISABLED), antialias=True)
+            name, place = pg.TextItem(say(series.name), theme.MUTED, anchor=(0, 0.5)), series.points[-1]
+        elif series.kind == "event":
+            self.plot(np.array(series.points), pen=pg.mkPen(theme.MUTED, style=Qt.PenStyle.DashLine))
+            name, place = pg.TextItem(say(series.name), theme.TEXT, anchor=(0, 0.8)), series.points[0]
+        else:
+            name, place = pg.TextItem(say(series.name), theme.TEXT, anchor=(0.9, 0.9)), series.points[0]
         font = self.font()
-        font.setPixelSize(9)
+        font.setPixelSize(9 if series.kind == "guide" else 11)
         name.setFont(font)
-        name.setPos(*series.points[-1])
+        name.setPos(*place)
         self.addItem(name)
+
+    def _draw_arrows(self, series: Series, colour: str) -> None:
+        points = np.array(series.points)
+        self.plot(points, name=say(series.name), pen=pg.mkPen(colour, width=1.5), connect="pairs")
+        heads = ["t2" if end >= start else "t3" for start, end in points[:, 0].reshape(-1, 2)]
+        self.addItem(pg.ScatterPlotItem(pos=points[1::2], symbol=heads, size=9, pen=None, brush=colour))
 
     def _draw_marks(self, series: Series, colour: str) -> None:
         self.plot(

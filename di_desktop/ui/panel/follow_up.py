@@ -64,7 +64,7 @@ class FollowUpPage(Page):
         for visit, cells in zip(section.visits, section.studies.rows, strict=True):
             name, calendar, bone, origin, gain = map(say, cells)
             ages = tr("Bone age {bone} at {calendar}", bone=bone, calendar=calendar)
-            gained = tr("{label}: {value}", label=tr("Gain per year"), value=gain) if visit.gain else ""
+            gained = tr("{label}: {value}", label=tr("Bone age gain per year"), value=gain) if visit.gain else ""
             visits.append(_paragraph([(dotted(name, ages), "heading"), (origin, "muted"), (gained, "plain")], {}))
         self.visits.put(visits[::-1])
         self._notes.put("\n".join(map(say, section.notes)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from di_desktop.clinical.growth.figures import POSSIBLE_CM
+from di_desktop.clinical.growth.checks import POSSIBLE_CM
 from di_desktop.domain.growth import GrowthInputs, HeightUnit
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Report
@@ -20,7 +20,7 @@ from di_desktop.ui.state.editor import Editor
 
 
 class GrowthPage(Page):
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, preferences: object = None) -> None:
         super().__init__(editor)
         self._shown: GrowthInputs | None = None
         """The fields hold these inputs. Knowing that keeps typing from being disturbed by its own echo."""
@@ -37,7 +37,9 @@ class GrowthPage(Page):
         self.date.textEdited.connect(lambda: self._change("height date", height_date=self.date.value))
         self.same_day = button(tr("Day of the exposure"), self._use_exposure_date)
         self.unit = Choice({HeightUnit.CENTIMETRE: tr("cm"), HeightUnit.INCH: tr("inches")}, GrowthInputs.unit)
-        self.reference = Choice({each: say(name) for each, name in REFERENCE_NAMES.items()}, GrowthInputs.reference)
+        self.reference = Choice(
+            {each: say(name) for each, name in REFERENCE_NAMES.items()}, GrowthInputs.default_reference
+        )
         self.unit.activated.connect(self._restate)
         self.reference.activated.connect(self._restate)
         self._form = QWidget()
@@ -61,7 +63,7 @@ class GrowthPage(Page):
             self._shown = inputs
             if inputs != GrowthInputs():  # An empty form keeps the last child's unit and reference.
                 self.unit.put(inputs.unit)
-                self.reference.put(inputs.reference)
+                self.reference.put(inputs.used_reference)
             self.date.put(inputs.height_date)
             for name, field in self.heights.items():
                 field.put(None if (cm := getattr(inputs, name)) is None else cm / inputs.unit.centimetres)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from di_desktop.clinical.follow_up import result_of
+from di_desktop.clinical.growth.carrying import facts
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Patient
@@ -112,8 +113,9 @@ def _before(store: Store, record_ids: set[int], day: date | None) -> tuple[Workl
 
 
 def _figures(result: EarlierResult, standard: Standard) -> set[tuple[object, ...]]:
-    """Returns the final age, and the age in the standard where the result has another."""
-    return {(each.exposure_date, each.months, each.standard, each is result) for each in (result, result.by(standard))}
+    """Returns the final age, the age in the standard where the result has another, and what it tells of growth."""
+    ages = {(each.exposure_date, each.months, each.standard, each is result) for each in (result, result.by(standard))}
+    return {*ages, *((result.exposure_date, *fact) for fact in (facts(result.growth) if result.growth else ()))}
 
 
 def _as_disputed(store: Store, row: WorklistRow) -> EarlierRecord | None:
@@ -132,7 +134,7 @@ def _as_signed(store: Store, row: WorklistRow) -> EarlierRecord | None:
 
 
 def _as_drafted(store: Store, row: WorklistRow, has_signed_twin: bool) -> EarlierRecord:
-    if has_signed_twin or row.state is not State.DRAFT:
+    if has_signed_twin or row.state not in (State.DRAFT, State.SUBMITTED):
         return EarlierRecord(row)
     reading = reportable(stored_record(store, row.id).reading)
     result = result_of(reading)
