@@ -9,6 +9,8 @@ from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits
 from di_desktop.domain.patient import Sex
 from di_desktop.networks.description import ScorerConfig, read_description, write_description
 from di_desktop.networks.weights import save_weights
+from di_desktop.training.atlas.making import Sources, make_atlas
+from di_desktop.training.atlas.report import plate_readings, stage_counts
 from di_desktop.training.calibration import inspection
 from di_desktop.training.calibration.chn_fits import fit_chn, read_stages
 from di_desktop.training.calibration.grades import fit_staging, read_ranges
@@ -158,6 +160,18 @@ def _sample(options: Namespace) -> None:
     write_sample(load_hands(_files(options, is_sample_boy), read_landmarks(options.landmarks)), options.out)
 
 
+def _atlas(options: Namespace) -> None:
+    analyser, files = Analyser(options.device, options.models), _files(options)
+    sharp = with_images([label for label, _ in files], options.sharp_images) if options.sharp_images else []
+    graded = read_ranges(options.stages or [])
+    sources = Sources(files, sharp, read_landmarks(options.landmarks), graded, options.third_on_index)
+    contents = make_atlas(sources, options.out)
+    print(f"The atlas is in {options.out}.\n")
+    for sex in Sex:
+        print(plate_readings(analyser, contents, options.out, sex))
+    print(stage_counts(contents))
+
+
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     **dict.fromkeys(("scorer", "locator", "finder"), _train),
     "calibrate": _calibrate,
@@ -165,4 +179,5 @@ COMMANDS: dict[str, Callable[[Namespace], None]] = {
     "fit-stages": _fit_stages,
     "evaluate": _evaluate,
     "sample": _sample,
+    "atlas": _atlas,
 }

@@ -1,4 +1,4 @@
-"""`di-train`: train, calibrate, refit and evaluate."""
+"""`di-train`: train, calibrate, refit and evaluate, and compute the sample and the atlas."""
 
 import argparse
 import sys
@@ -61,10 +61,11 @@ def _parser() -> argparse.ArgumentParser:
     fit_stages = command("fit-stages", "refit the CHN lines and the proposed stages, and cross-validate those")
     evaluate = command("evaluate", "print the model card's figures")
     sample = command("sample", "compute the synthetic sample")
+    atlas = command("atlas", "compute the atlas of average hands, joints and stages")
     for own in (scorer, locator, finder):
         _add_training(own)
     _add_experiments(scorer)
-    for own in (scorer, calibrate, evaluate):
+    for own in (scorer, calibrate, evaluate, atlas):
         own.add_argument("--sharp-images", type=Path, help="some of the same hands at a higher resolution")
     for own in (locator, finder, evaluate):
         own.add_argument("--not-hands", type=Path, help="other body parts, as PART_NUMBER.EXTENSION")
@@ -78,17 +79,19 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument(
             "--spoiled-hands", type=_positive, default=1400, help="to train the inspector on (default: %(default)s)"
         )
-    for own in (scorer, calibrate, fit_stages):
+    for own in (scorer, calibrate, fit_stages, atlas):
         own.add_argument("--third-on-index", action="store_true", help="digit III's stages were graded on digit II")
-    for own in (scorer, calibrate, fit_chn, fit_stages):
+    for own in (scorer, calibrate, fit_chn, fit_stages, atlas):
         own.add_argument(
             "--stages", type=Path, nargs="+", required=own in (fit_chn, fit_stages), help="CSVs of graded stages"
         )
     evaluate.add_argument("--marks", type=Path, help="a CSV of people's marks: id, point, x, y")
     evaluate.add_argument("--plot", type=Path, help="a PNG file to write")
     evaluate.add_argument("--quick", action="store_true", help="accuracy alone")
-    sample.add_argument("--landmarks", type=Path, required=True, help="a CSV of the 17 centres")
+    for own in (sample, atlas):
+        own.add_argument("--landmarks", type=Path, required=True, help="a CSV of the 17 centres")
     sample.add_argument("--out", type=Path, default=SAMPLE)
+    atlas.add_argument("--out", type=Path, required=True, help="a new folder")
     return parser
 
 

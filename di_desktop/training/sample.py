@@ -10,11 +10,11 @@ from pydicom import Dataset
 from pydicom.uid import ComputedRadiographyImageStorage, DeflatedExplicitVRLittleEndian, generate_uid
 from scipy.interpolate import RBFInterpolator
 
-from di_desktop.domain.anatomy import DIGITS, INDEX
-from di_desktop.domain.geometry import Frame, Hand, Point, Points
+from di_desktop.domain.geometry import Frame, Point, Points
 from di_desktop.domain.plane import Pixels
 from di_desktop.training.data.hands import LabelledHand
 from di_desktop.training.data.labels import Label
+from di_desktop.training.data.shapes import anchors
 
 SIDE, HAND_LENGTHS, COLUMNS = 1000, 1.5, slice(150, 970)
 MOST_HANDS = 80
@@ -22,17 +22,9 @@ AGES_MONTHS = (126, 138)
 FIELD = Frame(Point(SIDE / 2 - 0.5, SIDE / 2 - 0.5), Point(SIDE, 0), Point(0, SIDE))
 
 
-def _anchors(hand: Hand) -> Points:
-    """The centres, with points beside each joint, at the fingertips and on the forearm, which keep bones whole."""
-    patches = hand.patches
-    beside = [patch.to_pixels([(-0.2, 0), (0.2, 0)]) for patch in patches]
-    tips = [patches[digit[0]].to_pixels([(0, -0.7)]) for digit in DIGITS]
-    return np.concatenate([hand.centres, *beside, *tips, patches[INDEX["wrist"]].to_pixels([(-0.3, 0.6), (0.3, 0.6)])])
-
-
 def _warped(item: LabelledHand, target: Points) -> Pixels:
     coarse = (np.stack(np.meshgrid(*[np.arange(SIDE // 8)] * 2), axis=2) + 0.5) * 8 - 0.5
-    spline = RBFInterpolator(target, item.plane.from_stored(_anchors(item.hand)))
+    spline = RBFInterpolator(target, item.plane.from_stored(anchors(item.hand)))
     source = cv2.resize(spline(coarse.reshape(-1, 2)).reshape(coarse.shape).astype(np.float32), (SIDE, SIDE))
     pixels = cv2.remap(
         item.plane.pixels.astype(np.float32), source, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
@@ -50,7 +42,7 @@ def _aligned_to(pixels: Pixels, mean: Pixels) -> Pixels:
 
 
 def average_hand(hands: Sequence[LabelledHand]) -> Pixels:
-    shapes = np.array([item.hand.frame.adjusted(HAND_LENGTHS).from_pixels(_anchors(item.hand)) for item in hands])
+    shapes = np.array([item.hand.frame.adjusted(HAND_LENGTHS).from_pixels(anchors(item.hand)) for item in hands])
     typical = np.argsort(np.linalg.norm(shapes - shapes.mean(axis=0), axis=(1, 2)))[:MOST_HANDS]
     target = FIELD.to_pixels(shapes[typical].mean(axis=0))
     warped = [_warped(hands[index], target) for index in typical]

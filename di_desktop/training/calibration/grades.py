@@ -11,7 +11,7 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.chn_fits.files import SHIPPED_FITS, read_fits
 from di_desktop.clinical.standards.proposals import STAGING_FILE, YOUNGEST_STAGED_MONTHS
 from di_desktop.clinical.standards.registry import FINEST
-from di_desktop.domain.anatomy import ROI_OF_BONE
+from di_desktop.domain.anatomy import INDEX, ROI_OF_BONE, ROIS, Roi
 from di_desktop.domain.staging import StagingModel
 from di_desktop.training.calibration.chn_fits import CARPUS
 from di_desktop.training.calibration.staging import StagedHand, cross_validated, fit_bones, fit_half_widths
@@ -49,6 +49,12 @@ def read_ranges(paths: Sequence[Path]) -> dict[str, Ranges]:
     return dict(graded)
 
 
+def graded_roi(bone: str, on_index: bool) -> Roi:
+    """Returns the ROI that the graders looked at. With `on_index`, they graded digit II in place of digit III."""
+    roi = ROI_OF_BONE[bone]
+    return ROIS[INDEX[roi.name.replace("3", "2")]] if on_index else roi
+
+
 def fit_staging(
     analyser: Analyser, files: Sequence[tuple[Label, Path]], graded: dict[str, Ranges], on_index: bool, folder: Path
 ) -> str:
@@ -56,7 +62,9 @@ def fit_staging(
 
     With `on_index`, the grades of digit III are learnt from digit II's ROIs, on which they were made.
     """
-    graded_on = {b: roi.name.replace("3", "2") for b, roi in ROI_OF_BONE.items() if on_index and roi.number == 3}
+    graded_on = {
+        bone: graded_roi(bone, on_index).name for bone, roi in ROI_OF_BONE.items() if on_index and roi.number == 3
+    }
     hands = [
         StagedHand(result.assessment, graded[result.label.id], graded_on)
         for result in read_all(analyser, files)[0]

@@ -57,7 +57,10 @@ def _load(label: Label, path: Path, landmarks: dict[str, Points] | Analyser, fin
 
 
 def load_hands(
-    files: Sequence[tuple[Label, Path]], landmarks: dict[str, Points] | Analyser, finest: float = FINEST_LENGTH_PIXELS
+    files: Sequence[tuple[Label, Path]],
+    landmarks: dict[str, Points] | Analyser,
+    finest: float = FINEST_LENGTH_PIXELS,
+    quiet: bool = False,
 ) -> list[LabelledHand]:
     """The centres come from a table or from a model's locator. Images without them are left out.
 
@@ -65,6 +68,7 @@ def load_hands(
     """
     with ThreadPoolExecutor(4) as pool:
         loaded = pool.map(lambda file: _load(file[0], file[1], landmarks, finest), files)
-        hands = [hand for hand in tqdm(loaded, "Loading", len(files), disable=None) if hand]
-    print(f"{len(hands)} of {len(files)} images are usable.")
+        hands = [hand for hand in tqdm(loaded, "Loading", len(files), disable=quiet or None) if hand]
+    if not quiet:
+        print(f"{len(hands)} of {len(files)} images are usable.")
     return hands
