@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from di_desktop.clinical.lower_limit import is_lower_limit, reported_interval
 from di_desktop.clinical.standards.worksheet import Worksheet, worksheet
-from di_desktop.domain.reading import Reading
+from di_desktop.domain.patient import Sex
+from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin, Standard
 
 OLDEST_MONTHS = 240
@@ -19,19 +20,31 @@ class FinalAge:
     """Only an automatic age has one."""
     is_lower_limit: bool = False
     """The bone age is at least this."""
+    is_by_atlas: bool = False
+    """The reader took it from the computed atlas."""
 
 
 def final_age(reading: Reading) -> FinalAge | None:
     """Returns the age that the reader or the site chose, or the networks' Greulich-Pyle age where that has none."""
     choice = reading.final
     if choice.origin is Origin.READER:
-        if choice.months is not None and 0 <= choice.months <= OLDEST_MONTHS:
-            return FinalAge(choice.months, choice.standard, Origin.READER)
+        if choice.months is not None and 0 <= choice.months <= OLDEST_MONTHS and not is_atlas_age_lapsed(reading):
+            return FinalAge(choice.months, choice.standard, Origin.READER, is_by_atlas=choice.atlas_sex is not None)
     elif choice.standard != GREULICH_PYLE:
         staged = staged_age(worksheet(reading, choice.standard))
         if staged and choice.origin in (Origin.NETWORKS, staged.origin):
             return staged
     return networks_age(reading)
+
+
+def atlas_choice(sex: Sex, months: float) -> FinalChoice:
+    """Returns the choice of the age of that picture in the computed atlas, as the reader's own."""
+    return FinalChoice(Origin.READER, GREULICH_PYLE, months, atlas_sex=sex)
+
+
+def is_atlas_age_lapsed(reading: Reading) -> bool:
+    """Returns whether the sex has changed since the age was taken from the atlas. One look means another age then."""
+    return reading.final.atlas_sex not in (None, reading.sex)
 
 
 def is_choice_incomplete(reading: Reading, final: FinalAge) -> bool:

@@ -1,12 +1,25 @@
 """A decoded image with its geometry and its patient."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
 
 from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Patient, Study
+
+
+class Spacing(Enum):
+    """Where a pixel has the size that the header gives."""
+
+    DETECTOR = auto()
+    FILM = auto()
+    CORRECTED = auto()
+    """In the patient, by a known or assumed magnification."""
+    CALIBRATED = auto()
+    """In the patient, by an object of known size."""
+    UNSTATED = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,3 +48,5 @@ class Radiograph:
     warnings: tuple[Message, ...] = ()
     has_burnt_in_text: bool = False
     """The header says so."""
+    spacing: Spacing = Spacing.UNSTATED
+    """What `pixel_width_mm` measures."""

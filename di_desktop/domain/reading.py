@@ -7,6 +7,7 @@ from di_desktop.domain.conclusion import Conclusion
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import GrowthInputs
+from di_desktop.domain.measurement import Measurement
 from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Patient, Sex, Study
 from di_desktop.domain.standards import GREULICH_PYLE
@@ -24,7 +25,9 @@ class FinalChoice:
     origin: Origin = Origin.NETWORKS
     standard: Standard = GREULICH_PYLE
     months: float | None = None
-    """Only where the reader typed it."""
+    """Only where the reader typed it, or took it from the computed atlas."""
+    atlas_sex: Sex | None = None
+    """Set where she took it from the computed atlas: whose pictures she compared, the boys' or the girls'."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Reading:
     frame_changes: int = 0
     """How often another frame was chosen. An edit that was made on a former frame is known by it."""
     conclusion: Conclusion = field(default_factory=Conclusion)
+    measurements: tuple[Measurement, ...] = ()
 
     @property
     def sex(self) -> Sex | None:

@@ -1,4 +1,4 @@
-"""A report's rows for the 17 ROIs, and the plots of the 11 fits."""
+"""A report's rows for the 17 ROIs, their changes, and the plots of the 11 fits."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -14,11 +14,14 @@ from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
 from di_desktop.domain.assessment import Assessment, Placement
 from di_desktop.domain.fits import Line
 from di_desktop.domain.geometry import Point
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.report import Field, FitPlot, RoiRow
 from di_desktop.reports.wording import age_text, months_text, roi_name
+
+NOTABLE_MONTHS = 3
+"""Moving one ROI shifts the others' scores a little. Less than this is not worth a reader's glance."""
 
 
 def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: Assessment | None) -> Iterator[RoiRow]:
@@ -57,6 +60,39 @@ def roi_rows(reading: Reading, placement: Placement, sheet: Worksheet, scored: A
             is_disagreeing=is_far,
             marks=tuple(word for applies, word in flags if applies),
         )
+
+
+def notable_former_months(row: RoiRow) -> float | None:
+    """Returns the ROI's age before the reader's edits, where it has changed enough to matter."""
+    if row.found_months is None or row.months is None:
+        return row.found_months
+    change = abs(round(row.months) - round(row.found_months))
+    return row.found_months if change >= (1 if row.is_moved else NOTABLE_MONTHS) else None
+
+
+def joint_changes(earlier: Reading, later: Reading) -> dict[str, tuple[float | None, int | None]]:
+    """Returns each ROI's earlier age, and its change in whole months where both are by the same sex's standard."""
+    changes = {}
+    for roi, then, now in zip(ROIS, _joint_months(earlier), _joint_months(later), strict=True):
+        is_known = then is not None and now is not None and earlier.sex is later.sex
+        changes[roi.name] = then, round(now or 0) - round(then or 0) if is_known else None
+    return changes
+
+
+def joint_change_caution(earlier: Reading, later: Reading) -> Message | None:
+    then, now = earlier.current_assessment, later.current_assessment
+    if then and now and then.sex is not now.sex:
+        return msg("Results by the boys’ and by the girls’ standard are not compared.")
+    if then and now and then.model_version != now.model_version:
+        return msg("The studies were scored by different model versions, which may explain part of a change.")
+    return None
+
+
+def _joint_months(reading: Reading) -> list[float | None]:
+    if (assessment := reading.current_assessment) is None:
+        return [None] * len(ROIS)
+    pairs = zip(ROIS, assessment.scores, strict=True)
+    return [None if roi.name in assessment.placement.excluded else score.months for roi, score in pairs]
 
 
 def carpus_fields(assessment: Assessment | None) -> Iterator[Field]:

@@ -30,8 +30,12 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("open_folder", msg("Open folder…"), ("Ctrl+Shift+O",)),
             Command("open_sample", msg("Open the sample")),
         ),
-        (Command("backup", msg("Back up the archive…")),),
-        (Command("settings", msg("Settings…"), ("Ctrl+,",)), Command("site_fits", msg("The site’s own CHN fits…"))),
+        (Command("backup", msg("Back up the archive…")), Command("whole_trail", msg("Audit trail of the archive…"))),
+        (
+            Command("settings", msg("Settings…"), ("Ctrl+,",)),
+            Command("department", msg("The department’s rules…")),
+            Command("site_fits", msg("The site’s own CHN fits…")),
+        ),
         (Command("quit", msg("Quit"), ("Ctrl+Q",)),),
     ),
     msg("&Studies"): (
@@ -61,6 +65,7 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("patient", msg("Patient, dates and standard…"), ("F2",), "patient"),
             Command("frame", msg("Choose the frame…")),
             Command("rescore", msg("Score again with today’s model…")),
+            Command("take_over", msg("Take over this study…")),
             Command("focus_bar", msg("Go to the question"), ("F7",)),
         ),
     ),
@@ -70,6 +75,7 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("tool_pan", msg("Drag to pan"), ("T",), "pan"),
             Command("tool_zoom", msg("Drag to zoom"), ("Z",), "zoom"),
             Command("tool_rotate", msg("Drag to rotate"), ("R",), "rotate"),
+            Command("tool_ruler", msg("Drag to measure"), ("M",), "ruler"),
         ),
         (
             Command("fit", msg("Fit the image"), ("F",), "fit"),
@@ -84,9 +90,14 @@ MENUS: dict[Message, tuple[Section, ...]] = {
         ),
         (
             Command("overlay", msg("Show the overlay"), ("O",), "overlay"),
+            Command("age_labels", msg("Show each joint’s age"), ("L",)),
             Command("patches", msg("Show every ROI’s patch"), ("P",), "patches"),
             Command("joint_graph", msg("Show the graph of joints"), ("G",), "graph"),
             Command("group_graph", msg("Show the graph of groups"), ("Shift+G",)),
+        ),
+        (
+            Command("measure", msg("Measure with the keys"), ("Shift+M",)),
+            Command("remove_measurement", msg("Remove the last measurement"), ("Ctrl+Shift+M",)),
         ),
         (Command("hide_identity", msg("Hide the patient’s identity"), ("Ctrl+Shift+H",), "hidden"),),
     ),
@@ -107,12 +118,24 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("place", msg("Place the ROIs by hand")),
         ),
     ),
+    msg("&Compare"): (
+        (
+            Command("compare_atlas", msg("Compare with the computed atlas"), ("S",), "atlas"),
+            Command("compare_earlier", msg("Compare with the earlier hand"), ("V",)),
+            Command("all_joints", msg("All 17 joints in pairs"), ("J",)),
+        ),
+        (
+            Command("younger", msg("Younger, or earlier"), ("Left",)),
+            Command("older", msg("Older, or later"), ("Right",)),
+            Command("take_age", msg("Take the age shown as mine"), ("Y",)),
+        ),
+    ),
     msg("&Report"): (
         (
             Command("page_joints", msg("Joints"), ("Ctrl+1",)),
             *(
                 Command(
-                    f"page_{key}", msg("{standard} worksheet", standard=own.name), _WORKSHEET_KEYS[place : place + 1]
+                    f"page_{key}", msg("{standard} worksheet", standard=own.title), _WORKSHEET_KEYS[place : place + 1]
                 )
                 for place, (key, own) in enumerate(STAGING.items())
             ),
@@ -122,16 +145,20 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("fit_plots", msg("The 11 CHN fits…"), ("Ctrl+7",)),
         ),
         (
+            Command("draft_impression", msg("Draft the impression"), ("F5",)),
             Command("copy", msg("Copy as text"), ("F8", "Ctrl+Shift+C"), "copy"),
             Command("preview", msg("Preview and print…"), ("Ctrl+P",), "print"),
             Command("export_pdf", msg("Export PDF…"), ("Ctrl+E",), "pdf"),
+            Command("family_page", msg("Page for the family…"), ("Ctrl+Shift+P",)),
         ),
         (
             Command("sign", msg("Sign…"), ("F9",)),
+            Command("return_report", msg("Return to the writer…")),
             Command("amend", msg("Amend…"), ("Shift+F9",)),
             Command("discard_amendment", msg("Discard the amendment…")),
             Command("withdraw", msg("Withdraw…")),
             Command("versions", msg("Signed versions…")),
+            Command("trail", msg("Audit trail of this study…")),
             Command("send", msg("Send to the PACS"), ("Ctrl+Shift+S",)),
         ),
     ),
@@ -145,6 +172,10 @@ GESTURES: dict[Message, tuple[tuple[Message, Message], ...]] = {
         (msg("Zoom"), msg("Wheel")),
         (msg("Pan"), msg("Middle button")),
         (msg("Stored windows"), msg("Right button")),
+    ),
+    msg("While comparing"): (
+        (msg("Select a joint"), msg("Up and down arrows")),
+        (msg("Stop comparing"), msg("Esc")),
     ),
     msg("In the worklist"): (
         (msg("Open a study"), msg("Click, or up and down")),

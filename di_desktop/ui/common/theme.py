@@ -23,6 +23,7 @@ SELECTED = "#23405a"
 WARNING = "#f0bd5e"
 DANGER = "#ff8078"
 GOOD = "#7ed0a4"
+RULER = "#f2b6e6"
 
 _STYLE = f"""
 QToolTip {{ color: {TEXT}; background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
@@ -87,6 +88,8 @@ QProgressBar::chunk {{ background: {ACCENT}; }}
 #prompt {{ background: {RAISED}; border-left: 3px solid {WARNING}; }}
 #alerts {{ background: {RAISED}; border-left: 3px solid {DANGER}; border-bottom: 1px solid {LINE}; }}
 #prompt QPushButton, #alerts QPushButton, #primary:enabled {{ background: {SELECTED}; }}
+#joints::item {{ padding: 0 3px; }}
+#sheet {{ background: {GROUND}; }}
 #footer {{ border-top: 1px solid {LINE}; }}
 #link {{ color: {ACCENT}; padding: 0 4px; }}
 QLabel[tone="danger"] {{ color: {DANGER}; }}

@@ -1,34 +1,39 @@
-"""This page lists the 17 ROIs with their patches, scores, weights and CHN scores."""
+"""This page lists the 17 ROIs with their patches, ages, weights and CHN scores."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QToolButton, QTreeWidgetItem, QWidget
+from PySide6.QtGui import QColor, QIcon, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QTreeWidgetItem
 
 from di_desktop.domain.anatomy import INDEX, ROIS
 from di_desktop.domain.geometry import Frame
+from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
-from di_desktop.reports.pictures import GROUP_COLOURS
+from di_desktop.reports.joints import notable_former_months
+from di_desktop.reports.pictures import GROUP_COLOURS, patch_picture
 from di_desktop.reports.report import Report, RoiRow
 from di_desktop.reports.result import worksheet_field
-from di_desktop.reports.wording import GROUP_NAMES, age_text, figure, listed
+from di_desktop.reports.wording import NO_VALUE, age_text, figure, listed
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import say, tr
-from di_desktop.ui.common.widgets import Text, column, row, table
+from di_desktop.ui.common.widgets import column, grey_image, table
+from di_desktop.ui.compare.comparison import Comparison
+from di_desktop.ui.panel.joint_detail import JointDetail
 from di_desktop.ui.panel.page import FieldList, Page
-from di_desktop.ui.panel.patches import PatchView, patch_pixmap
 from di_desktop.ui.state.editor import Editor
 
 LABEL, JOINT, SCORE, WEIGHT, CHN = range(5)
 _THUMBNAIL = 38
+_FOOT_MARGIN = 4
 
 
 class JointsPage(Page):
-    def __init__(self, editor: Editor, actions: Actions) -> None:
+    def __init__(self, editor: Editor, comparison: Comparison, actions: Actions) -> None:
         super().__init__(editor)
-        self.table = table(tr("ROI"), tr("Joint"), tr("Months"), tr("Weight"), "CHN", stretched=JOINT)
+        self.table = table(tr("ROI"), tr("Joint"), tr("AI age"), tr("Weight"), "CHN", stretched=JOINT)
+        self.table.setObjectName("joints")
         self.table.setAccessibleName(tr("Joints"))
-        self.table.setIconSize(QSize(_THUMBNAIL, _THUMBNAIL))
+        self.table.setUniformRowHeights(False)  # Only a row with remarks takes a second line.
         self._items = [QTreeWidgetItem(self.table, [roi.label]) for roi in ROIS]
         for item in (self.table.headerItem(), *self._items):
             for place in (SCORE, WEIGHT, CHN):
@@ -38,19 +43,13 @@ class JointsPage(Page):
         self._undrawn: dict[str, Frame] = {}
         self._drawing = QTimer(self, interval=1)  # Drawing 17 at once would delay the next record's image.
         self._drawing.timeout.connect(self._draw_thumbnail)
-        self._patch, self._name, self._score = PatchView(editor, 124), Text(tone="heading"), Text()
-        self._marks, self.chn = Text(tone="warning"), FieldList()
-        self._exclude, reset = _tool(actions["exclude"]), _tool(actions["reset_roi"])
-        self._detail = QWidget()
-        words = column(self._name, self._score, self._marks, None, row(self._exclude, reset, None), spacing=2)
-        self._detail.setLayout(row(self._patch, words, spacing=12))
-        self._detail.setFixedHeight(self._patch.height())
-        foot = column(self._detail, self.chn)
-        foot.setContentsMargins(12, 8, 12, 6)
+        self.detail, self.chn = JointDetail(comparison, actions), FieldList()
+        foot = column(self.detail, self.chn)
+        foot.setContentsMargins(12, _FOOT_MARGIN, 12, _FOOT_MARGIN)
         self.setLayout(column(self.table, foot, spacing=0))
         self.setFocusProxy(self.table)
-        self._actions = actions
         editor.opened.connect(self._forget)
+        comparison.changed.connect(self._show_detail)
         self._forget()
 
     def show_report(self, report: Report, reading: Reading) -> None:
@@ -61,15 +60,33 @@ class JointsPage(Page):
         has_age = report.bone_age_months is not None
         self.chn.put([worksheet_field(report.chn, report.calendar_age)] if has_age else [])
         selection = self.editor.selection if report.rois else None
-        self._detail.setVisible(selection is not None)
+        self.chn.setVisible(selection is None)
+        self._show_detail()
+        self._fit_rows()
         with QSignalBlocker(self.table):
             if selection:
-                self._show_detail(report.rois[INDEX[selection]], bool(report.final and report.final.is_lower_limit))
                 self.layout().activate()  # type: ignore[union-attr]
                 self.table.setCurrentItem(self._items[INDEX[selection]])
                 self.table.scrollToItem(self._items[INDEX[selection]])
             else:
                 self.table.clearSelection()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Makes the rows as high as lets all 17 be seen, down to the height of their text."""
+        line = self.fontMetrics().height()
+        foot = max(self.chn.heightForWidth(self.width() - 24), line) + 2 * _FOOT_MARGIN
+        room = self.height() - self.table.header().sizeHint().height() - foot
+        lines = [1 + item.text(JOINT).count("\n") for item in self._items]
+        heights = range(_THUMBNAIL + 2, line, -1)
+        height = next((each for each in heights if sum(max(each, count * line) for count in lines) <= room), line + 1)
+        self.table.setIconSize(QSize(height - 2, height - 2))
+        for item, count in zip(self._items, lines, strict=True):
+            for place in range(self.table.columnCount()):
+                width = self.fontMetrics().horizontalAdvance(item.text(place).split("\n")[0]) + 14
+                item.setSizeHint(place, QSize(width + height * (place == LABEL), max(height, count * line)))
 
     def _fill(self, item: QTreeWidgetItem, roi_row: RoiRow) -> None:
         if self._thumbnails.get(roi_row.roi.name) != roi_row.patch:
@@ -77,8 +94,9 @@ class JointsPage(Page):
             self._undrawn[roi_row.roi.name] = roi_row.patch
             self._drawing.start()
         item.setForeground(LABEL, QColor(theme.for_text(GROUP_COLOURS[roi_row.roi.group])))
-        item.setText(JOINT, "\n".join(filter(None, (say(roi_row.name), _marks(roi_row)))))
-        item.setText(SCORE, "\n".join(filter(None, (say(figure(roi_row.months)), _change(roi_row)))))
+        item.setText(JOINT, "\n".join(filter(None, (say(roi_row.name), remarks := _remarks(roi_row)))))
+        item.setToolTip(JOINT, remarks)
+        item.setText(SCORE, say(NO_VALUE if roi_row.months is None else age_text(roi_row.months)))
         item.setText(WEIGHT, say(figure(roi_row.weight, ".3f")))
         item.setText(CHN, say(figure(roi_row.chn_score)))
         is_flagged = roi_row.is_off_joint or roi_row.is_disagreeing
@@ -87,21 +105,20 @@ class JointsPage(Page):
             item.setForeground(place, QColor(theme.MUTED if roi_row.is_excluded else colour))
 
     def _draw_thumbnail(self) -> None:
-        if not self._undrawn:
+        radiograph, reading = self.editor.radiograph, self.editor.reading
+        if not (self._undrawn and radiograph and reading and reading.placement):
             self._drawing.stop()
             return
-        patch = self._undrawn.pop(name := next(iter(self._undrawn)))
-        icon = QIcon(pixmap := patch_pixmap(self.editor, patch, _THUMBNAIL, self.devicePixelRatioF()))
+        patch, side = self._undrawn.pop(name := next(iter(self._undrawn))), round(_THUMBNAIL * self.devicePixelRatioF())
+        pixmap = QPixmap.fromImage(grey_image(patch_picture(radiograph, patch, side, reading.placement.is_inverted)))
+        icon = QIcon(pixmap)
         icon.addPixmap(pixmap, QIcon.Mode.Selected)  # This keeps Qt from tinting it.
         self._items[INDEX[name]].setIcon(LABEL, icon)
 
-    def _show_detail(self, roi_row: RoiRow, is_lower_limit: bool) -> None:
-        self._patch.put(roi_row.patch)
-        self._name.put(f"{roi_row.roi.label}  {say(roi_row.name)}")
-        age = "" if roi_row.months is None else f" · {say(age_text(roi_row.months, is_lower_limit))}"
-        self._score.put(say(GROUP_NAMES[roi_row.roi.group]) + age)
-        self._marks.put(_marks(roi_row))
-        self._actions["exclude"].setIconText(tr("Include") if roi_row.is_excluded else tr("Exclude"))
+    def _show_detail(self) -> None:
+        report, selection = self.editor.report, self.editor.selection
+        is_shown = self.isVisible() and report and report.rois and selection
+        self.detail.put(report.rois[INDEX[selection]] if is_shown and report and selection else None)
 
     def _select(self) -> None:
         if items := self.table.selectedItems():
@@ -110,24 +127,14 @@ class JointsPage(Page):
     def _forget(self) -> None:
         self._thumbnails.clear()
         self._undrawn.clear()
-        blank = QPixmap(self.table.iconSize())
+        blank = QPixmap(_THUMBNAIL, _THUMBNAIL)
         blank.fill(theme.GROUND)
         for item in self._items:
             item.setIcon(LABEL, QIcon(blank))
         self.table.scrollToTop()
 
 
-def _tool(action: QAction) -> QToolButton:
-    tool = QToolButton()
-    tool.setObjectName("framed")
-    tool.setDefaultAction(action)
-    return tool
-
-
-def _marks(roi_row: RoiRow) -> str:
-    return say(listed(roi_row.marks)) if roi_row.marks else ""
-
-
-def _change(roi_row: RoiRow) -> str:
-    before, now = say(figure(roi_row.found_months)), say(figure(roi_row.months))
-    return "" if roi_row.found_months is None or before == now else tr("was {months}", months=before)
+def _remarks(roi_row: RoiRow) -> str:
+    before = notable_former_months(roi_row)
+    remarks = (*roi_row.marks, *(() if before is None else [msg("was {age}", age=age_text(before))]))
+    return say(listed(remarks)) if remarks else ""

@@ -9,6 +9,7 @@ from di_desktop.domain.standards import GREULICH_PYLE, Standard
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import column
+from di_desktop.ui.compare.comparison import Comparison
 from di_desktop.ui.panel.conclusion import ConclusionPage
 from di_desktop.ui.panel.follow_up import FollowUpPage
 from di_desktop.ui.panel.footer import Footer
@@ -32,6 +33,7 @@ class Panel(QWidget):
         saving: Saving,
         opening: Opening,
         preferences: Preferences,
+        comparison: Comparison,
         actions: Actions,
         parent: QWidget,
     ) -> None:
@@ -39,9 +41,9 @@ class Panel(QWidget):
         self.setMinimumWidth(WIDTH)
         self._editor, self._preferences, self._site_standard = editor, preferences, GREULICH_PYLE
         self.summary, self._tabs = Summary(editor), QTabWidget()
-        self.joints = JointsPage(editor, actions)
+        self.joints = JointsPage(editor, comparison, actions)
         self.worksheet = WorksheetPage(editor, actions)
-        self.growth, self.conclusion = GrowthPage(editor), ConclusionPage(editor)
+        self.growth, self.conclusion = GrowthPage(editor, preferences), ConclusionPage(editor, preferences, actions)
         self.follow_up = FollowUpPage(editor, saving, opening, preferences, actions)
         self.footer = Footer(editor, saving, preferences, actions)
         for command, title, page in (
@@ -55,6 +57,7 @@ class Panel(QWidget):
         self._tabs.insertTab(1, self.worksheet, tr("Stages"))
         for standard in STAGING:
             actions.bind(f"page_{standard}", partial(self._turn_to_worksheet, standard), lambda: editor.reading)
+        self.conclusion.wanted.connect(partial(self.turn_to, self.conclusion))
         self._tabs.tabBarClicked.connect(self._tab_clicked)
         layout = column(self.summary, self._tabs, self.footer, spacing=0)
         layout.setStretch(1, 1)

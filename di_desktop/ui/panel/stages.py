@@ -1,4 +1,4 @@
-"""Shows one bone's stages with their descriptions and their odds."""
+"""Shows one bone's stages with their pictures, descriptions and odds."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor
@@ -9,10 +9,11 @@ from di_desktop.clinical.standards.worksheet import BoneRow
 from di_desktop.reports.wording import figure
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import say, tr
-from di_desktop.ui.common.widgets import Text, column, row
+from di_desktop.ui.common.widgets import Text, column
 from di_desktop.ui.common.wording import dotted
+from di_desktop.ui.compare.pairs import credit_of, percent
+from di_desktop.ui.compare.tiles import Tile, Tiles
 
-WIDTH = 184
 _LEAST_SHOWN = 0.01
 
 
@@ -22,7 +23,6 @@ class StageList(QListWidget):
         self.setAccessibleName(tr("Stage"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWordWrap(True)
-        self.setFixedWidth(WIDTH)
         self.setMinimumHeight(36)  # Warnings above it must not push the window off a laptop's screen.
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
@@ -31,11 +31,11 @@ class StageList(QListWidget):
         self.clear()
         for stage, label in enumerate(bone.stage_labels):
             is_confirmed = stage == bone.confirmed_stage
-            odds = _percent(bone.odds[stage]) if bone.odds and bone.odds[stage] >= _LEAST_SHOWN else ""
+            odds = percent(bone.odds[stage]) if bone.odds and bone.odds[stage] >= _LEAST_SHOWN else ""
             title = dotted(tr("Stage {stage}", stage=label) + " ✓" * is_confirmed, odds)
             item = QListWidgetItem(f"{title}\n{say(standard.describe(bone.bone, stage))}", self)
             # Qt measures a wrapped item without its padding and the scroll bar, and then cuts its last words off.
-            lines = self.fontMetrics().boundingRect(0, 0, WIDTH - 26, 0, Qt.TextFlag.TextWordWrap, item.text())
+            lines = self.fontMetrics().boundingRect(0, 0, self.width() - 26, 0, Qt.TextFlag.TextWordWrap, item.text())
             item.setSizeHint(lines.size() + QSize(0, 10))
             item.setForeground(QColor(theme.GOOD if is_confirmed else theme.TEXT))
 
@@ -44,24 +44,18 @@ class StageList(QListWidget):
         self.scrollToItem(self.item(stage or 0), QAbstractItemView.ScrollHint.PositionAtCenter)
 
 
-class Odds(QWidget):
-    """Shows the odds of the automatic stage between those of its neighbours, or else what stands in for them."""
+class StagePictures(QWidget):
+    """Shows the patient's bone beside the pictures of a stage and its neighbours, with their odds."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedWidth(WIDTH)
-        self.cells, self.note = [Text(wrap=False) for _ in range(3)], Text(tone="muted")
-        for cell in self.cells:
-            cell.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(row(*self.cells, spacing=0), self.note, spacing=0))
+        self.grid, self.credit, self.note = Tiles(columns=2), Text(tone="muted"), Text(tone="muted")
+        self.setLayout(column(self.grid, self.credit, self.note, spacing=1))
 
-    def put(self, bone: BoneRow) -> None:
-        proposed = bone.proposed_stage
-        for step, cell in enumerate(self.cells, -1):
-            if proposed is None or bone.is_excluded or not 0 <= (stage := proposed + step) < len(bone.odds):
-                cell.put("")
-            else:
-                cell.put(f"{bone.stage_labels[stage]}\n{_percent(bone.odds[stage])}", "muted" if step else "heading")
+    def put(self, bone: BoneRow, tiles: list[Tile]) -> None:
+        self.grid.put(tiles)
+        self.grid.setVisible(bool(tiles))
+        self.credit.put(say(credit_of(tiles)))
         self.note.put(_note(bone))
 
 
@@ -75,7 +69,3 @@ def _note(bone: BoneRow) -> str:
     return tr(
         "Fit {score}, nearest stage {stage}", score=figure(bone.estimate), stage=bone.stage_labels[bone.nearest_stage]
     )
-
-
-def _percent(odds: float) -> str:
-    return f"{min(odds, 0.99):.0%}"  # An automatic stage is never certain.

@@ -42,7 +42,7 @@ class Summary(Page):
         self.headline.put("…" if is_awaited else say(report.headline))
         self.conclusion.put(say(report.conclusion), _tone(report))
         self.basis.put(say(report.basis))
-        fields = [Field(msg("Calendar age"), calendar_age_text(report.calendar_age))]
+        fields = [Field(msg("Chronological age"), calendar_age_text(report.calendar_age))]
         if report.final and report.final.interval_months:
             fields.insert(0, Field(msg("90% interval"), interval_text(report.final.interval_months)))
         if report.difference:

@@ -2,27 +2,27 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QListWidgetItem, QTreeWidgetItem
 
 from di_desktop.clinical.standards.confirming import confirmed
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import BoneRow, Worksheet
-from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import Origin, Standard
 from di_desktop.reports.report import Report
 from di_desktop.reports.result import worksheet_field
+from di_desktop.reports.wording import bone_name
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.fields import Choice
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Text, column, link_button, row
+from di_desktop.ui.compare.pairs import stage_tiles
 from di_desktop.ui.panel.bones import bone_table, fill, put_bones
 from di_desktop.ui.panel.page import Page
-from di_desktop.ui.panel.patches import PatchView
 from di_desktop.ui.panel.stage_entry import AT_THE_END, Entry, after, stage_keys, with_key
-from di_desktop.ui.panel.stages import WIDTH, Odds, StageList
+from di_desktop.ui.panel.stages import StageList, StagePictures
 from di_desktop.ui.state.editor import Editor
 
 Key = Qt.Key
@@ -30,10 +30,15 @@ Key = Qt.Key
 _CLEARING_KEYS = (Key.Key_Delete, Key.Key_Backspace)
 _STEPS: dict[int, int] = {Key.Key_Left: -1, Key.Key_Right: 1}
 _COMMAND_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-_LOW_SCREEN = 620
+_BONES_WIDTH = 240
+"""The list of bones needs this width, and the pictures get the rest."""
+_WIDEST_PICTURES = 340
 
 
 class WorksheetPage(Page):
+    pictured = Signal(str, object)
+    """It carries the name and the tiles of the bone that the reader is staging, or none while she is elsewhere."""
+
     def __init__(self, editor: Editor, actions: Actions) -> None:
         super().__init__(editor)
         self._actions = actions
@@ -41,24 +46,23 @@ class WorksheetPage(Page):
         """The bones are listed in this order, which stays as it is while the reader works down it."""
         self._current, self._entry, self._awaits_proposals = 0, Entry(), False
         self._listed: BoneRow | None = None
-        self.standard = Choice({key: own.name for key, own in STAGING.items()}, next(iter(STAGING)))
+        self.standard = Choice({key: say(own.title) for key, own in STAGING.items()}, next(iter(STAGING)))
         self.standard.setAccessibleName(tr("Standard"))
         self.standard.activated.connect(lambda: self.start())
         self.make_final = link_button(tr("Use as final age"))
         self.make_final.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.make_final.clicked.connect(self._make_final)
-        self.bones, self.stages, self.odds = bone_table(), StageList(), Odds()
+        self.bones, self.stages, self.pictures = bone_table(), StageList(), StagePictures()
         self.bones.currentItemChanged.connect(self._bone_clicked)
         self.bones.installEventFilter(self)
         self.stages.itemClicked.connect(self._stage_clicked)
-        patch_side = WIDTH if self.screen().availableSize().height() > _LOW_SCREEN else WIDTH // 2
-        self._patch, self.total, self.hint = PatchView(editor, patch_side), Text(), Text(tone="muted")
+        self.total, self.hint = Text(), Text(tone="muted")
         self.hint.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)  # The list must not jump as it changes.
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         head, foot = row(self.standard, None, self.make_final, spacing=0), column(self.total, self.hint, spacing=2)
         head.setContentsMargins(6, 4, 0, 4)
         foot.setContentsMargins(12, 4, 12, 2)
-        side = column(self._patch, self.odds, self.stages, spacing=4)
+        side = column(self.pictures, self.stages, spacing=4)
         body = row(column(head, self.bones, spacing=0), side, spacing=6)
         self.setLayout(column(body, foot, spacing=0))
         self.setFocusProxy(self.bones)
@@ -82,8 +86,6 @@ class WorksheetPage(Page):
             self._current = next(at_selection, self._current)
         put_bones(self.bones, rows, self._current)
         bone = rows[self._current]
-        self._patch.put(report.rois[INDEX[bone.roi.name]].patch if report.rois else None)
-        self.odds.put(bone)
         final = report.final
         is_final = final is not None and final.origin is not Origin.READER and final.standard == sheet.standard
         self.total.put(_total_text(sheet, report, is_final))
@@ -102,9 +104,21 @@ class WorksheetPage(Page):
             self._line_up(report.worksheets[self.standard.value])
             self._go_to(self._current, Entry())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        width = min(self.width() - _BONES_WIDTH, _WIDEST_PICTURES)
+        self.pictures.grid.setFixedHeight(min(width, self.height() // 2 + 10))
+        if width != self.stages.maximumWidth():
+            self.pictures.setFixedWidth(width)
+            self.stages.setFixedWidth(width)
+            if self._listed:
+                self.stages.put(STAGING[self.standard.value], self._listed)
+                self._enter(self._entry)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut) and self.isVisible():
             self._show_typed()
+        elif event.type() == QEvent.Type.Hide:
+            self.pictured.emit("", [])
         if not isinstance(event, QKeyEvent) or event.modifiers() & _COMMAND_MODIFIERS or self._listed is None:
             return False
         key, text = event.key(), event.text().upper()
@@ -156,8 +170,9 @@ class WorksheetPage(Page):
         self._show_typed()
 
     def _show_typed(self) -> None:
-        """Shows a begun stage in its row, and says what the keys do."""
+        """Shows a begun stage in its row and in the pictures, and says what the keys do."""
         entry = self._entry
+        self._show_pictures()
         if self._listed and (item := self.bones.topLevelItem(self._current)):
             fill(item, self._listed, "" if entry.is_complete else entry.typed)
         if entry.note:
@@ -169,6 +184,13 @@ class WorksheetPage(Page):
             keys = tr("To change a stage, click its bone or press {keys}", keys=shortcut.toString())
         legend = tr("Grey is automatic · ? doubtful · ✓ confirmed")
         self.hint.put(f"{legend}\n{keys}" if self.editor.is_editable else legend, "muted")
+
+    def _show_pictures(self) -> None:
+        if bone := self._listed:
+            stage = self.stages.currentRow()
+            tiles = stage_tiles(self.editor, self.standard.value, bone, None if stage < 0 else stage)
+            self.pictures.put(bone, tiles)
+            self.pictured.emit(say(bone_name(bone.bone)), tiles if self.bones.hasFocus() else [])
 
     def _set_stage(self, stage: int | None) -> None:
         if self._listed:
@@ -197,6 +219,8 @@ class WorksheetPage(Page):
         reading = self.editor.reading
         self.choose(reading.final.standard if reading and reading.final.standard in STAGING else self.standard.value)
         self._entry = Entry()
+        self.pictures.grid.put([])
+        self.pictured.emit("", [])
 
 
 def _has_proposals(sheet: Worksheet) -> bool:

@@ -12,6 +12,8 @@ from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import column, confirm
+from di_desktop.ui.compare.area import ImageArea
+from di_desktop.ui.compare.comparison import Comparison
 from di_desktop.ui.panel.panel import Panel
 from di_desktop.ui.shell.alerts import Alerts
 from di_desktop.ui.shell.archive_commands import DeleteCommand, ExportCommands
@@ -32,6 +34,9 @@ from di_desktop.ui.worklist.pane import WorklistPane
 _LARGEST_AT_FIRST = QSize(1600, 1000)
 _ROOMY_WIDTH = 1200
 """Below it the worklist starts folded away, and the tools lose their names."""
+_TWO_HANDS_WIDTH = 1100
+"""The worklist makes way while two hands are compared in less than this."""
+_PANEL_SHARE, _WIDEST_PANEL = 0.28, 580
 
 
 class MainWindow(QMainWindow):
@@ -42,6 +47,7 @@ class MainWindow(QMainWindow):
         self._editor = editor = session.editor
         self._saving, self._importing, self._window_state = session.saving, session.importing, session.window_state
         self._was_editable, self._is_closing = editor.is_editable, False
+        self._was_comparing = self._has_folded_worklist = False
         editor.changed.connect(self._leave_locked_fields)  # This comes first, because a disabled field drops the focus.
         self.commands = actions = Actions(self)
         self.splitter = QSplitter(self, childrenCollapsible=False, handleWidth=1)
@@ -60,11 +66,12 @@ class MainWindow(QMainWindow):
         for name in ("next_roi", "previous_roi", "next_record", "previous_record"):
             actions[name].triggered.connect(lambda: self.viewer.setFocus())
 
-        stage.setLayout(layout := column(self.alerts, self.offer, self.prompt, self.viewer, spacing=0))
-        layout.setStretchFactor(self.viewer, 1)
+        stage.setLayout(layout := column(self.alerts, self.offer, self.prompt, self.area, spacing=0))
+        layout.setStretchFactor(self.area, 1)
         stage.setFocusProxy(self.viewer)
         self.splitter.setStretchFactor(1, 1)
-        self.splitter.setSizes([self.worklist.minimumWidth(), 1, self.panel.minimumWidth()])
+        panel_width = max(self.panel.minimumWidth(), round(_PANEL_SHARE * self.screen().availableSize().width()))
+        self.splitter.setSizes([self.worklist.minimumWidth(), 1, min(panel_width, _WIDEST_PANEL)])
         self.setCentralWidget(self.splitter)
         self.setStatusBar(self.status)
         self.resize((self.screen().availableSize() - QSize(16, 40)).boundedTo(_LARGEST_AT_FIRST))
@@ -79,7 +86,11 @@ class MainWindow(QMainWindow):
         outbox, notifications, actions = session.outbox, session.notifications, self.commands
         self.worklist = WorklistPane(session.worklist, editor, opening, scoring, notifications, actions, self.splitter)
         stage, self.viewer = QWidget(self.splitter), Viewer(editor)
-        self.panel = Panel(editor, saving, opening, session.preferences, actions, self.splitter)
+        self.comparison = Comparison(editor, session.archive, session.queries, self)
+        self.comparison.changed.connect(self._make_room)
+        self.area = ImageArea(self.viewer, self.comparison, actions)
+        self.panel = Panel(editor, saving, opening, session.preferences, self.comparison, actions, self.splitter)
+        self.panel.worksheet.pictured.connect(self.area.show_stages)
         self.alerts = Alerts(editor, saving, opening, scoring, outbox, session.refitting, notifications, actions, stage)
         jobs = session.importing, session.exporting, session.pacs.fetching
         self.status = StatusBar(opening, scoring, session.pacs, outbox, jobs, notifications, actions)
@@ -111,7 +122,7 @@ class MainWindow(QMainWindow):
         stored = self._window_state
         stored.setValue("geometry", self.saveGeometry())
         stored.setValue("panes", self.splitter.saveState())
-        stored.setValue("worklist", self.commands["worklist"].isChecked())
+        stored.setValue("worklist", self.commands["worklist"].isChecked() or self._has_folded_worklist)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.remember_layout()
@@ -139,6 +150,16 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the file manager delete the file.
         event.accept()
         self._importing.add(_local_paths(event.mimeData()))
+
+    def _make_room(self) -> None:
+        was_comparing, self._was_comparing = self._was_comparing, self.comparison.source is not None
+        worklist = self.commands["worklist"]
+        if self._was_comparing and not was_comparing and self.area.width() < _TWO_HANDS_WIDTH:
+            self._has_folded_worklist = worklist.isChecked()
+            worklist.setChecked(False)
+        elif self._has_folded_worklist and not self._was_comparing:
+            self._has_folded_worklist = False
+            worklist.setChecked(True)
 
     def _leave_locked_fields(self) -> None:
         was_editable, self._was_editable = self._was_editable, self._editor.is_editable

@@ -1,4 +1,4 @@
-"""The camera decides which part of the image is on screen. It turns and scales, and never mirrors."""
+"""The camera decides which part of the image is on screen. It never mirrors the open radiograph."""
 
 import math
 from dataclasses import dataclass, replace
@@ -23,12 +23,15 @@ class Camera:
     """One pixel is so many screen units wide."""
     degrees: float = 0.0
     """The image is turned clockwise by this angle."""
+    is_mirrored: bool = False
+    """Its rows are reversed before it is turned. This is only for a picture that stands beside the patient's."""
 
     @property
     def axes(self) -> Points:
         """Returns, on screen, one step along the image's x and one along its y."""
         cos, sin = math.cos(math.radians(self.degrees)), math.sin(math.radians(self.degrees))
-        return self.zoom * np.array([[cos, sin], [-sin * self.pixel_aspect, cos * self.pixel_aspect]])
+        height = -self.pixel_aspect if self.is_mirrored else self.pixel_aspect
+        return self.zoom * np.array([[cos, sin], [-sin * height, cos * height]])
 
     def to_screen(self, points: ArrayLike) -> Points:
         return (np.asarray(points, float) - np.array(self.centre)) @ self.axes

@@ -6,7 +6,7 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -20,8 +20,8 @@ from di_desktop.ui.common.widgets import grey_image, polygon
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.pyramid import Pyramid
 
-Tool = Literal["window", "pan", "zoom", "rotate"]
-TOOLS: tuple[Tool, ...] = ("window", "pan", "zoom", "rotate")
+Tool = Literal["window", "pan", "zoom", "rotate", "ruler"]
+TOOLS: tuple[Tool, ...] = ("window", "pan", "zoom", "rotate", "ruler")
 ZOOM_STEP = 1.2
 _MOVING_PIXELS = 1_500_000
 """A frame is no larger while the view moves; the full one follows when it rests."""
@@ -29,12 +29,17 @@ _REST_MILLISECONDS = 150
 
 
 class Canvas(QWidget):
+    moved = Signal()
+    """The camera has moved, or the greys have been inverted."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setMinimumSize(320, 240)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.tool: Tool = "window"
+        self.leader: Canvas | None = None
+        """Panning, zooming and turning this canvas move that one, which it follows."""
         self._gesture: tuple[Tool, Points] | None = None
         self._moving = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
         self._moving.timeout.connect(self.update)
@@ -70,6 +75,13 @@ class Canvas(QWidget):
     def look(self, camera: Camera) -> None:
         self.camera, self._fitted = camera, None
         self._moving.start()
+        self._show_move()
+
+    def follow(self, camera: Camera, leader: "Canvas") -> None:
+        """Takes the camera that goes with the leader's, and draws quick frames while that one does."""
+        self.camera, self._fitted = camera, None
+        if leader._moving.isActive():
+            self._moving.start()
         self.update()
 
     def zoom(self, factor: float) -> None:
@@ -77,7 +89,7 @@ class Canvas(QWidget):
 
     def invert(self) -> None:
         self.is_inverted = not self.is_inverted
-        self.update()
+        self._show_move()
 
     def set_levels(self, window: Window) -> None:
         self.levels = window
@@ -109,7 +121,8 @@ class Canvas(QWidget):
         self._refit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.look(self.camera.zoomed(ZOOM_STEP ** (event.angleDelta().y() / 120), self.from_middle(event.position())))
+        led, about = self.leader or self, self.from_middle(event.position())
+        led.look(led.camera.zoomed(ZOOM_STEP ** (event.angleDelta().y() / 120), about))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         tools: dict[Qt.MouseButton, Tool] = {Qt.MouseButton.LeftButton: self.tool, Qt.MouseButton.MiddleButton: "pan"}
@@ -121,15 +134,15 @@ class Canvas(QWidget):
             return
         (tool, last), now = self._gesture, self.from_middle(event.position())
         self._gesture = tool, now
-        right, down = (now - last).tolist()
+        led, (right, down) = self.leader or self, (now - last).tolist()
         if tool == "window":
             self._shift_levels(right, down)
         elif tool == "pan":
-            self.look(self.camera.panned((right, down)))
+            led.look(led.camera.panned((right, down)))
         elif tool == "zoom":
-            self.zoom(math.exp(-down / 200))
-        else:
-            self.look(self.camera.turned(math.degrees(math.atan2(*now[::-1]) - math.atan2(*last[::-1]))))
+            led.zoom(math.exp(-down / 200))
+        elif tool == "rotate":
+            led.look(led.camera.turned(math.degrees(math.atan2(*now[::-1]) - math.atan2(*last[::-1]))))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._gesture = None
@@ -147,7 +160,11 @@ class Canvas(QWidget):
     def _refit(self) -> None:
         if self._fitted is not None:
             self.camera = self.camera.fitted(self._fitted, (self.width(), self.height()))
+        self._show_move()
+
+    def _show_move(self) -> None:
         self.update()
+        self.moved.emit()
 
     def _current_frame(self, pyramid: Pyramid) -> QImage:
         scale, is_moving = self.devicePixelRatioF(), self._moving.isActive()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from di_desktop.domain.anatomy import GROUPS
+from di_desktop.domain.anatomy import Group
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
@@ -74,22 +74,25 @@ def display_lines(canvas: Canvas, warning_count: int) -> list[CornerText]:
     ]
 
 
-def legend_lines(placement: Placement, outside: set[str], has_flags: bool) -> list[CornerText]:
+def legend_lines(placement: Placement, outside: set[str], has_flags: bool, groups: Iterable[Group]) -> list[CornerText]:
     return [
         CornerText(tr("* moved by the reader") if placement.moved else ""),
         CornerText(tr("× excluded") if placement.excluded - outside else ""),
         CornerText(tr("× outside the image") if placement.excluded & outside else ""),
         CornerText(tr("! check this joint") if has_flags else ""),
-        *(CornerText(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in GROUPS),
+        *(CornerText(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in groups),
     ]
 
 
-def paint_corner(painter: QPainter, view: QRectF, lines: Iterable[CornerText], right: bool, bottom: bool) -> None:
+def paint_corner(
+    painter: QPainter, view: QRectF, lines: Iterable[CornerText], right: bool, bottom: bool, share: float = 0.4
+) -> None:
+    """Cuts each line to that share of the view's width."""
     shown, metrics = [line for line in lines if line.text], painter.fontMetrics()
     x = view.right() - _MARGIN if right else view.left() + _MARGIN
     top = view.bottom() - _MARGIN - len(shown) * metrics.height() if bottom else view.top() + _MARGIN
     for number, line in enumerate(shown):
         text = metrics.elidedText(
-            " ".join(line.text.splitlines()), Qt.TextElideMode.ElideRight, int(view.width() * 0.4)
+            " ".join(line.text.splitlines()), Qt.TextElideMode.ElideRight, int(view.width() * share)
         )
         letter(painter, text, line.colour, QPointF(x, top + number * metrics.height()), right, line.is_bold)

@@ -1,9 +1,9 @@
-"""Draws the ROIs, their patches and their graphs over the image."""
+"""Draws the ROIs' patches and graphs, other hands and the reader's landmarks over the image."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from di_desktop.domain.anatomy import GROUP_EDGES, JOINT_EDGES, ROIS
@@ -15,23 +15,22 @@ from di_desktop.ui.common.widgets import polygon
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.lettering import letter
 
-RADIUS = 5.5
-_SHADOW = QColor(0, 0, 0, 170)
-_LABEL_ROOM = QRectF(RADIUS, -24, 30, 20)
-"""A label needs this room beside its centre. Where another centre lies there, the label goes to the left."""
+_RADIUS = 5.5
 
 
 @dataclass(frozen=True)
 class Layers:
     overlay: bool = True
+    age_labels: bool = False
     patches: bool = False
-    """This shows all of them. The selected ROI's patch is always drawn."""
     joint_graph: bool = False
     group_graph: bool = False
 
 
-def hand_outline(hand: Frame) -> Points:
-    return hand.adjusted(scale=1.45).corners
+def hand_outline(placement: Placement) -> Points:
+    """Returns points around the whole hand. The last joints' patches are enlarged to take in the fingertips."""
+    pairs = zip(ROIS, placement.hand.patches, strict=True)
+    return np.concatenate([patch.adjusted(scale=1.7 if roi.group == "A" else 1).corners for roi, patch in pairs])
 
 
 def paint_graphs(painter: QPainter, camera: Camera, placement: Placement, layers: Layers) -> None:
@@ -44,42 +43,12 @@ def paint_graphs(painter: QPainter, camera: Camera, placement: Placement, layers
         painter.drawLine(centres[first], centres[second])
 
 
-def paint_patches(painter: QPainter, camera: Camera, placement: Placement, names: set[str | None]) -> None:
-    if not any(names):
-        return
+def paint_patches(painter: QPainter, camera: Camera, placement: Placement) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for roi, patch in zip(ROIS, placement.patches, strict=True):
-        if roi.name in names:
-            style = Qt.PenStyle.DotLine if roi.name in placement.excluded else Qt.PenStyle.SolidLine
-            painter.setPen(QPen(QColor(GROUP_COLOURS[roi.group]), 1, style))
-            painter.drawPolygon(polygon(camera.to_screen(patch.corners)))
-
-
-def paint_centres(
-    painter: QPainter, camera: Camera, placement: Placement, selection: str | None, flagged: set[str]
-) -> None:
-    """Draws the centres as rings, so that the growth plate beneath stays visible."""
-    centres, origins = (polygon(camera.to_screen(each.centres)).toList() for each in (placement, placement.hand))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    for roi, centre, origin in zip(ROIS, centres, origins, strict=True):
-        is_excluded, is_moved = roi.name in placement.excluded, centre != origin
-        colour = theme.MUTED if is_excluded else GROUP_COLOURS[roi.group]
-        if is_moved:
-            painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DashLine))
-            painter.drawLine(origin, centre)
-        for pen in (QPen(_SHADOW, 4), QPen(QColor(colour), 2)):
-            painter.setPen(pen)
-            if is_excluded:
-                painter.drawLines([QLineF(-5, -5, 5, 5).translated(centre), QLineF(-5, 5, 5, -5).translated(centre)])
-            else:
-                painter.drawEllipse(centre, RADIUS, RADIUS)
-        if roi.name == selection:
-            painter.setPen(QPen(QColor("white"), 1.5))
-            painter.drawEllipse(centre, RADIUS + 4, RADIUS + 4)
-        label = roi.label + "*" * is_moved + "!" * (roi.name in flagged)
-        is_crowded = any(_LABEL_ROOM.contains(other - centre) for other in centres)
-        corner = centre + QPointF((RADIUS + 1) * (-1 if is_crowded else 1), -RADIUS - 14)
-        letter(painter, label, theme.for_text(colour), corner, align=is_crowded, bold=True)
+        style = Qt.PenStyle.DotLine if roi.name in placement.excluded else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(QColor(GROUP_COLOURS[roi.group]), 1, style))
+        painter.drawPolygon(polygon(camera.to_screen(patch.corners)))
 
 
 def paint_other_hand(painter: QPainter, camera: Camera, hand: Frame, name: str) -> None:
@@ -91,7 +60,7 @@ def paint_other_hand(painter: QPainter, camera: Camera, hand: Frame, name: str) 
 
 
 def paint_landmarks(painter: QPainter, camera: Camera, points: Points) -> None:
-    painter.setPen(QPen(_SHADOW, 2))
+    painter.setPen(QPen(QColor(0, 0, 0, 170), 2))
     painter.setBrush(QColor(theme.ACCENT))
     for point in polygon(camera.to_screen(np.reshape(points, (-1, 2)))).toList():
-        painter.drawEllipse(point, RADIUS, RADIUS)
+        painter.drawEllipse(point, _RADIUS, _RADIUS)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from di_desktop.ui.common.actions import Actions
-from di_desktop.ui.common.language import say
+from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.viewer.canvas import TOOLS, ZOOM_STEP
 from di_desktop.ui.viewer.viewer import Viewer
 
@@ -32,9 +32,13 @@ def bind_viewer(viewer: Viewer, actions: Actions) -> None:
         "invert": viewer.invert,
         "next_window": viewer.next_levels,
         "reset_view": viewer.reset_view,
+        "measure": viewer.measure_with_keys,
     }
     for name, carry_out in on_the_image.items():
         actions.bind(name, carry_out, lambda: editor.radiograph)
+    ruler = viewer.ruler
+    actions.bind("remove_measurement", lambda: ruler.remove(ruler.removable[-1]), lambda: ruler.removable)
+    ruler.ended.connect(actions.refresh)
     actions.bind("fit_hand", viewer.fit_hand, lambda: viewer.placement)
     actions.bind("zoom_to_roi", viewer.zoom_to_roi, lambda: viewer.placement and editor.selection)
     actions.bind(
@@ -49,6 +53,8 @@ def _show_menu(viewer: Viewer, actions: Actions, position: QPoint) -> None:
         return
     menu = QMenu(viewer)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if line := viewer.ruler.line_at(viewer.from_middle(QPointF(position)), viewer.camera):
+        menu.addAction(tr("Remove this measurement"), partial(viewer.ruler.remove, line))
     if viewer.editor.selection:
         menu.addActions([actions[name] for name in ("zoom_to_roi", "exclude", "reset_roi")])
     menu.addSeparator()

@@ -1,0 +1,1 @@
+"""Puts the computed atlas, or the child's earlier hand, beside the patient."""

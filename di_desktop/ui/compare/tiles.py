@@ -1,0 +1,143 @@
+"""Shows enlarged joints side by side, each with its caption."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from di_desktop.domain.errors import ProductError
+from di_desktop.domain.geometry import Frame
+from di_desktop.domain.plane import Plane
+from di_desktop.domain.radiograph import Radiograph
+from di_desktop.imaging.atlas import JointPicture, shipped_atlas
+from di_desktop.reports.pictures import Picture, stretched_greys
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import grey_image
+from di_desktop.ui.viewer.lettering import letter
+
+GAP = 2
+_GROUP_GAP = 6
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A square of a radiograph, shown with bone bright."""
+
+    radiograph: Radiograph
+    frame: Frame
+    is_inverted: bool
+
+    def greys(self, side: int) -> Picture:
+        return stretched_greys(Plane(self.radiograph.pixels).view(self.frame, side, outside=np.nan), self.is_inverted)
+
+
+@dataclass(frozen=True)
+class Average:
+    """The middle of an atlas picture, mirrored where the patient's hand is."""
+
+    picture: JointPicture
+    extent: float
+    """So many sides of the ROI's patch are shown."""
+    is_mirrored: bool
+
+    def greys(self, side: int) -> Picture:
+        pixels = shipped_atlas().pixels(self.picture)
+        margin = max(round(len(pixels) * (1 - self.extent / self.picture.extent) / 2), 0)
+        middle = pixels[margin : len(pixels) - margin, margin : len(pixels) - margin]
+        method = cv2.INTER_AREA if side < len(middle) else cv2.INTER_CUBIC
+        resized = np.asarray(cv2.resize(middle, (side, side), interpolation=method), np.uint8)
+        return resized[:, ::-1] if self.is_mirrored else resized
+
+
+@dataclass(frozen=True)
+class Tile:
+    content: Cut | Average | None = None
+    caption: str = ""
+    """A tile without one is left blank."""
+    colour: str = theme.TEXT
+    is_framed: bool = False
+    heading: str = ""
+
+
+class Tiles(QWidget):
+    """Lays the tiles out in rows, as large as fits. The tiles of a group stay together."""
+
+    clicked = Signal(int)
+    """It carries the group's number."""
+
+    def __init__(self, group_size: int = 1, columns: int | None = None) -> None:
+        super().__init__()
+        self._group_size, self._columns = group_size, columns
+        self.tiles: Sequence[Tile] = ()
+        self._drawn: dict[tuple[Cut | Average, int], QImage] = {}
+
+    def put(self, tiles: Sequence[Tile]) -> None:
+        if tiles != self.tiles:
+            self.tiles, contents = tiles, {tile.content for tile in tiles}
+            self._drawn = {key: image for key, image in self._drawn.items() if key[0] in contents}
+            self.setAccessibleDescription(", ".join(f"{tile.heading} {tile.caption}".strip() for tile in tiles))
+            self.update()
+
+    def places(self) -> list[QRect]:
+        size, groups = self._group_size, max(len(self.tiles) // self._group_size, 1)
+        gap = GAP if size == 1 else _GROUP_GAP
+
+        def side_with(columns: int) -> int:
+            width, height = (self.width() + gap) // columns - gap, (self.height() + gap) // ceil(groups / columns) - gap
+            return max(min((width + GAP) // size - GAP, height), 1)
+
+        columns = self._columns or max(range(1, groups + 1), key=side_with)
+        side = side_with(columns)
+        across, down = size * (side + GAP) - GAP + gap, side + gap
+        left, top = (
+            (self.width() + gap - columns * across) // 2,
+            (self.height() + gap - ceil(groups / columns) * down) // 2,
+        )
+        spots = ((*divmod(index // size, columns), index % size) for index in range(len(self.tiles)))
+        return [QRect(left + x * across + part * (side + GAP), top + y * down, side, side) for y, x, part in spots]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for index, place in enumerate(self.places()):
+            if place.contains(event.position().toPoint()):
+                self.clicked.emit(index // self._group_size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        former, self._drawn = self._drawn, {}
+        with QPainter(self) as painter:
+            for tile, place in zip(self.tiles, self.places(), strict=True):
+                if tile.caption:
+                    self._paint(painter, tile, place, former)
+
+    def _paint(
+        self, painter: QPainter, tile: Tile, place: QRect, former: dict[tuple[Cut | Average, int], QImage]
+    ) -> None:
+        painter.setClipRect(place)
+        side = round(place.width() * self.devicePixelRatioF())
+        if tile.content and (image := former.get((tile.content, side)) or _image(tile.content, side)):
+            self._drawn[tile.content, side] = image
+            painter.drawImage(place, image)
+        else:
+            painter.fillRect(place, QColor(theme.FIELD))
+            painter.setPen(QColor(theme.MUTED))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tr("No picture"))
+        metrics = painter.fontMetrics()
+        for text, top in ((tile.heading, place.top() + 1), (tile.caption, place.bottom() - metrics.height() - 2)):
+            if text:
+                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, place.width() - 4)
+                letter(painter, shown, tile.colour, QPointF(place.left(), top))
+        if tile.is_framed:
+            painter.setPen(QPen(QColor(theme.ACCENT), 2))
+            painter.drawRect(QRectF(place).adjusted(1, 1, -1, -1))
+
+
+def _image(content: Cut | Average, side: int) -> QImage | None:
+    try:
+        return grey_image(content.greys(side))
+    except ProductError:  # The whole-hand view names a damaged atlas file.
+        return None

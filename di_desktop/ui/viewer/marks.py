@@ -1,0 +1,109 @@
+"""Marks each ROI by four corners around its joint, so that nothing lies on a growth plate."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.assessment import Placement
+from di_desktop.domain.geometry import Hand, Point, Points
+from di_desktop.reports.pictures import GROUP_COLOURS
+from di_desktop.ui.common import theme
+from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import polygon
+from di_desktop.ui.viewer.camera import Camera
+from di_desktop.ui.viewer.lettering import letter
+
+_HALF_SIDE = 0.27
+"""A mark's corners lie this share of the patch's side from the centre, along either axis."""
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_ARM = 0.2
+"""A corner's arms take this share of the mark's side, up to `_LONGEST_ARM` on screen."""
+_LONGEST_ARM = 12
+_LABEL_PLACES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+_SHADOW = QColor(0, 0, 0, 150)
+
+
+def paint_marks(
+    painter: QPainter,
+    camera: Camera,
+    placement: Placement,
+    selection: str | None,
+    flagged: set[str],
+    ages: Mapping[str, float],
+) -> None:
+    """Labels each ROI with its age where `ages` has one, and else with its name."""
+    centres, corners = camera.to_screen(placement.centres), mark_corners(camera, placement)
+    moved, labels = placement.moved, []
+    for roi in ROIS:
+        signs = "*" * (roi.name in moved) + "×" * (roi.name in placement.excluded) + "!" * (roi.name in flagged)
+        labels.append((_short_age(ages[roi.name]) if roi.name in ages else roi.label) + signs)
+    metrics = painter.fontMetrics()
+    sizes = np.array([(1.1 * metrics.horizontalAdvance(label) + 2, metrics.ascent()) for label in labels])
+    places = label_places(centres, np.abs(corners - centres[:, None]).mean(axis=1), sizes / 2)
+    for index, roi in enumerate(ROIS):
+        colour = theme.MUTED if roi.name in placement.excluded else GROUP_COLOURS[roi.group]
+        if roi.name in moved:
+            painter.setPen(QPen(QColor(colour), 1, Qt.PenStyle.DotLine))
+            origin = camera.to_screen(placement.hand.centres[index])
+            if (distance := np.linalg.norm(way := origin - centres[index])) > (gap := _gap(corners[index])):
+                painter.drawLine(QPointF(*origin), QPointF(*(centres[index] + way * gap / distance)))
+        paint_mark(painter, corners[index], colour, roi.name == selection)
+        x, y = places[index].tolist()
+        tint = "white" if roi.name == selection else theme.for_text(colour)
+        letter(painter, labels[index], tint, QPointF(x, y - metrics.height() / 2 - 1), align=0.5, bold=True)
+
+
+def mark_corners(camera: Camera, placement: Placement) -> Points:
+    """Returns the four corners of each ROI's mark, on screen."""
+    return camera.to_screen(np.array(placement.centres)[:, None] + _offsets(placement.hand))
+
+
+def paint_mark(painter: QPainter, corners: Points, colour: str, is_selected: bool) -> None:
+    share = min(_ARM, _LONGEST_ARM / (2 * _gap(corners)))
+    ends = [corners + share * (corners[order] - corners) for order in ([1, 2, 3, 0], [3, 0, 1, 2])]
+    arms = polygon(np.stack([corners, ends[0], corners, ends[1]], axis=1).reshape(-1, 2)).toList()
+    width = 2.2 if is_selected else 1.4
+    for pen in (QPen(_SHADOW, width + 1.6), QPen(QColor("white" if is_selected else colour), width)):
+        painter.setPen(pen)
+        painter.drawLines(arms)
+
+
+def paint_sight(painter: QPainter, camera: Camera, point: Point) -> None:
+    """Shows exactly where a dragged centre lies."""
+    centre, ways = QPointF(*camera.to_screen(point)), (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
+    for pen in (QPen(_SHADOW, 3), QPen(QColor("white"), 1)):
+        painter.setPen(pen)
+        painter.drawLines([QLineF(centre + way * 3, centre + way * 8) for way in ways])
+
+
+def label_places(centres: Points, joint_halves: Points, label_halves: Points) -> Points:
+    """Returns each label's middle: the place beside its mark that covers least of the joints and the other labels."""
+    middles, halves = np.concatenate([centres, centres]), np.concatenate([0.75 * joint_halves, 0 * label_halves])
+    for index, (centre, own) in enumerate(zip(centres, label_halves, strict=True)):
+        reach = np.where(np.abs(_LABEL_PLACES).sum(axis=1, keepdims=True) == 2, 0.8, 1) * joint_halves[index] + own
+        places = centre + _LABEL_PLACES * reach
+        overlap = np.minimum(places[:, None] + own, middles + halves) - np.maximum(
+            places[:, None] - own, middles - halves
+        )
+        covered = overlap.clip(0).prod(axis=2).sum(axis=1)
+        middles[len(centres) + index], halves[len(centres) + index] = places[covered.argmin()], own
+    return middles[len(centres) :]
+
+
+def _gap(corners: Points) -> float:
+    """Returns half a mark's side."""
+    return float(np.linalg.norm(corners[1] - corners[0]) / 2)
+
+
+@lru_cache(maxsize=4)  # Working the patches out takes longer than drawing them.
+def _offsets(hand: Hand) -> Points:
+    return np.array([_HALF_SIDE * _CORNERS @ patch.axes for patch in hand.patches])
+
+
+def _short_age(months: float) -> str:
+    years, rest = divmod(max(round(months), 0), 12)
+    return tr("{years}y{months}m", years=years, months=rest)
