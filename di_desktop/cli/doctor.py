@@ -14,7 +14,10 @@ from di_desktop.domain.messages import Message, msg
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = worded(
-        msg("It prints nothing about a patient and uses no network. Exits 0 if all is well, 1 if not.")
+        msg(
+            "It prints nothing about a patient, and connects only to the department's database if one is set. "
+            "Exits 0 if all is well, 1 if not."
+        )
     )
 
 
@@ -33,7 +36,15 @@ def run(arguments: Namespace) -> int:
 
 def _libraries() -> Message:
     """Imports every module. Most load on first use, so a missing library would otherwise show during work."""
+    lacks_torch = False
     for module in walk_packages(di_desktop.__path__, "di_desktop."):
         if not module.name.startswith("di_desktop.training"):
-            import_module(module.name)
+            try:
+                import_module(module.name)
+            except ModuleNotFoundError as error:
+                if error.name != "torch":
+                    raise
+                lacks_torch = True
+    if lacks_torch:
+        return msg("All load, those of the window and for the PACS too. Torch, which only a GPU needs, is left out.")
     return msg("All load, those of the window and for the PACS too.")

@@ -1,6 +1,7 @@
 """Joints whose scores disagree with the rest of the hand."""
 
 from dataclasses import replace
+from functools import lru_cache
 from math import inf
 from statistics import median
 
@@ -18,7 +19,13 @@ def departures(assessment: Assessment, ceiling_months: float = inf) -> dict[str,
         for roi, score in zip(ROIS, assessment.scores, strict=True)
         if roi.name not in assessment.placement.excluded
     }
-    return {name: own - median(m for other, m in months.items() if other != name) for name, own in months.items()}
+    return dict(zip(months, _from_the_others(tuple(months.values())), strict=True))
+
+
+@lru_cache(maxsize=16)
+def _from_the_others(months: tuple[float, ...]) -> tuple[float, ...]:
+    """The results are kept, because one report asks for them many times."""
+    return tuple(own - median(months[:index] + months[index + 1 :]) for index, own in enumerate(months))
 
 
 def brought_into_line(assessment: Assessment, names: frozenset[str]) -> Assessment:

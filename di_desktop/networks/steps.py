@@ -1,4 +1,4 @@
-"""The networks as the analysis calls them, from tensors to tensors. Torch runs these, and the graphs are made of them."""
+"""The networks as the analysis calls them. Torch runs these steps, and the graphs are exported from them."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

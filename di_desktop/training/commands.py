@@ -30,6 +30,7 @@ from di_desktop.training.evaluation import (
     stability,
 )
 from di_desktop.training.fitting import Schedule
+from di_desktop.training.graphs import make_graphs
 from di_desktop.training.readings import Result, read_all
 from di_desktop.training.runs import Run, train
 from di_desktop.training.sample import is_sample_boy, write_sample
@@ -172,12 +173,18 @@ def _atlas(options: Namespace) -> None:
     print(stage_counts(contents))
 
 
+def _graphs(options: Namespace) -> None:
+    make_graphs(options.models)
+    print(f"The graphs are in {options.models}.")
+
+
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
     **dict.fromkeys(("scorer", "locator", "finder"), _train),
     "calibrate": _calibrate,
     "fit-chn": _fit_chn,
     "fit-stages": _fit_stages,
     "evaluate": _evaluate,
+    "graphs": _graphs,
     "sample": _sample,
     "atlas": _atlas,
 }

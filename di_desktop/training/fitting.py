@@ -1,6 +1,6 @@
 """The training loop that all networks share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -85,6 +85,10 @@ class _Fit(LightningModule):
         return Optimiser(self.network, self.schedule.weight_decay, precision)
 
 
+def _is_on_mps(accelerator: str) -> bool:
+    return accelerator == "mps" or (accelerator == "auto" and torch.mps.is_available())
+
+
 def _has_fast_bfloat16(accelerator: str) -> bool:
     if accelerator != "cpu" and torch.cuda.is_available():
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
@@ -93,7 +97,11 @@ def _has_fast_bfloat16(accelerator: str) -> bool:
 
 def fit(task: Task, schedule: Schedule, folder: Path) -> bool:
     """Train, going on from the folder's checkpoint if it has one. True in the process that should save the result."""
-    task.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if _is_on_mps(schedule.accelerator):
+        # By torch's bug reports, MPS fails on channels last and on workers. This has not been tried on a Mac.
+        schedule = replace(schedule, accelerator="mps", workers=0)
+    else:
+        task.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     checkpoint = folder / "checkpoint.ckpt"
     trainer = Trainer(
         accelerator=schedule.accelerator,

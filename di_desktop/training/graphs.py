@@ -1,5 +1,7 @@
 """Exporting the networks as ONNX graphs that hold no weights."""
 
+import logging
+import warnings
 from hashlib import sha256
 from pathlib import Path
 
@@ -33,6 +35,9 @@ OPSET, IR_VERSION = 20, 10
 
 def make_graphs(folder: Path) -> None:
     """Exports the graphs for the weights in a model folder."""
+    # The exporter warns of each optional library that is missing, and of torch's own outdated calls.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)
     config = read_description(folder).scorer
     steps: dict[StepName, Graph] = {}
     contents: dict[StepName, bytes] = {}

@@ -30,7 +30,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0)
     add("--devices", type=_positive, default=1, help="GPUs, or CPU processes, on each machine")
     add("--nodes", type=_positive, default=1, help="machines")
-    add("--workers", type=int, default=0, help="processes that prepare batches, for each device")
+    add("--workers", type=int, default=0, help="processes that prepare batches, for each device; none on MPS")
 
 
 def _add_experiments(parser: argparse.ArgumentParser) -> None:
@@ -92,12 +92,15 @@ def _parser() -> argparse.ArgumentParser:
         own.add_argument("--landmarks", type=Path, required=True, help="a CSV of the 17 centres")
     sample.add_argument("--out", type=Path, default=SAMPLE)
     atlas.add_argument("--out", type=Path, required=True, help="a new folder")
+    summary = "export the graphs that run a model folder's weights on a CPU"
+    graphs = commands.add_parser("graphs", help=summary, description=summary)
+    graphs.add_argument("--models", type=Path, default=MODELS, help="a model folder (default: the shipped one)")
     return parser
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
-    if find_spec("lightning") is None:
+    if not (find_spec("lightning") and find_spec("onnxscript")):
         print('Training is an optional extra. Install it with: pip install ".[train]"', file=sys.stderr)
         return 1
     from di_desktop.training.commands import COMMANDS  # after --help, which needs no torch

@@ -58,7 +58,7 @@ def shared_analyser(device: str) -> "Analyser":
 def assess_listing(
     listing: Listing, settings: Settings, sex: Sex | None = None, frame: int | None = None
 ) -> Iterator[Outcome]:
-    """Yields an outcome for each image and refusal. Torch is loaded once there is an image to show it."""
+    """Yields an outcome for each image and refusal. The networks are loaded once there is an image to show them."""
     for omission in listing.refused:
         yield _refusal(omission.source, omission.reason)
     sources = [entry.source.with_frame(frame) for entry in listing.images]
@@ -67,7 +67,7 @@ def assess_listing(
     decode = partial(_decoded, encoding=settings.undeclared_encoding)
     images = _ahead(decode, sources, max(_DECODED_AHEAD, at_once // 4))
     assess = partial(_outcome, sex=sex, settings=settings)
-    # The analyser joins several threads' calls into batches.
+    # A CPU reads an image on each core. For a GPU, the analyser joins the threads' calls into batches.
     yield from map(assess, images) if at_once == 1 else _ahead(assess, images, at_once, _pixel_count)
 
 

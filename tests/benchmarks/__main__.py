@@ -3,6 +3,7 @@
 import os
 import platform
 from argparse import ArgumentParser
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ import torch
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.settings.preferences import Settings, save_settings
-from tests.benchmarks import gpu, peers, reading, window
+from tests.benchmarks import atlas, gpu, peers, reading, window
 from tests.benchmarks.figures import FULL, QUICK
 from tests.benchmarks.radiographs import studies
 
@@ -24,7 +25,8 @@ peers.check_against_the_published()
 processor = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
 print(
     f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}, "
-    f"torch {torch.__version__} with {torch.get_num_threads()} threads, weights {shipped_version()}.\n"
+    f"ONNX Runtime {version('onnxruntime')}, weights {shipped_version()}. "
+    f"The peers run in torch {torch.__version__} with {torch.get_num_threads()} threads.\n"
 )
 print("| what | measured | target | met |\n| --- | --- | --- | --- |")
 with TemporaryDirectory() as scratch:
@@ -35,7 +37,8 @@ with TemporaryDirectory() as scratch:
     reading.files(Path(scratch, "batch"), effort, deeplasia)
     (path,) = studies(Path(scratch, "one"), 1)
     reading.steps(path, effort, bonet)
-    reading.calls(path, effort)
+    reading.calls(path, effort, deeplasia)
     gpu.rows(Path(scratch, "gpu"), path, effort)
     window.start(effort)
-    window.day(effort, deeplasia)
+    window.day(effort)
+    atlas.rows(effort)

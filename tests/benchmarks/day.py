@@ -97,7 +97,7 @@ def drop(reader, step):
 
 def on_a_large_image(reader):
     reader.open(*studies(HOME / "large", 1, TEN_MEGAPIXEL_ROWS))
-    reader.wait_until(lambda: "di_desktop.reports.pdf" in sys.modules)  # the last of the imports that follow torch's
+    reader.wait_until(lambda: "di_desktop.reports.pdf" in sys.modules)  # the last of the imports in the background
     pause(reader, 1)
     drops = [drop(reader, step) for step in (6, -6) * EFFORT.repeats]
     frames = {tool: frame(reader, QPoint(30, 200), tool) for tool in ("window", "zoom", "pan")}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import time
 
 from PySide6.QtCore import QTimer
@@ -14,13 +13,12 @@ from di_desktop.ui import app
 class Timed(app.Shell):
     def __init__(self, session):
         super().__init__(session)
-        self.has_torch = "torch" in sys.modules
         QTimer.singleShot(0, self.leave)
 
     def leave(self):
         self.window.repaint()
-        print(json.dumps({"shown": time.time(), "has_torch": self.has_torch}), flush=True)
-        os._exit(0)  # Closing would wait for torch.
+        print(json.dumps({"shown": time.time()}), flush=True)
+        os._exit(0)  # Closing would wait for the networks.
 
 
 app.Shell = Timed

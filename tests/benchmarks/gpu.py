@@ -17,7 +17,7 @@ TWICE_THE_PAPER = 2 * 98.2
 
 def rows(folder, path, effort, device="auto"):
     analyser = shared_analyser(device)
-    if analyser.images_at_once == 1:
+    if not analyser.engine.runner.is_gpu:
         row("On a GPU", "not run: there is none", f"{TWICE_THE_PAPER:.0f} images a second")
         return
     studies(folder, 4 * effort.batch)
@@ -32,9 +32,18 @@ def rows(folder, path, effort, device="auto"):
     gap = np.abs(ages(device) - ages("cpu")).max()
     row("Its largest difference from the CPU's ages", f"{gap:.3f} month", "0.1", gap <= 0.1)
     inputs = scorer_inputs(path, analyser.images_at_once)
-    rate = analyser.images_at_once / typical(lambda: analyser.engine.scores(*inputs), 4 * effort.repeats)
+    rate = analyser.images_at_once / typical(lambda: scores(analyser.engine, *inputs), 4 * effort.repeats)
     row("The scorer alone on it", f"{rate:.0f} images a second", f"{TWICE_THE_PAPER:.0f}", rate >= TWICE_THE_PAPER)
     assert analyser.notice is None, "The CPU took over."
+
+
+def scores(engine, positions, male, included, stacks):
+    parts = [
+        engine.statistics(encoder, tiles, np.zeros((len(tiles), 1, 2), np.float32))
+        for encoder, tiles in zip(("digits", "wrists"), stacks, strict=True)
+    ]
+    statistics = np.concatenate([part.reshape(len(male), -1, part.shape[-1]) for part in parts], axis=1)
+    return engine.scores(statistics, positions, male, included)
 
 
 def scorer_inputs(path, hands):
@@ -45,5 +54,5 @@ def scorer_inputs(path, hands):
         np.stack([roi_positions(hand.frame, hand.patches)] * hands),
         np.ones(hands, bool),
         np.ones((hands, len(ROIS)), bool),
-        [np.stack([standardised(stack)] * hands) for stack in stacks],
+        [np.concatenate([standardised(stack)] * hands) for stack in stacks],
     )

@@ -2,11 +2,13 @@
 
 import shutil
 from dataclasses import replace
+from itertools import cycle
 from statistics import median
 
 from pydicom import uid
 
 import di_desktop
+from di_desktop.domain.geometry import Point
 from di_desktop.imaging.listing import list_images
 from di_desktop.networks.inference import for_inference
 from di_desktop.reports.pdf import report_pdf
@@ -60,9 +62,11 @@ def in_a_batch(folder, count, repeats=1, **kind):
 def files(folder, effort, deeplasia):
     each = in_a_batch(folder, effort.batch, min(effort.repeats, 3))
     what = f"Uncompressed file of {megapixels(FULL_SIZE_ROWS)} to result, in a batch"
-    row(what, against(each, "Deeplasia", deeplasia), "4 times; 10 is the goal", deeplasia[0] >= 4 * each)
+    row(what, against(each, "Deeplasia", deeplasia), "15 times; 20 is the goal", deeplasia[0] >= 15 * each)
     for name, syntax in COMPRESSED.items():
-        row(f"The same in {name}", ms(in_a_batch(folder, effort.batch // 3, syntax=syntax)))
+        own = in_a_batch(folder, effort.batch // 3, syntax=syntax)
+        target = ("2.5 times", own <= 2.5 * each) if syntax == uid.JPEG2000Lossless else ()
+        row(f"The same in {name}", f"{ms(own)}: {own / each:.1f} times the uncompressed", *target)
     row(f"The same uncompressed at {megapixels(600)}", ms(in_a_batch(folder, effort.batch // 3, rows=600)))
     largest = effort.largest_rows
     row(f"One uncompressed file of {megapixels(largest)} to result", ms(in_a_batch(folder, 1, rows=largest)))
@@ -72,7 +76,10 @@ def steps(path, effort, bonet):
     settings = load_settings()
     (outcome,) = assess_listing(list_images([path], ""), settings)
     analyser, radiograph, reading = shared_analyser(settings.device), outcome.radiograph, outcome.reading
-    scoring = typical(lambda: analyser.score(radiograph, reading.placement, reading.sex), 4 * effort.repeats)
+    shifted = tuple(Point(x + 2, y + 2) for x, y in reading.placement.centres)
+    # The analyser encodes no unchanged tile again, so all of them move between two runs.
+    placements = cycle([replace(reading.placement, centres=shifted), reading.placement])
+    scoring = typical(lambda: analyser.score(radiograph, next(placements), reading.sex), 4 * effort.repeats)
     row(
         "The scorer alone, with cutting its tiles", against(scoring, "BoNet", bonet), "6 times", bonet[0] >= 6 * scoring
     )
@@ -82,9 +89,15 @@ def steps(path, effort, bonet):
     row("One PDF", f"{ms(writing)}, {size:.2f} MB", "500 ms, 2 MB", writing <= 0.5 and size < 2)
 
 
-def calls(path, effort):
+def calls(path, effort, deeplasia):
     row("`di_desktop.assess`, once loaded", ms(typical(lambda: di_desktop.assess(path), effort.repeats)))
     program = "from di_desktop.cli.main import main; raise SystemExit(main())"
-    for label, arguments in (("--help", ["--help"]), ("assess FILE", ["assess", path, "--device", "cpu"])):
-        runs = [seconds(lambda: output_of("-c", program, *arguments)) for _ in range(min(effort.repeats, 3))]  # noqa: B023
-        row(f"`di-desktop {label}`, from start to exit", ms(median(runs)))
+
+    def start_to_exit(*arguments):
+        return median(seconds(lambda: output_of("-c", program, *arguments)) for _ in range(min(effort.repeats, 3)))
+
+    row("`di-desktop --help`, from start to exit", ms(start_to_exit("--help")))
+    duration = start_to_exit("assess", path, "--device", "cpu")
+    passes = duration / deeplasia[0]
+    measured = f"{ms(duration)}: {passes:.1f} of Deeplasia's passes"
+    row("`di-desktop assess FILE`, from start to exit", measured, "2 passes", passes <= 2)

@@ -14,20 +14,12 @@ GROWTH_MB = 30
 def start(effort):
     starts = [(time.time(), figures_of("first_paint")) for _ in range(min(effort.repeats, 3))]
     duration = median(figures["shown"] - began for began, figures in starts)
-    has_torch = any(figures["has_torch"] for _, figures in starts)
-    measured = f"{ms(duration)}, {'after' if has_torch else 'before'} torch"
-    row("Start to a usable window", measured, "1,000 ms, before torch", duration <= 1 and not has_torch)
+    row("Start to a usable window", ms(duration), "1,000 ms", duration <= 1)
 
 
-def day(effort, deeplasia):
+def day(effort):
     figures, large = figures_of("day", "quick" if effort is QUICK else "full"), megapixels(TEN_MEGAPIXEL_ROWS)
-    drop, allowed = figures["drop"], deeplasia[0] / 5
-    row(
-        f"Dropping an ROI to the updated panel, at {large}",
-        ms(drop),
-        f"{ms(allowed)}, a fifth of Deeplasia",
-        drop <= allowed,
-    )
+    row(f"Dropping an ROI to the updated panel, at {large}", ms(figures["drop"]), "40 ms", figures["drop"] <= 0.04)
     row("Next study in the worklist, already scored", ms(figures["next"]), "100 ms", figures["next"] <= 0.1)
     rates = ", ".join(f"{GESTURES[name]} {1 / duration:.0f}" for name, duration in figures["frames"].items())
     row(f"Frames a second at {large}", rates, "60", max(figures["frames"].values()) <= 1 / 60)

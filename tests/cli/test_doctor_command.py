@@ -32,7 +32,9 @@ def faults(capsys):
 
 def test_a_sound_installation_passes_every_check_and_is_left_as_it_was(capsys, home):
     assert main(["doctor"]) == 0
-    parts = [line.split(":")[0] for line in capsys.readouterr().out.splitlines()[1:]]
+    said = capsys.readouterr().out
+    assert all(f"{name} {version}" in said for name, version in description.read_description().versions.items())
+    parts = [line.split(":")[0] for line in said.splitlines()[1:]]
     names = "Libraries", "Settings", "Weights", "Decoders", "Font", "Device", "Report", "Archive", "Log"
     assert parts == [f"[ok] {name}" for name in names]
     assert list(home.iterdir()) == []

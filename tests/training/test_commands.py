@@ -10,6 +10,7 @@ from di_desktop.analysis.analyser import Analyser
 from di_desktop.clinical.chn_fits.files import read_fits
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.description import read_description
+from di_desktop.networks.graphs import find_graphs
 from di_desktop.settings.folders import SAMPLE
 from di_desktop.training.data.hands import read_image
 from di_desktop.training.data.labels import Label
@@ -55,6 +56,7 @@ def test_a_run_is_seeded_and_leaves_a_working_model_folder(data, tmp_path, netwo
         network
     ]
     assert read_fits(tmp_path / "first/chn_fits.json", second.model_version)
+    assert find_graphs(read_description().scorer, tmp_path / "first")[0] == tmp_path / "first"
     assert first.locate(read_image(SAMPLE)).chosen == 0
     assert main([network, *data, *SHORT, "--seed", "1", "--out", str(tmp_path / "first")]) == 1
 

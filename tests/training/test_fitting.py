@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 
 from di_desktop.networks.resnet import ResidualBlock
+from di_desktop.training import fitting
 from di_desktop.training.fitting import Schedule, fit
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
@@ -46,3 +49,13 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, task):
     ended, expected, started = (next(run.network.parameters()) for run in (resumed, unbroken, task()))
     assert torch.equal(ended, expected)
     assert not torch.equal(ended, started)
+
+
+@pytest.mark.parametrize("is_on_mps", [True, False])
+def test_mps_gets_neither_channels_last_nor_workers(tmp_path, monkeypatch, is_on_mps):
+    fitted, task = [], Picture()
+    monkeypatch.setattr(torch.mps, "is_available", lambda: is_on_mps)
+    trainer = SimpleNamespace(fit=lambda module, ckpt_path: fitted.append(module), is_global_zero=True)
+    monkeypatch.setattr(fitting, "Trainer", lambda **options: trainer)
+    fit(task, Schedule(steps=1, workers=3), tmp_path)
+    assert (fitted[0].schedule.workers, task.network.conv1.weight.is_contiguous()) == (0 if is_on_mps else 3, is_on_mps)

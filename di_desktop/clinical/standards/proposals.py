@@ -1,6 +1,8 @@
 """From the ROIs' scores to the odds of each bone's stages. docs/standards.md explains the method."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -52,10 +54,10 @@ def stage_odds(months: float, model: BoneModel) -> tuple[float, ...]:
     return tuple(np.abs(odds).round(3).tolist())
 
 
-def median_stage(odds: ArrayLike) -> int:
+def median_stage(odds: Iterable[float]) -> int:
     """Gives the stage to propose. The median errs by fewer stages than the likeliest one does."""
-    summed = np.cumsum(odds)
-    return int(np.searchsorted(summed, summed[-1] / 2))
+    summed = list(accumulate(odds))
+    return bisect_left(summed, summed[-1] / 2)
 
 
 def propose(

@@ -30,12 +30,12 @@ def files_under(path: Path) -> Iterator[Path]:
             subfolders.clear()
             continue
         visited.add(real)
-        subfolders[:] = sorted(filter(_is_content, subfolders))
-        yield from (Path(folder, name) for name in sorted(filter(_is_content, names)))
+        subfolders[:] = sorted(filter(is_content, subfolders))
+        yield from (Path(folder, name) for name in sorted(filter(is_content, names)))
     yield from (Path(error.filename) for error in unreadable)
 
 
-def _is_content(name: str) -> bool:
+def is_content(name: str) -> bool:
     """Systems keep their bins, thumbnails and resource forks beside a user's files."""
     return name in (".", "..") or not (name.startswith(".") or name in _SYSTEM_FOLDERS)
 
@@ -70,7 +70,7 @@ def zip_members(path: Path, archive: ZipFile, encoding: str) -> list[tuple[Sourc
     return [
         (Source(path, name, index), member.file_size)
         for index, member, name in named
-        if name and not name.endswith("/") and all(map(_is_content, PurePosixPath(name).parts))
+        if name and not name.endswith("/") and all(map(is_content, PurePosixPath(name).parts))
     ]
 
 

@@ -40,7 +40,7 @@ def findings() -> Iterator[Finding]:
         yield (device := finding(msg("Device"), partial(_device, settings)))
         if device.is_well and fonts.is_well:
             yield finding(msg("Report"), partial(_report, settings))
-    yield finding(msg("Archive"), _archive)
+    yield finding(msg("Archive"), partial(_shared_archive, settings) if settings.database else _archive)
     yield finding(msg("Log"), lambda: _room(log_folder()))
 
 
@@ -78,7 +78,10 @@ def _weights() -> Message:
         raise ProductError(
             msg("This site's CHN fits belong to an earlier model. No CHN scores are estimated until they are refitted.")
         )
-    return msg("Version {version}. Their checksums and the CHN fits match.", version=description.version)
+    return msg(
+        "Versions: {versions}. Their checksums and the CHN fits match.",
+        versions=", ".join(f"{name} {version}" for name, version in description.versions.items()),
+    )
 
 
 def _decoders() -> Message:
@@ -112,6 +115,7 @@ def _font() -> Message:
 
 
 def _device(settings: Settings) -> Message:
+    from di_desktop.analysis.devices import has_gpu_driver, has_torch
     from di_desktop.workflow.batch import shared_analyser
 
     report, _ = _read_sample(settings)
@@ -123,7 +127,10 @@ def _device(settings: Settings) -> Message:
                 notice=analyser.notice,
             )
         )
-    return msg("{device} reads the synthetic sample as {age}.", device=analyser.device_name, age=report.headline)
+    read = msg("{device} reads the synthetic sample as {age}.", device=analyser.device_name, age=report.headline)
+    if has_gpu_driver() and not has_torch():
+        return msg("{read} To use this computer's GPU, install the GPU edition.", read=read)
+    return read
 
 
 def _report(settings: Settings) -> Message:
@@ -152,6 +159,24 @@ def _archive() -> Message:
     with closing(Archive(folder)) as archive:
         archive.check()
     return msg("It is undamaged. {room}", room=room)
+
+
+def _shared_archive(settings: Settings) -> Message:
+    from di_desktop.records.archive import open_archive
+    from di_desktop.records.errors import LoginError
+
+    try:
+        with closing(open_archive(settings)) as archive:
+            archive.check()
+    except LoginError as error:
+        raise ProductError(
+            msg(
+                "The department's server answers, but did not let {login} in, so its archive is not checked. "
+                "Put the password in PostgreSQL's password file, or set PGPASSWORD for this command.",
+                login=error.login,
+            )
+        ) from error
+    return msg("The department's archive answers, and is undamaged.")
 
 
 def _room(folder: Path) -> Message:
