@@ -38,14 +38,16 @@ def extent(roi: Roi) -> float:
 def _average(
     hands: Sequence[LabelledHand], images: Sequence[Pixels], side: int, sigma: float, lengths: float
 ) -> Average:
-    """Averages registered images that span `lengths` hand lengths, and sharpens by the size of the hands' pixels."""
+    """Averages registered images that span `lengths` hand lengths, and sharpens the more, the coarser they were."""
     kept = max(FEWEST_AVERAGED, len(hands) * 3 // 5)
     mean, shares = best_average(images, kept, side, sigma)
     length_pixels = float(shares @ [item.hand.length / item.plane.step[0] for item in hands])
-    pixel = len(mean) / lengths / length_pixels
-    sharp = filters.unsharp_mask(mean, radius=1.1 * pixel, amount=1.7, preserve_range=True)
+    length = len(mean) / lengths
+    sharp = filters.unsharp_mask(
+        mean, radius=0.0023 * length, amount=900 / max(length_pixels, 200), preserve_range=True
+    )
     # Evening out thick and thin parts leaves more greys for the bones.
-    sharp -= 0.45 * blurred(mean, 0.03 * len(mean) / lengths)
+    sharp -= 0.45 * blurred(mean, 0.03 * length)
     return Average(sharp.astype(np.float32), kept, float(shares @ [item.label.months for item in hands]))
 
 
