@@ -16,7 +16,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.service.threads import explained
 from di_desktop.settings.logs import start_logging
-from di_desktop.settings.preferences import load_settings
+from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.ui.common.language import set_language
 from di_desktop.ui.common.theme import apply_theme
 from di_desktop.ui.common.widgets import show_error
@@ -67,6 +67,17 @@ def _return_freed_images() -> None:
         mallopt(_M_TRIM_THRESHOLD, 32 << 20)
 
 
+def _open_session(settings: Settings) -> Session | None:
+    """Opens the archive that the settings name, and no other. Returns None if the reader gives up logging in."""
+    if settings.database is None:
+        return Session(settings)
+    from di_desktop.ui.dialogs.login import LoginDialog
+
+    set_language(settings.window_language)
+    dialog = LoginDialog(settings)
+    return Session(dialog.settings, archive=dialog.archive) if dialog.exec() else None
+
+
 def run(paths: Sequence[Path]) -> int:
     start_logging()
     _return_freed_images()
@@ -77,9 +88,11 @@ def run(paths: Sequence[Path]) -> int:
     apply_theme(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs inside Qt's loop.
     try:
-        session = Session(load_settings())
+        session = _open_session(load_settings())
     except ProductError as error:
         show_error(None, error).exec()
+        return 1
+    if session is None:
         return 1
     shell = Shell(session)
     sys.excepthook = shell.report_uncaught

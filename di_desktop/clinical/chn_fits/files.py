@@ -1,5 +1,6 @@
 """The fits in use: the site's own where it has adopted some, else the shipped ones."""
 
+import shutil
 from pathlib import Path
 
 import msgspec
@@ -13,10 +14,31 @@ from di_desktop.settings.files import write_atomically
 from di_desktop.settings.folders import MODELS, settings_folder
 
 SHIPPED_FITS = MODELS / "chn_fits.json"
+_NAME = SHIPPED_FITS.name
 
 
 def site_fits_path() -> Path:
-    return settings_folder() / "chn_fits.json"
+    """Returns where the site's fits lie, if it has any. A shared archive's never replace this computer's own."""
+    return _mirror() / _NAME if _mirror().is_dir() else settings_folder() / _NAME
+
+
+def mirror_shared_fits(fits: Fits | None) -> None:
+    """Puts a shared archive's fits in use, or the shipped ones if it has none. Scoring reads them from the copy."""
+    path = _mirror() / _NAME
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if fits is None:
+        path.unlink(missing_ok=True)
+    elif not path.exists() or path.read_bytes() != _encoded(fits):
+        write_fits(path, fits)
+
+
+def stop_mirroring() -> None:
+    if _mirror().is_dir():
+        shutil.rmtree(_mirror())
+
+
+def _mirror() -> Path:
+    return settings_folder() / "shared_site"
 
 
 def active_fits(model_version: str) -> Fits:
@@ -59,4 +81,8 @@ def _unusable(path: Path, cause: Message) -> ModelError:
 
 
 def write_fits(path: Path, fits: Fits) -> None:
-    write_atomically(path, msgspec.json.format(msgspec.json.encode(fits)) + b"\n")
+    write_atomically(path, _encoded(fits))
+
+
+def _encoded(fits: Fits) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(fits)) + b"\n"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from di_desktop.clinical.verdict import Category, Verdict, difference_months
 from di_desktop.domain.follow_up import EarlierResult
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Patient
 from di_desktop.records.record import State, WorklistRow
 from di_desktop.reports.result import final_difference, headline
@@ -18,15 +18,23 @@ from di_desktop.reports.wording import (
     verdict_text,
 )
 from di_desktop.ui.common.language import say, tr
+from di_desktop.workflow.studies.review import Step
 
 STATE_NAMES = {
     State.WAITING: msg("Waiting"),
     State.NEEDS_INPUT: msg("Needs input"),
     State.REFUSED: msg("Refused"),
     State.DRAFT: msg("Draft"),
+    State.SUBMITTED: msg("Awaiting review"),
     State.SIGNED: msg("Signed"),
     State.WITHDRAWN: msg("Withdrawn"),
 }
+STEP_NAMES: dict[Step | None, Message] = {
+    Step.SIGN: msg("Sign…"),
+    Step.SUBMIT: msg("Submit for review…"),
+    Step.APPROVE: msg("Approve…"),
+}
+"""The signing command is named after the step that it takes."""
 
 
 class Card(NamedTuple):
@@ -76,7 +84,10 @@ def card_of(entry: WorklistRow, is_hidden: bool) -> Card:
         difference = say(months_text(difference_months(final.months, entry.calendar_age)))
     return Card(
         title_of(entry, is_hidden) if is_hidden else dotted(person_name(patient.name) or entry.file_name),
-        dotted(say(STATE_NAMES[entry.state]), tr("▲ Check") if entry.needs_check else ""),
+        dotted(
+            tr("Returned") if entry.is_returned else say(STATE_NAMES[entry.state]),
+            tr("▲ Check") if entry.needs_check else "",
+        ),
         dotted(sex, calendar) if is_hidden else dotted(patient.id, entry.study.exposure_date, sex, calendar),
         ages,
         difference,

@@ -14,6 +14,7 @@ from di_desktop.ui.common.fields import Choice, ValueField, date_field
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Dialog, Text, button, column, form, mask, ok_and_cancel, row
 from di_desktop.ui.state.editor import Editor
+from di_desktop.workflow.studies.claims import ClaimedError
 from di_desktop.workflow.studies.editing import LockedError, changed_fields, dates_of, merged
 
 
@@ -125,6 +126,8 @@ class PatientDialog(Dialog):
         patient, study, problem = entered.patient, replace(entered.study, dates_modified=False), ""
         if record and record.standing_signature:
             problem = say(LockedError().message)
+        elif (case := self._editor.case) and case.claim:
+            problem = say(ClaimedError(case.claim).message)
         elif self.birth.is_unreadable or self.exposure.is_unreadable:
             problem = tr("Write a date as 2015-03-31, and none in the future.")
         elif self.age.is_unreadable:

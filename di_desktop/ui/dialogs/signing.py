@@ -1,4 +1,4 @@
-"""These dialogs sign, amend and withdraw. Each stays until the archive has the change, or says why it has not."""
+"""These dialogs sign, review, amend and withdraw. Each stays until the archive has the change, or says why not."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,14 +6,16 @@ from typing import Any
 
 from PySide6.QtCore import QSettings, QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import User
 from di_desktop.records.outbox import OutboxItem
+from di_desktop.records.record import Record
 from di_desktop.reports.text import field_lines
 from di_desktop.settings.preferences import Settings
 from di_desktop.ui.common.language import say, tr
@@ -21,12 +23,21 @@ from di_desktop.ui.common.widgets import Dialog, Part, Text, column, form, ok_an
 from di_desktop.ui.common.wording import dotted, name_and_id, result_title
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.saving import Saving
+from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.claims import ClaimedError
 from di_desktop.workflow.studies.plausibility import doubts
+from di_desktop.workflow.studies.review import Step, approval_obstacle, approve, return_to_writer, submit
 from di_desktop.workflow.studies.sending import is_identity_corrected
 from di_desktop.workflow.studies.signing import amend, can_be_sent, is_as_read, obstacle, reminders, sign, withdraw
 
 _LONGEST_NAME, _LONGEST_REASON = 64, 500
 _SIGNER_KEY = "signer"
+_VERBS = {Step.SIGN: msg("Sign"), Step.SUBMIT: msg("Submit for review"), Step.APPROVE: msg("Approve")}
+_NOTES = {
+    Step.SIGN: msg("Signing locks the report."),
+    Step.SUBMIT: msg("Another person approves or returns it. Until then it stays a draft, and is not sent."),
+    Step.APPROVE: msg("Approving signs and locks the report, with both names."),
+}
 
 
 def identity_warning(reading: Reading, is_hidden: bool) -> str:
@@ -40,7 +51,9 @@ def identity_warning(reading: Reading, is_hidden: bool) -> str:
     )
 
 
-def _signer_field(window_state: QSettings) -> QLineEdit:
+def _signer_field(window_state: QSettings, user: User | None) -> QLineEdit:
+    if user:
+        return QLineEdit(user.name, enabled=False)
     return QLineEdit(str(window_state.value(_SIGNER_KEY, "")), maxLength=_LONGEST_NAME)
 
 
@@ -101,6 +114,8 @@ class _SignatureDialog(Dialog):
 
 
 class SignDialog(_SignatureDialog):
+    """Shows the result once more before it is signed, submitted or approved."""
+
     def __init__(
         self,
         editor: Editor,
@@ -109,10 +124,11 @@ class SignDialog(_SignatureDialog):
         window_state: QSettings,
         signed: Callable[[], None],
         parent: QWidget,
+        step: Step = Step.SIGN,
     ) -> None:
-        super().__init__(editor, saving, parent, tr("Sign"))
-        self._settings, self._window_state, self._signed = settings, window_state, signed
-        self.signer = _signer_field(window_state)
+        super().__init__(editor, saving, parent, say(_VERBS[step]))
+        self._settings, self._window_state, self._signed, self._step = settings, window_state, signed, step
+        self.signer = _signer_field(window_state, editor.user)
         assert editor.case is not None
         self._read, reading = editor.case, editor.case.record.reading
         self._doubts: tuple[Message, ...] = ()
@@ -124,46 +140,66 @@ class SignDialog(_SignatureDialog):
         self.drafts, self.cites_drafts = Text(), QCheckBox(tr("I accept that, and cite it"))
         self.reviewer = QLineEdit(maxLength=_LONGEST_NAME, placeholderText=tr("Optional"))
         self.send, self.warning = QCheckBox(tr("Send the report to the PACS")), Text(tone="warning")
-        fields = form((tr("Signed by"), self.signer), (tr("Reviewed by"), self.reviewer))
-        note = Text(tr("Signing locks the report. The names are typed, not authenticated."), "muted")
+        typed = tr("Signing locks the report. The names are typed, not authenticated.")
+        fields, note = self._names(), Text(say(_NOTES[step]) if editor.user else typed, "muted")
         result = self.figure, self._conclusion, self.free_text, self.reminders
         questions = self.drafts, self.cites_drafts, self.doubts, self.is_checked
         self.lay_out(*result, *questions, fields, note, self.send, self.warning)
         is_sendable = can_be_sent(reading, settings)
         self.warning.put(identity_warning(reading, editor.is_identity_hidden) if is_sendable else "")
         self.send.setVisible(is_sendable)
-        self.send.setChecked(is_sendable and not self.warning.text())
+        is_wanted = self.shown.submission is None or self.shown.submission.send
+        self.send.setChecked(is_sendable and is_wanted and not self.warning.text())
         editor.changed.connect(self._refresh)
         self.is_checked.toggled.connect(self._refresh)
         self.cites_drafts.toggled.connect(self._refresh)
         self._refresh()
-        self.signer.setFocus()
+        (self.ok if editor.user else self.signer).setFocus()
 
     def accept(self) -> None:
         case = self._editor.case
         if case is None or not self.ok.isEnabled():
             return
-        operation = partial(
-            sign,
-            shown=case.record.reading,
-            settings=self._settings,
-            signer=self.signer.text(),
-            reviewer=self.reviewer.text(),
-            send=self.send.isChecked(),
-            cited=case.cited,
-            accepted=self._drafts if self.cites_drafts.isChecked() else (),
-            confirmed=self._doubts if self.is_checked.isChecked() else (),
-            despite_correction=bool(self.warning.text()),  # The box was ticked beside the warning.
+        if self._editor.user is None:
+            self._window_state.setValue(_SIGNER_KEY, self.signer.text().strip())
+        self.carry_out(self._operation(case), lambda _: self._signed())
+
+    def _operation(self, case: Case) -> Callable[[Archive, int], Record]:
+        record, settings, send = case.record, self._settings, self.send.isChecked()
+        confirmed = self._doubts if self.is_checked.isChecked() else ()
+        despite = bool(self.warning.text())  # The box was ticked beside the warning.
+        if self._step is Step.APPROVE:
+            return partial(
+                approve, shown=record, settings=settings, send=send, confirmed=confirmed, despite_correction=despite
+            )
+        accepted = self._drafts if self.cites_drafts.isChecked() else ()
+        if self._step is Step.SUBMIT:
+            hand_in = partial(submit, send=send or self.send.isHidden())
+        else:
+            signer, reviewer = self.signer.text(), self.reviewer.text()
+            hand_in = partial(sign, signer=signer, reviewer=reviewer, send=send, despite_correction=despite)
+        return partial(
+            hand_in, shown=record.reading, settings=settings, cited=case.cited, accepted=accepted, confirmed=confirmed
         )
-        self._window_state.setValue(_SIGNER_KEY, self.signer.text().strip())
-        self.carry_out(operation, lambda _: self._signed())
+
+    def _names(self) -> QFormLayout:
+        submission = self.shown.submission
+        if self._editor.user is None:
+            return form((tr("Signed by"), self.signer), (tr("Reviewed by"), self.reviewer))
+        name = Text(self._editor.user.name)
+        if submission and self._step is Step.APPROVE:
+            return form((tr("Written by"), Text(submission.writer)), (tr("Reviewed by"), name))
+        return form((tr("Written by") if self._step is Step.SUBMIT else tr("Signed by"), name))
 
     def _refresh(self) -> None:
         case, report = self._editor.case, self._editor.report
         if self.is_busy or case is None or report is None:
             return
         cause = obstacle(case.record) or case.filing.objection
-        if not (case.record.standing_signature or is_as_read(self._read, case)):
+        cause = cause or (approval_obstacle(case) if self._step is Step.APPROVE else None)
+        if case.claim:
+            cause = ClaimedError(case.claim).message
+        elif not (case.record.standing_signature or is_as_read(self._read, case)):
             cause = msg("The report has changed since you pressed Sign. Cancel, read it again, and then sign.")
         elif cause is None:
             self._read = case
@@ -200,6 +236,17 @@ class SignDialog(_SignatureDialog):
         self.drafts.put(text if drafts else "")
 
 
+class ReturnDialog(_SignatureDialog):
+    def __init__(self, editor: Editor, saving: Saving, parent: QWidget) -> None:
+        super().__init__(editor, saving, parent, tr("Return to the writer"))
+        self.reason = QLineEdit(maxLength=_LONGEST_REASON, placeholderText=tr("What should be changed?"))
+        note = Text(tr("The writer sees this beside the study. It is not printed on the report."), "muted")
+        self.lay_out(form((tr("Reason"), self.reason)), note)
+
+    def accept(self) -> None:
+        self.carry_out(partial(return_to_writer, shown=self.shown, reason=self.reason.text()), lambda _: None)
+
+
 class AmendDialog(_SignatureDialog):
     def __init__(self, editor: Editor, saving: Saving, parent: QWidget) -> None:
         super().__init__(editor, saving, parent, tr("Amend"))
@@ -221,7 +268,7 @@ class WithdrawDialog(_SignatureDialog):
         parent: QWidget,
     ) -> None:
         super().__init__(editor, saving, parent, tr("Withdraw"))
-        self.signer, self.reason, self._withdrawn = _signer_field(window_state), _reason_field(), withdrawn
+        self.signer, self.reason, self._withdrawn = _signer_field(window_state, editor.user), _reason_field(), withdrawn
         note = Text(tr("Every version is marked as not to be used, and nothing more of it is sent."), "muted")
         self.lay_out(form((tr("Withdrawn by"), self.signer), (tr("Reason"), self.reason)), note)
         (self.reason if self.signer.text() else self.signer).setFocus()

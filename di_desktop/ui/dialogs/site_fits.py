@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from di_desktop.domain.fits import Fits
 from di_desktop.domain.messages import Message
 from di_desktop.networks.description import shipped_version
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Role
 from di_desktop.reports.wording import figure
 from di_desktop.settings.preferences import Settings
 from di_desktop.ui.common import theme
@@ -36,6 +38,7 @@ from di_desktop.workflow.site import site_fits
 from di_desktop.workflow.site.graded_table import columns, read_graded_table
 from di_desktop.workflow.site.refitting import prepared
 from di_desktop.workflow.studies.editing import confirmed_worksheets
+from di_desktop.workflow.studies.roles import has_role
 
 
 class SiteFitsDialog(Dialog):
@@ -51,6 +54,7 @@ class SiteFitsDialog(Dialog):
         super().__init__(parent, tr("The site’s own CHN fits"))
         self._archive, self._saving, self._scoring = archive, saving, scoring
         self._refitting, self._settings = refitting, settings
+        self._may_adopt = has_role(saving.user, Role.ADMINISTRATOR)
         self._task: Task | None = None
         self._hands: list[GradedHand] = []
         self._rest: Iterator[GradedHand | Message] = iter(())
@@ -69,7 +73,8 @@ class SiteFitsDialog(Dialog):
             "muted",
         )
         fields = form((tr("Name in reports"), self.name), (tr("Graded hands"), sources))
-        foot = row(self.revert, None, self.adopt, button(tr("Close"), self.reject))
+        rights = Text("" if self._may_adopt else tr("Only an administrator can change them."), "muted", wrap=False)
+        foot = row(self.revert, None, rights, self.adopt, button(tr("Close"), self.reject))
         parts = fields, hint, self._progress, self.state, self.left_out, self.comparison, self.in_use, foot
         self.setLayout(column(*parts, margin=14, spacing=8))
         self.resize(860, min(parent.height() - 30, 680))
@@ -143,7 +148,7 @@ class SiteFitsDialog(Dialog):
     def _compare(self, proposal: site_fits.Proposal) -> None:
         self._progress.hide()
         self._proposed = proposal.fits
-        self.adopt.setEnabled(True)
+        self.adopt.setEnabled(self._may_adopt)
         self.comparison.setHeaderLabels([say(heading) for heading in proposal.comparison.headings])
         self.comparison.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.comparison.header().setStretchLastSection(True)
@@ -163,18 +168,18 @@ class SiteFitsDialog(Dialog):
             self._adopt(replace(self._proposed, name=self.name.text().strip() or self._proposed.name))
 
     def _adopt(self, fits: Fits | None) -> None:
-        try:
-            if former := site_fits.adopt(fits):
-                self.state.put(tr("The former fits are kept as {path}.", path=former), "plain")
-        except ProductError as error:
-            self._failed(error)
+        self._task = self._saving.worker.run(partial(site_fits.adopt, fits, self._archive), self._adopted, self._failed)
+        self._saving.sync()  # An open draft that waited for these fits gets its estimate.
+
+    def _adopted(self, former: Path | None) -> None:
+        if former:
+            self.state.put(tr("The former fits are kept as {path}.", path=former), "plain")
         self._show_in_use()
         self._refitting.look_again()
-        self._saving.sync()  # An open draft that waited for these fits gets its estimate.
         self._scoring.retry()  # Damaged fits may have stopped the scoring.
 
     def _show_in_use(self) -> None:
-        self.revert.setEnabled(site_fits_path().exists())
+        self.revert.setEnabled(self._may_adopt and site_fits_path().exists())
         try:
             fits = active_fits(shipped_version())
             if fits.model_version == shipped_version():

@@ -18,7 +18,8 @@ class SettingsDialog(Dialog):
         super().__init__(parent, tr("Settings"), least_width=880)
         self._preferences, self._tabs, settings = preferences, QTabWidget(), preferences.settings
         self._pacs_page = PacsPage(settings, pacs_worker)
-        self.pages: list[SettingsPage] = [GeneralPage(settings), ReportsPage(settings), self._pacs_page]
+        general = GeneralPage(settings, is_shared=preferences.rules is not None)
+        self.pages: list[SettingsPage] = [general, ReportsPage(settings), self._pacs_page]
         for page in self.pages:
             page.setContentsMargins(0, 14, 0, 0)
             self._tabs.addTab(page, say(page.title))

@@ -1,8 +1,9 @@
-"""This page sets the window's language, the site's standard, the encoding of files and the device."""
+"""This page sets the window's language, the site's standard, the encoding of files, the device and the archive."""
 
-from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox
+from msgspec.structs import asdict, replace
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.reports.wording import STANDARD_NAMES
 from di_desktop.settings.preferences import Settings
@@ -13,14 +14,32 @@ from di_desktop.ui.common.widgets import Text, column, form
 from di_desktop.ui.settings.page import SettingsPage
 
 
+def database_field(settings: Settings) -> QLineEdit:
+    return QLineEdit(settings.database or "", placeholderText="postgresql://server/bone_age")
+
+
+def with_database(settings: Settings, typed: str) -> Settings:
+    """Returns the settings with the typed address of a shared archive, or with none if the text is empty."""
+    try:
+        return Settings(**asdict(settings) | {"database": typed.strip() or None})
+    except ValueError as error:
+        text = msg("Write the archive’s address as postgresql://server/database, without a password.")
+        raise ProductError(text) from error
+
+
 class GeneralPage(SettingsPage):
     title = msg("General")
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, is_shared: bool = False) -> None:
         super().__init__()
         self.language = Choice(LANGUAGE_NAMES, settings.window_language)
         self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, settings.standard)
         leads = Text(tr("Its age leads in the window and the reports, for studies that arrive from now on."), "muted")
+        if is_shared:
+            self.standard.setEnabled(False)
+            leads.setText(tr("An administrator sets it for everyone, under File > The department’s rules."))
+        self.database = database_field(settings)
+        sharing = tr("Leave it empty to keep the studies on this computer. A change applies from the next start.")
         devices = {"auto": tr("A GPU if there is one"), "cpu": "CPU"}
         self.device = Choice(
             devices | {settings.device: devices.get(settings.device, settings.device)}, settings.device
@@ -41,6 +60,8 @@ class GeneralPage(SettingsPage):
             (tr("Run the networks on"), self.device),
             (tr("Encoding of names"), self.encoding),
             ("", hint),
+            (tr("The department’s archive"), self.database),
+            ("", Text(sharing, "muted")),
         )
         self.setLayout(column(fields, None))
 
@@ -49,7 +70,7 @@ class GeneralPage(SettingsPage):
 
         check_encoding(encoding := self.encoding.currentText().strip())
         return replace(
-            settings,
+            with_database(settings, self.database.text()),
             window_language=self.language.value,
             standard=self.standard.value,
             device=self.device.value,

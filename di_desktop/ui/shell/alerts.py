@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from di_desktop.clinical.chn_fits.files import site_fits_path
 from di_desktop.domain.errors import ModelError, ProductError
 from di_desktop.domain.messages import msg
+from di_desktop.records.errors import ConnectionLostError
 from di_desktop.records.record import State, WorklistRow
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import say, tr
@@ -22,6 +23,7 @@ from di_desktop.ui.state.refitting import Refitting
 from di_desktop.ui.state.saving import Saving
 from di_desktop.ui.state.scoring import Scoring
 from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.claims import ClaimedError
 from di_desktop.workflow.studies.filing import choose_owner, confirm_same_child, is_other_patient, may_be_same_child
 from di_desktop.workflow.studies.states import state_of
 
@@ -63,9 +65,15 @@ class Alerts(Bar):
 
     def _unsaved(self) -> Question | None:
         for record_id, (error, entry) in self._saving.failures.items():
+            if isinstance(error, ConnectionLostError):  # The department's bar tells of that.
+                continue
+            cause = error.message
             answers: dict[str, Callable[[], object]] = {tr("Try again"): self._saving.sync}
+            if isinstance(error, ClaimedError):
+                cause = msg("{name} took this study over before your latest edits were saved.", name=error.holder)
+                answers = {tr("Take it back and save them"): partial(self._saving.take_over, record_id)}
             answers[tr("Discard the edits…")] = self._confirm_discarding
-            text = tr("{cause} Your edits are kept for as long as this window is open.", cause=error.message)
+            text = tr("{cause} Your edits are kept for as long as this window is open.", cause=cause)
             if entry and record_id != self._editor.record_id:
                 text = f"{title_of(entry, self._editor.is_identity_hidden)}\n{text}"
             return Question(text, answers)

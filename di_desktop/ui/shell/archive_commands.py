@@ -8,10 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from di_desktop.records.department import Role
 from di_desktop.records.record import WorklistRow
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import tr
-from di_desktop.ui.common.widgets import confirm, present
+from di_desktop.ui.common.widgets import confirm, present, tell
 from di_desktop.ui.common.wording import title_of
 from di_desktop.ui.dialogs.export import ExportDialog, Kind
 from di_desktop.ui.dialogs.files import ask_for_folder, ask_where_to_save
@@ -23,6 +24,7 @@ from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.exports.from_archive import export_csv, export_dicom, export_pdfs
 from di_desktop.workflow.studies.editing import worklist_rows
+from di_desktop.workflow.studies.roles import has_role
 
 Chosen = Callable[[], list[int]]
 _MOST_NAMED = 8
@@ -75,6 +77,9 @@ class ExportCommands(QObject):
         self._exporting.export(ids, exports[kind])
 
     def _ask_for_backup(self) -> None:
+        if self._editor.user:
+            tell(self._window, tr("The department’s archive is backed up on its server, with PostgreSQL’s own tools."))
+            return
         proposal = self._folder / f"di-desktop-{datetime.now():%Y%m%d-%H%M%S}.sqlite"
         ask_where_to_save(self._window, tr("Back up the archive"), self._exporting.back_up, proposal, may_replace=False)
 
@@ -93,7 +98,7 @@ class DeleteCommand(QObject):
         super().__init__(window)
         self._editor, self._saving, self._queries, self._outbox = editor, saving, queries, outbox
         self._chosen, self._window = chosen, window
-        actions.bind("delete", self._look_up, chosen)
+        actions.bind("delete", self._look_up, lambda: has_role(editor.user, Role.ADMINISTRATOR) and chosen())
 
     def _look_up(self) -> None:
         ids = self._chosen()
@@ -106,6 +111,6 @@ class DeleteCommand(QObject):
             count=len(ids),
         )
         if {item.record_id for item in self._outbox.to_remove}.intersection(ids):
-            text += "\n\n" + tr("The outbox will no longer list their objects that must be removed from the PACS.")
+            text += "\n\n" + tr("The outbox goes on listing their objects that must be removed from the PACS.")
         listed = "\n".join([*named, *["…"] * (len(ids) > _MOST_NAMED)])
         confirm(self._window, f"{text}\n\n{listed}", tr("Delete"), partial(self._saving.delete, ids, shown))

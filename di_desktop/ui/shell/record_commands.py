@@ -38,7 +38,7 @@ class RecordCommands(QObject):
 
     def _has_frames(self) -> bool:
         record = self._editor.record
-        return bool(record and record.frame_count > 1 and not record.standing_signature)
+        return bool(record and record.frame_count > 1 and not record.standing_signature and self._editor.may_change)
 
     def _ask_for_frame(self) -> None:
         record, saving = self._editor.record, self._saving

@@ -4,14 +4,17 @@ import gc
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from zlib import crc32
 
 from PySide6.QtCore import QObject, QSettings, QTimer
 
-from di_desktop.records.archive import Archive
+from di_desktop.domain.messages import msg
+from di_desktop.records.archive import Archive, open_archive
 from di_desktop.service.scoring import AnalyserMaker, load_analyser
 from di_desktop.service.service import POLL_SECONDS, Service
-from di_desktop.settings.folders import archive_folder, settings_folder
+from di_desktop.settings.folders import settings_folder
 from di_desktop.settings.preferences import Settings
+from di_desktop.ui.state.department import Department
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.exporting import Exporting
 from di_desktop.ui.state.importing import Importing
@@ -26,6 +29,7 @@ from di_desktop.ui.state.saving import Saving
 from di_desktop.ui.state.scoring import Scoring
 from di_desktop.ui.state.worker import Worker
 from di_desktop.ui.state.worklist import Worklist
+from di_desktop.workflow.site.rules import follow_rules
 
 _LAST_RECORD_KEY = "study"
 """The stored `window.ini` files have the open record under this key."""
@@ -36,15 +40,19 @@ _LOOK_AHEAD_MILLISECONDS = 80
 class Session(QObject):
     """Owns the parts. Only `app` and `MainWindow` see it, and every other part is handed the few that it needs."""
 
-    def __init__(self, settings: Settings, make_analyser: AnalyserMaker = load_analyser) -> None:
-        """Opens the archive, and raises ProductError if it cannot."""
+    def __init__(
+        self, settings: Settings, make_analyser: AnalyserMaker = load_analyser, archive: Archive | None = None
+    ) -> None:
+        """Takes over an open archive, or opens the one that the settings name. Raises ProductError if it cannot."""
         super().__init__()
-        self.archive = archive = Archive(archive_folder())
-        self.service = service = Service(archive, settings, make_analyser)
+        self.archive = archive = archive or open_archive(settings)
+        self.preferences = Preferences(settings, self, follow_rules(archive))
+        self.service = service = Service(archive, self.preferences.settings, make_analyser)
         self.window_state = QSettings(str(settings_folder() / "window.ini"), QSettings.Format.IniFormat, self)
         """It keeps the layout and where the reader left off, and nothing of a patient."""
-        self.preferences = Preferences(settings, self)
-        self.editor = editor = Editor(self)
+        self._last_record_key = _last_record_key(settings, archive)
+        self.department = Department(archive, self.preferences, self)
+        self.editor = editor = Editor(self, archive.user)
         self.notifications = notifications = Notifications(self)
         self.queries = Queries(archive, notifications, self)
         self.saving = Saving(editor, archive, self)
@@ -65,23 +73,25 @@ class Session(QObject):
 
     def start(self, paths: Sequence[Path]) -> None:
         """Opens the paths or the last record, and then starts the service, whose torch would delay the first image."""
-        last = str(self.window_state.value(_LAST_RECORD_KEY))
+        last = str(self.window_state.value(self._last_record_key))
         if paths:
             self.importing.add(paths)
         elif last.isdecimal():
             self.opening.reopen(int(last))
         self.worklist.refresh()
+        self.department.start()
         self.opening.changed.connect(self._start_service)
         self.importing.changed.connect(self._start_service)
         self._start_service()
 
     def close(self) -> None:
         self._polling.stop()
+        self.department.close()
         self.opening.cancel()
         for jobs in (self.importing, self.exporting, self.pacs.fetching):
             jobs.stop()
         self.saving.close()
-        self.window_state.setValue(_LAST_RECORD_KEY, self.editor.record_id or "")
+        self.window_state.setValue(self._last_record_key, self.editor.record_id or "")
         self.window_state.sync()
         for part in (self.importing, self.exporting, self.pacs, self.service, self.worklist):
             part.close()
@@ -92,8 +102,12 @@ class Session(QObject):
     def _connect(self) -> None:
         for stored in (self.saving.stored, self.scoring.stored, self.importing.stored, self.pacs.stored):
             stored.connect(self.worklist.refresh)
-        for failed in (self.saving.failed, self.opening.failed, self.worklist.failed):
+        for failed in (self.saving.failed, self.worklist.failed):
             failed.connect(self.notifications.fail)
+        self.opening.failed.connect(self.notifications.fail_unless_offline)
+        self.department.stirred.connect(self.worklist.refresh)
+        self.department.stirred.connect(self.saving.refresh)
+        self.editor.voided.connect(self._tell_voided)
         self.worklist.refreshed.connect(self._wake_scorer)
         self.preferences.changed.connect(self._apply_settings)
         self.saving.reframed.connect(self.opening.open)
@@ -113,6 +127,9 @@ class Session(QObject):
 
     def _apply_settings(self) -> None:
         self.service.apply(self.preferences.settings)
+
+    def _tell_voided(self) -> None:
+        self.notifications.alert(msg("Your edit has taken this report out of review. It must be submitted again."))
 
     def _wake_scorer(self) -> None:
         self.service.scorer.loop.wake()
@@ -138,3 +155,10 @@ class Session(QObject):
     def _poll(self) -> None:
         if not self.saving.is_busy:
             self.saving.sync()
+
+
+def _last_record_key(settings: Settings, archive: Archive) -> str:
+    """Gives each shared archive and login a key of its own, because an id names another child in another archive."""
+    if archive.user is None:
+        return _LAST_RECORD_KEY
+    return f"{_LAST_RECORD_KEY}_{crc32(f'{settings.database} {archive.user.login}'.encode()):x}"

@@ -1,4 +1,4 @@
-"""These commands sign, amend, withdraw and send the open record."""
+"""These commands sign, review, amend, withdraw and send the open record."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,15 +6,16 @@ from functools import partial
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QWidget
 
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.signature import Signature
+from di_desktop.records.department import Role
 from di_desktop.records.outbox import OutboxItem
 from di_desktop.records.record import Record, SignedVersion, WorklistRow
 from di_desktop.ui.common.actions import Actions
-from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import confirm, present, show_text
-from di_desktop.ui.common.wording import result_title, title_of
-from di_desktop.ui.dialogs.signing import AmendDialog, SignDialog, WithdrawDialog, identity_warning
+from di_desktop.ui.common.wording import STEP_NAMES, result_title, title_of
+from di_desktop.ui.dialogs.signing import AmendDialog, ReturnDialog, SignDialog, WithdrawDialog, identity_warning
 from di_desktop.ui.dialogs.versions import VersionsDialog
 from di_desktop.ui.pacs.delivery import due_for_removal, filed_under, removal_list
 from di_desktop.ui.state.editor import Editor
@@ -24,8 +25,15 @@ from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.case import citing_lapsed
+from di_desktop.workflow.studies.review import Step, next_step, take_back
+from di_desktop.workflow.studies.roles import has_role
 from di_desktop.workflow.studies.sending import send
 from di_desktop.workflow.studies.signing import discard_amendment, history
+
+_RETURNING: dict[Step | None, Message] = {
+    Step.APPROVE: msg("Return to the writer…"),
+    Step.TAKE_BACK: msg("Take back from review"),
+}
 
 
 class SigningCommands(QObject):
@@ -46,14 +54,33 @@ class SigningCommands(QObject):
         self._editor, self._saving, self._queries, self._outbox = editor, saving, queries, outbox
         self._preferences, self._notifications, self._window_state = preferences, notifications, window_state
         self._export_version, self._window = export_version, window
-        actions.bind("sign", self._sign, lambda: editor.is_editable)
-        actions.bind("amend", self._amend, lambda: self._signed and self._signed.standing_signature)
-        actions.bind("discard_amendment", self._discard, lambda: self._signed and self._signed.amendment_reason)
-        actions.bind("withdraw", self._withdraw, lambda: self._in_force)
+        self._actions, is_reader = actions, has_role(editor.user, Role.READER)
+        actions.bind("sign", self._sign, lambda: editor.is_editable and self._step in STEP_NAMES)
+        actions.bind("return_report", self._return, lambda: editor.may_change and self._step in _RETURNING)
+        actions["return_report"].setVisible(editor.user is not None)
+        actions.bind(
+            "amend", self._amend, lambda: editor.may_change and self._signed and self._signed.standing_signature
+        )
+        actions.bind(
+            "discard_amendment",
+            self._discard,
+            lambda: editor.may_change and self._signed and self._signed.amendment_reason,
+        )
+        actions.bind("withdraw", self._withdraw, lambda: editor.may_change and self._in_force)
         actions.bind("versions", partial(self._with_history, self._show_versions), lambda: self._signed)
         actions.bind(
-            "send", partial(self._with_history, self._send), lambda: self._in_force and preferences.settings.pacs.server
+            "send",
+            partial(self._with_history, self._send),
+            lambda: is_reader and self._in_force and preferences.settings.pacs.server,
         )
+        editor.changed.connect(self._rename)
+        preferences.changed.connect(self._rename)
+        self._rename()
+
+    @property
+    def _step(self) -> Step | None:
+        record = self._editor.record
+        return next_step(record, self._editor.user, self._preferences.requires_review) if record else None
 
     @property
     def _in_force(self) -> Signature | None:
@@ -66,9 +93,23 @@ class SigningCommands(QObject):
         record = self._editor.record
         return record if record and record.signature else None
 
+    def _rename(self) -> None:
+        """Names the two commands after what they do to the open record."""
+        usual = Step.SUBMIT if self._preferences.requires_review else Step.SIGN
+        self._actions["sign"].setText(say(STEP_NAMES.get(self._step) or STEP_NAMES[usual]))
+        self._actions["return_report"].setText(say(_RETURNING.get(self._step) or _RETURNING[Step.APPROVE]))
+
     def _sign(self) -> None:
         settings, done = self._preferences.settings, partial(self._after_signing, self._editor.record)
-        present(SignDialog(self._editor, self._saving, settings, self._window_state, done, self._window))
+        if step := self._step:
+            finish = (lambda: None) if step is Step.SUBMIT else done
+            present(SignDialog(self._editor, self._saving, settings, self._window_state, finish, self._window, step))
+
+    def _return(self) -> None:
+        if self._step is Step.APPROVE:
+            present(ReturnDialog(self._editor, self._saving, self._window))
+        else:
+            self._saving.perform(partial(take_back, shown=self._editor.record))
 
     def _amend(self) -> None:
         present(AmendDialog(self._editor, self._saving, self._window))

@@ -42,6 +42,8 @@ class StandardOffer(Bar):
         super().refresh()
 
     def question(self) -> Question | None:
+        if self._preferences.rules:  # An administrator sets a shared archive's standard.
+            return None
         if self._preferences.settings.window_language != "zh_CN" or self._window_state.contains(_KEY):
             return None
         text = tr(

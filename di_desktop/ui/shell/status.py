@@ -1,10 +1,11 @@
-"""The status bar shows what is going on, what waits for the PACS, and which device scores."""
+"""The status bar shows what is going on, what waits for the PACS, which device scores, and who is logged in."""
 
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QStatusBar, QWidget
 
-from di_desktop.domain.messages import Message
+from di_desktop.domain.messages import Message, msg
+from di_desktop.records.department import Role, User
 from di_desktop.records.outbox import OutboxState
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.actions import Actions
@@ -20,6 +21,17 @@ from di_desktop.ui.state.pacs import PacsConnection
 from di_desktop.ui.state.scoring import Scoring
 
 _MESSAGE_MILLISECONDS = 8000
+_ROLE_NAMES = {
+    Role.READER: msg("Reader"),
+    Role.REVIEWER: msg("Reviewer"),
+    Role.ADMINISTRATOR: msg("Administrator"),
+    Role.SERVICE: msg("Service"),
+}
+
+
+def _described(user: User) -> str:
+    roles = user.roles - {Role.READER} if Role.REVIEWER in user.roles else user.roles
+    return dotted(user.name, *(say(name) for role, name in _ROLE_NAMES.items() if role in roles))
 
 
 class StatusBar(QStatusBar):
@@ -32,6 +44,7 @@ class StatusBar(QStatusBar):
         jobs: Sequence[Jobs],
         notifications: Notifications,
         actions: Actions,
+        user: User | None,
     ) -> None:
         super().__init__(sizeGripEnabled=False)
         self._opening, self._scoring, self._pacs, self._outbox, self._jobs = opening, scoring, pacs, outbox, jobs
@@ -39,9 +52,12 @@ class StatusBar(QStatusBar):
         self.activity, self.device, self.listening = (Text(tone="muted", wrap=False) for _ in range(3))
         self.outbox = link_button("")
         self.outbox.clicked.connect(actions["outbox"].trigger)
+        self.user = Text(_described(user) if user else "", wrap=False)
         holder = QWidget()
         self.progress = [JobProgress(each, holder) for each in jobs]
-        holder.setLayout(row(*self.progress, self.activity, self.outbox, self.listening, self.device, spacing=16))
+        parts = *self.progress, self.activity, self.outbox, self.listening, self.device, self.user
+        holder.setLayout(row(*parts, spacing=16))
+        self.user.setVisible(user is not None)
         holder.setFixedHeight(self.fontMetrics().height() + 6)  # The image must not jump as parts come and go.
         self.addPermanentWidget(holder)
         actions.bind("stop", self._stop)

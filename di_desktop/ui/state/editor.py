@@ -9,9 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
+from di_desktop.records.department import Role, User
 from di_desktop.records.record import Record
 from di_desktop.reports.report import Report
 from di_desktop.workflow.studies.case import Case
+from di_desktop.workflow.studies.roles import has_role
 
 Change = Callable[[Reading], Reading]
 
@@ -25,10 +27,14 @@ class Editor(QObject):
     """It carries the record's id, and its reading before and after a change that the archive does not have yet."""
     touched = Signal()
     """The reader made an edit."""
+    voided = Signal()
+    """That edit has taken a submitted report out of review."""
     selected = Signal()
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, user: User | None = None) -> None:
         super().__init__(parent)
+        self.user = user
+        """This is who has logged in to a shared archive."""
         self.is_identity_hidden = False
         self.open(None, None)
 
@@ -50,7 +56,7 @@ class Editor(QObject):
     def restate(self, case: Case) -> None:
         """Shows the open record as the archive now has it. Undo stops at a change that was made there."""
         if case != self.case:
-            if case.record != self.record:
+            if self.record is None or _apart_from_review(case.record) != _apart_from_review(self.record):
                 self._past, self._future, self._step = [], [], ""
             self.case, self._report = case, None
             self.changed.emit()
@@ -74,8 +80,14 @@ class Editor(QObject):
         return self._report
 
     @property
+    def may_change(self) -> bool:
+        """Tells whether this user is a reader, and no other window has the record."""
+        return self.case is not None and self.case.claim is None and has_role(self.user, Role.READER)
+
+    @property
     def is_editable(self) -> bool:
-        return bool(self.radiograph and self.record and not (self.record.standing_signature or self._is_held))
+        is_locked = self.record is None or self.record.standing_signature or self._is_held
+        return bool(self.radiograph and self.may_change and not is_locked)
 
     @property
     def can_undo(self) -> bool:
@@ -134,6 +146,12 @@ class Editor(QObject):
     def _show(self, reading: Reading) -> None:
         assert self.case is not None
         before = self.case.record
-        self.case, self._report = replace(self.case, record=replace(before, reading=reading)), None
+        self.case, self._report = replace(self.case, record=replace(before, reading=reading, submission=None)), None
         self.edited.emit(before.id, before.reading, reading)
         self.changed.emit()
+        if before.submission:
+            self.voided.emit()
+
+
+def _apart_from_review(record: Record) -> Record:
+    return replace(record, submission=None, returned=None)

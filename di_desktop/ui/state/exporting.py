@@ -19,6 +19,7 @@ from di_desktop.ui.state.notifications import Notifications
 from di_desktop.workflow.exports.from_archive import Steps
 from di_desktop.workflow.studies.drafts import Drafts
 from di_desktop.workflow.studies.editing import worklist_rows
+from di_desktop.workflow.studies.trail import Output, note_export
 
 Export = Callable[[Archive, Sequence[int]], Steps]
 
@@ -43,10 +44,14 @@ class Exporting(Jobs):
         done = msg("The archive has been copied to {path} and the copy checked.", path=name)
         self.start(
             msg("Backing up"),
-            lambda _: back_up(self._archive.folder, Path(name)),
+            lambda _: self._back_up(Path(name)),
             lambda _: self._notifications.announced.emit(done),
             self._notifications.fail,
         )
+
+    def _back_up(self, path: Path) -> None:
+        back_up(self._archive.folder, path)
+        note_export(self._archive, None, Output.BACKUP)
 
     def _export(self, record_ids: Sequence[int], export: Export, job: Job) -> _Outcome:
         self._drafts.require_stored(record_ids)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message
+from di_desktop.records.errors import ConnectionLostError
 
 _MOST_ALERTS = 20
 
@@ -34,6 +35,13 @@ class Notifications(QObject):
 
     def fail(self, error: ProductError) -> None:
         self.alert(error.message)
+
+    def fail_unless_offline(self, error: ProductError) -> None:
+        """Passes over a lost connection, which has a bar of its own for as long as it lasts."""
+        if isinstance(error, ConnectionLostError):
+            self.announced.emit(error.message)
+        else:
+            self.fail(error)
 
     def dismiss(self) -> None:
         del self.alerts[-1:]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.records.archive import Archive
+from di_desktop.records.errors import ConnectionLostError
 from di_desktop.records.outbox import OutboxItem
 from di_desktop.service.sending import OutboxSender
 from di_desktop.ui.state.notifications import Notifications
@@ -45,4 +46,5 @@ class Outbox(QObject):
         self.worker.run(partial(mark_removed, self._archive, items), lambda _: self.send(), self._notifications.fail)
 
     def _tell_not_sent(self, error: ProductError) -> None:
-        self._notifications.alert(msg("The outbox is not being sent. {cause}", cause=error.message))
+        if not isinstance(error, ConnectionLostError):
+            self._notifications.alert(msg("The outbox is not being sent. {cause}", cause=error.message))

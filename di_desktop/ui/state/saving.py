@@ -10,14 +10,16 @@ from PySide6.QtCore import QObject, Signal
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
-from di_desktop.records.errors import DeletedError
+from di_desktop.records.errors import ConnectionLostError, DeletedError
 from di_desktop.records.record import WorklistRow
 from di_desktop.service.threads import explained
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.worker import Task, Worker
 from di_desktop.workflow.studies.case import Case, case_of
+from di_desktop.workflow.studies.claims import Claimant, ClaimedError
 from di_desktop.workflow.studies.drafts import Drafts
 from di_desktop.workflow.studies.editing import delete, worklist_rows
+from di_desktop.workflow.studies.trail import note_opened, write_due
 
 Result = TypeVar("Result")
 
@@ -28,9 +30,16 @@ class SaveFailure(NamedTuple):
     """It names the record, and is None if the archive cannot be read either."""
 
 
+class _Synced(NamedTuple):
+    failures: dict[int, SaveFailure]
+    case: Case | None = None
+    held: int | None = None
+    """This window has the claim on this record."""
+
+
 class Saving(QObject):
     changed = Signal()
-    """`drafts.unsaved` or `failures` has changed."""
+    """`drafts.unsaved`, `failures`, `is_offline` or `lost_to` has changed."""
     stored = Signal()
     """The archive has changed."""
     reframed = Signal(int)
@@ -39,12 +48,18 @@ class Saving(QObject):
 
     def __init__(self, editor: Editor, archive: Archive, parent: QObject) -> None:
         super().__init__(parent)
-        self.worker, self.drafts = Worker(self), Drafts(archive)
+        self.worker, self.drafts, self.user = Worker(self), Drafts(archive), archive.user
         self.failures: dict[int, SaveFailure] = {}
         """They say why these records' edits are not stored."""
-        self._editor, self._archive = editor, archive
+        self.is_offline = False
+        self.lost_to = ""
+        """This is who took the open record over from this window."""
+        self._editor, self._archive, self._claimant = editor, archive, Claimant(archive)
         self._task: Task | None = None
+        self._held: int | None = None
+        self._is_stale = False
         editor.edited.connect(self._note)
+        editor.opened.connect(self._note_opening)
 
     @property
     def is_busy(self) -> bool:
@@ -56,11 +71,30 @@ class Saving(QObject):
             self._task.cancel()
         record_id, shown = self._editor.record_id, self._editor.reading
 
-        def work() -> tuple[dict[int, SaveFailure], Case | None]:
-            failures = self._store()
-            return failures, case_of(self._archive, record_id) if record_id and record_id not in failures else None
-
+        self._is_stale = False
+        work = partial(self._sync, record_id)
         self._task = self.worker.run(work, partial(self._synced, shown), partial(self._not_synced, record_id))
+
+    def refresh(self) -> None:
+        """Syncs now, or after the sync that is under way, which a stream of changes would otherwise keep cancelling."""
+        if self.is_busy:
+            self._is_stale = True
+        else:
+            self.sync()
+
+    def take_over(self, record_id: int) -> None:
+        """Takes a record from the window that has it, and stores the edits that were refused for that reason."""
+
+        def work() -> None:
+            self.drafts.take_over(record_id)
+            self.drafts.store()
+
+        self.worker.run(work, lambda _: self.forget_loss(), self.failed.emit)
+        self.sync()
+
+    def forget_loss(self) -> None:
+        self.lost_to = ""
+        self.changed.emit()
 
     def flush(self, done: Callable[[ProductError | None], object]) -> None:
         """Stores what is unsaved, and passes `done` the reason why an edit is still not stored, if there is one."""
@@ -68,8 +102,14 @@ class Saving(QObject):
         self.sync()
 
     def close(self) -> None:
-        """Makes a last try at the unsaved edits, and waits for it."""
-        self.worker.run(self.drafts.store, lambda _: None, lambda _: None)
+        """Makes a last try at the unsaved edits, lets go of the open record, and waits for that."""
+
+        def work() -> None:
+            self.drafts.store()
+            write_due(self._archive)
+            self._claimant.hold(None)
+
+        self.worker.run(work, lambda _: None, lambda _: None)
         self.worker.close()
 
     def give_up(self) -> None:
@@ -99,6 +139,7 @@ class Saving(QObject):
         def end(tell: Callable[[], object], case: Case | None = None) -> None:
             if self._editor.record_id == record_id:
                 if case:
+                    self._held = None  # Submitting, returning and signing let go of the record.
                     self._show(case)
                 self._editor.hold(False)
             self.stored.emit()
@@ -121,9 +162,22 @@ class Saving(QObject):
         self.worker.run(work, lambda _: None, self.failed.emit)
         self.sync()
 
+    def _sync(self, record_id: int | None) -> _Synced:
+        failures = self._store()
+        if _is_offline(failures):
+            return _Synced(failures)
+        write_due(self._archive)
+        held = self._claimant.hold(record_id)
+        if record_id is None:
+            return _Synced(failures)
+        if record_id not in failures:
+            return _Synced(failures, case_of(self._archive, record_id), held)
+        is_claimed = isinstance(failures[record_id].error, ClaimedError)
+        return _Synced(failures, self.drafts.case(record_id) if is_claimed else None, held)
+
     def _store(self) -> dict[int, SaveFailure]:
         errors, entries = self.drafts.store(), {}
-        if errors:
+        if errors and not any(isinstance(error, ConnectionLostError) for error in errors.values()):
             with suppress(ProductError):
                 entries = {entry.id: entry for entry in worklist_rows(self._archive, errors)}
         return {each: SaveFailure(explained(error), entries.get(each)) for each, error in errors.items()}
@@ -133,15 +187,34 @@ class Saving(QObject):
         self.sync()
         self.changed.emit()
 
-    def _synced(self, shown: Reading | None, outcome: tuple[dict[int, SaveFailure], Case | None]) -> None:
-        self._task, (self.failures, case) = None, outcome
+    def _note_opening(self) -> None:
+        self._held, self.lost_to = None, ""
+        if record_id := self._editor.record_id:
+            self.worker.run(partial(note_opened, self._archive, record_id), lambda _: None, lambda _: None)
+        if self.user:
+            self.sync()
+
+    def _synced(self, shown: Reading | None, outcome: _Synced) -> None:
+        self._task, self.failures, case = None, outcome.failures, outcome.case
+        self.is_offline = _is_offline(self.failures)
         if case and self._editor.reading is shown:
+            if case.claim and self._held == case.record.id:
+                self.lost_to = case.claim.name
+            self._held = outcome.held
             self._show(case)
         self.changed.emit()
         self.stored.emit()
+        if self._is_stale and not self.is_busy:
+            self.sync()
 
     def _not_synced(self, record_id: int | None, error: ProductError) -> None:
         self._task = None
+        if isinstance(error, ConnectionLostError):
+            self.is_offline = True
+            self.changed.emit()
+            if self._is_stale:
+                self.sync()
+            return
         if isinstance(error, DeletedError) and self._editor.record_id == record_id:
             self._editor.open(None, None)
             self.sync()
@@ -153,3 +226,7 @@ class Saving(QObject):
             self.reframed.emit(case.record.id)
         else:
             self._editor.restate(case)
+
+
+def _is_offline(failures: dict[int, SaveFailure]) -> bool:
+    return any(isinstance(failure.error, ConnectionLostError) for failure in failures.values())

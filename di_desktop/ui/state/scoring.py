@@ -10,6 +10,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
+from di_desktop.records.errors import ConnectionLostError
 from di_desktop.records.record import Record
 from di_desktop.service.scoring import Scorer
 from di_desktop.ui.state.editor import Editor
@@ -43,6 +44,7 @@ class Scoring(QObject):
         self.worker.subscribe(scorer.scored, self._scored)
         self.worker.subscribe(scorer.failed, self._not_scored)
         editor.opened.connect(self._reserve)
+        editor.changed.connect(self._reserve)
         editor.changed.connect(self._catch_up)
 
     @property
@@ -98,8 +100,10 @@ class Scoring(QObject):
         self.changed.emit()
 
     def _reserve(self) -> None:
-        self._scorer.reserved = self._editor.record_id
-        self._scorer.loop.wake()  # The record that has left the screen may be waiting.
+        reserved = self._editor.record_id if self._editor.may_change else None
+        if reserved != self._scorer.reserved:
+            self._scorer.reserved = reserved
+            self._scorer.loop.wake()  # The record that has left the screen may be waiting.
 
     def _ready(self) -> None:
         self._load_error = None
@@ -146,6 +150,7 @@ class Scoring(QObject):
         self._catch_up()
 
     def _not_scored(self, error: ProductError) -> None:
-        self.background_error = error
-        self.stored.emit()
+        if not isinstance(error, ConnectionLostError):
+            self.background_error = error
+            self.stored.emit()
         self._catch_up()

@@ -3,17 +3,21 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt, QTimer, Signal
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.records.archive import Archive
-from di_desktop.records.record import WorklistRow
+from di_desktop.records.errors import ConnectionLostError
+from di_desktop.records.record import State, WorklistRow
 from di_desktop.records.worklist import Selection
+from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.wording import card_of, dotted
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.worker import Task, Worker
 from di_desktop.workflow.studies.case import needing_check
+from di_desktop.workflow.studies.claims import open_elsewhere
 from di_desktop.workflow.studies.editing import search, worklist_rows
 
 Index = QModelIndex | QPersistentModelIndex
@@ -21,6 +25,13 @@ _PAGE = 20
 _NEAR_PAGES = 2
 _MOST_ENTRIES = 20 * _PAGE
 _REFRESH_MILLISECONDS = 150
+TO_REVIEW = frozenset({State.SUBMITTED})
+
+
+class _Found(NamedTuple):
+    ids: list[int]
+    open_elsewhere: dict[int, str]
+    to_review: int
 
 
 class Worklist(QAbstractListModel):
@@ -31,6 +42,9 @@ class Worklist(QAbstractListModel):
         super().__init__(parent)
         self.selection = Selection()
         self.ids: list[int] = []
+        self.open_elsewhere: dict[int, str] = {}
+        """It says who has these records open in other windows."""
+        self.to_review = 0
         self._editor, self._archive = editor, archive
         self._reader, self._checker = Worker(self), Worker(self)  # Checks are slow, and must not delay the cards.
         self._rows: dict[int, int] = {}
@@ -83,6 +97,10 @@ class Worklist(QAbstractListModel):
         entry = self._entries.get(record_id)
         return replace(entry, needs_check=True) if entry and record_id in self._to_check else entry
 
+    def holder_of(self, record_id: int) -> str:
+        name = self.open_elsewhere.get(record_id)
+        return tr("Open: {name}", name=name) if name else ""
+
     def close(self) -> None:
         self._reader.close()
         self._checker.close()
@@ -92,7 +110,7 @@ class Worklist(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.AccessibleTextRole and (entry := self.entry(index.row())):
-            return dotted(*card_of(entry, self._editor.is_identity_hidden))
+            return dotted(*card_of(entry, self._editor.is_identity_hidden), self.holder_of(entry.id))
         return None
 
     def _read(self, page: int) -> None:
@@ -137,10 +155,16 @@ class Worklist(QAbstractListModel):
     def _search(self, is_new: bool) -> None:
         if self._searching:
             self._searching.cancel()
-        query = partial(search, self._archive, self.selection)
+        query = partial(self._find, self.selection)
         self._searching = self._reader.run(query, partial(self._show, is_new), self._failed)
 
-    def _show(self, is_new: bool, ids: list[int]) -> None:
+    def _find(self, selection: Selection) -> _Found:
+        archive = self._archive
+        to_review = len(search(archive, Selection(states=TO_REVIEW))) if archive.user else 0
+        return _Found(search(archive, selection), open_elsewhere(archive), to_review)
+
+    def _show(self, is_new: bool, found: _Found) -> None:
+        ids, self.open_elsewhere, self.to_review = found
         self._searching, self._fresh = None, set()
         row = self.row_of(self._editor.record_id)
         self._gap = 0 if is_new else self._gap if row is None else row
@@ -152,4 +176,5 @@ class Worklist(QAbstractListModel):
 
     def _failed(self, error: ProductError) -> None:
         self._searching = None
-        self.failed.emit(error)
+        if not isinstance(error, ConnectionLostError):
+            self.failed.emit(error)

@@ -14,13 +14,13 @@ from di_desktop.reports.wording import SEX_NAMES
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.fields import Choice, date_field
 from di_desktop.ui.common.language import say, tr
-from di_desktop.ui.common.widgets import Text, column, mask, row
+from di_desktop.ui.common.widgets import Text, column, link_button, mask, row
 from di_desktop.ui.common.wording import STATE_NAMES
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.notifications import Notifications
 from di_desktop.ui.state.opening import Opening
 from di_desktop.ui.state.scoring import Scoring
-from di_desktop.ui.state.worklist import Worklist
+from di_desktop.ui.state.worklist import TO_REVIEW, Worklist
 from di_desktop.ui.worklist.view import RecordList
 
 WIDTH = 310
@@ -41,11 +41,15 @@ class WorklistPane(QWidget):
         self.setMinimumWidth(WIDTH)
         self._worklist, self._editor, self._opening = worklist, editor, opening
         self._notifications, self._actions, now = notifications, actions, worklist.selection
-        self.records, self.count = RecordList(worklist, editor, opening, scoring), Text(tone="muted")
+        self.records, self.count = RecordList(worklist, editor, opening, scoring), Text(tone="muted", wrap=False)
         self.search = QLineEdit(now.text, placeholderText=tr("Name, ID, accession or date"), clearButtonEnabled=True)
         self.search.setAccessibleName(self.search.placeholderText())
         states = {frozenset(State): tr("All states"), frozenset(State) - {State.SIGNED, State.WITHDRAWN}: tr("To do")}
-        self.states = Choice(states | {frozenset({each}): say(name) for each, name in STATE_NAMES.items()}, now.states)
+        states |= {frozenset({each}): say(name) for each, name in STATE_NAMES.items()}
+        if editor.user is None:
+            del states[TO_REVIEW]
+        self.states, self.to_review = Choice(states, now.states), link_button("")
+        self.to_review.clicked.connect(self._list_reviews)
         self.order = Choice(_order_names(), now.order)
         self.descending = _switch("↓", tr("Reverse the order"), now.is_descending)
         self.sex = Choice({None: tr("Either sex")} | {sex: say(SEX_NAMES[sex]) for sex in Sex}, now.sex)
@@ -63,7 +67,7 @@ class WorklistPane(QWidget):
         order = row(self.states, self.order, self.descending, spacing=6)
         head = column(row(self.search, self.more, spacing=6), order, self._filters, margin=8)
         self.count.setContentsMargins(11, 5, 8, 5)
-        self.setLayout(column(head, self.records, self.count, spacing=0))
+        self.setLayout(column(head, self.records, row(self.count, None, self.to_review), spacing=0))
         self._filters.setVisible(self.more.isChecked())
 
         for choice in (self.states, self.order, self.sex, self.verdict):
@@ -110,7 +114,14 @@ class WorklistPane(QWidget):
         count, selected = len(self._worklist.ids), len(self.records.selected_ids)
         text = tr("Studies: {count}", count=count)
         self.count.setText(tr("Selected: {part} of {count}", part=selected, count=count) if selected > 1 else text)
+        self.to_review.setText(tr("Awaiting review: {count}", count=self._worklist.to_review))
+        self.to_review.setVisible(self._worklist.to_review > 0)
         self._actions.refresh()
+
+    def _list_reviews(self) -> None:
+        self.search.clear()
+        self.more.setChecked(False)
+        self.states.put(TO_REVIEW)
 
     def _mask(self) -> None:
         mask([self.search], self._editor.is_identity_hidden)

@@ -20,6 +20,7 @@ _STATE_COLOURS = {
     State.NEEDS_INPUT: theme.WARNING,
     State.REFUSED: theme.DANGER,
     State.DRAFT: theme.ACCENT,
+    State.SUBMITTED: theme.WARNING,
     State.SIGNED: theme.GOOD,
     State.WITHDRAWN: theme.DANGER,
 }
@@ -44,11 +45,13 @@ class _Cards(QStyledItemDelegate):
         card, height = card_of(entry, editor.is_identity_hidden), option.fontMetrics.height()
         is_stuck = entry.state is State.WAITING and entry.id in self._scoring.passed_over
         state = (tr("Not scored"), theme.DANGER) if is_stuck else (card.state, _STATE_COLOURS[entry.state])
+        holder = self._worklist.holder_of(entry.id)
+        holder = option.fontMetrics.elidedText(holder, Qt.TextElideMode.ElideRight, box.width() // 2)
         rows = (
-            (card.who, theme.TEXT, *state),
+            (card.who, theme.TEXT, *((card.state, theme.DANGER) if entry.is_returned else state)),
             (card.facts, theme.MUTED, "", ""),
             (card.ages, theme.TEXT, card.difference, theme.TEXT),
-            (card.verdict, theme.MUTED if is_usual(entry.verdict) else theme.WARNING, "", ""),
+            (card.verdict, theme.MUTED if is_usual(entry.verdict) else theme.WARNING, holder, theme.ACCENT),
         )
         painter.save()
         for number, (left, left_colour, right, right_colour) in enumerate(rows):

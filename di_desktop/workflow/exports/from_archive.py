@@ -22,6 +22,9 @@ from di_desktop.workflow.studies.case import case_of
 from di_desktop.workflow.studies.headers import refresh_header
 from di_desktop.workflow.studies.sending import is_identity_corrected
 from di_desktop.workflow.studies.states import state_of, why_no_age
+from di_desktop.workflow.studies.trail import Output, note_exports
+
+_ROWS_NOTED_TOGETHER = 200
 
 
 class Exported(NamedTuple):
@@ -45,7 +48,7 @@ def export_pdfs(
         document = document_of(archive, record_id, settings, anonymous, adds_free_text=adds_free_text)
         write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
 
-    return _each(record_ids, export)
+    return _each(archive, record_ids, export, Output.PDF)
 
 
 def export_dicom(
@@ -64,7 +67,7 @@ def export_dicom(
             )
         write_dicom(folder, export_stem(document.report, document.source.name), document.dicom_objects())
 
-    return _each(record_ids, export)
+    return _each(archive, record_ids, export, Output.DICOM)
 
 
 def export_csv(
@@ -77,7 +80,7 @@ def export_csv(
         case = case_of(archive, record_id)
         record = case.record
         state, assessment = state_of(record), record.reading.current_assessment
-        has_age = state in (State.DRAFT, State.SIGNED, State.WITHDRAWN)
+        has_age = state in (State.DRAFT, State.SUBMITTED, State.SIGNED, State.WITHDRAWN)
         standing = Standing(Status.OK) if has_age else Standing(Status(state.value), why_no_age(record))
         if has_age and (caution := case.wrong_patient):  # Whoever sorts a table by age reads no warning.
             has_age, standing = False, Standing(Status.NEEDS_INPUT, caution.warning)
@@ -89,7 +92,7 @@ def export_csv(
 
     set_aside(path)
     with spreadsheet(path) as add_row:
-        yield from _each(record_ids, export)
+        yield from _each(archive, record_ids, export, Output.CSV)
 
 
 def _without_ages(reading: Reading) -> Reading:
@@ -97,11 +100,20 @@ def _without_ages(reading: Reading) -> Reading:
     return replace(reading, assessment=None, found=None, stages={}, final=FinalChoice())
 
 
-def _each(record_ids: Sequence[int], export: Callable[[int], None]) -> Steps:
-    for record_id in record_ids:
-        try:
-            export(record_id)
-        except ProductError as error:
-            yield Exported(record_id, error.message)
-        else:
+def _each(archive: Archive, record_ids: Sequence[int], export: Callable[[int], None], output: Output) -> Steps:
+    """Exports each record and notes that in the trail. A table's rows are too quick for a transaction each."""
+    done: list[int] = []
+    try:
+        for record_id in record_ids:
+            try:
+                export(record_id)
+            except ProductError as error:
+                yield Exported(record_id, error.message)
+                continue
+            done.append(record_id)
+            if output is not Output.CSV or len(done) == _ROWS_NOTED_TOGETHER:
+                note_exports(archive, done, output)
+                done = []
             yield Exported(record_id)
+    finally:
+        note_exports(archive, done, output)

@@ -14,9 +14,11 @@ from di_desktop.domain.errors import ModelError, ProductError
 from di_desktop.domain.fits import Fits
 from di_desktop.domain.patient import Sex
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Role
 from di_desktop.settings.files import write_atomically
 from di_desktop.workflow.site.site_fits import Proposal, hands_from_worksheets, propose
 from di_desktop.workflow.studies.editing import confirmed_worksheets
+from di_desktop.workflow.studies.roles import has_role
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
@@ -51,10 +53,10 @@ def prepare(
 ) -> Proposal | None:
     """Refits the site's waiting fits from the confirmed worksheets, and keeps the proposal in the settings folder.
 
-    Returns None if no fits are waiting, if it is cancelled, or if there are too few hands.
+    Returns None if no fits are waiting, this user could not adopt any, it is cancelled, or there are too few hands.
     """
     model_version = analyser.model_version
-    if (waiting := _waiting_fits(model_version)) is None:
+    if (waiting := _waiting_fits(model_version)) is None or not has_role(archive.user, Role.ADMINISTRATOR):
         return None
     last = _last_attempt(model_version)
     if last and last.proposal:

@@ -17,13 +17,19 @@ from di_desktop.domain.messages import Message, msg
 from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Role
+from di_desktop.records.store import Store
 from di_desktop.reports.report import Table
 from di_desktop.reports.wording import SEX_NAMES, figure, verbatim
+from di_desktop.settings.folders import settings_folder
 from di_desktop.workflow.assess import new_reading
 from di_desktop.workflow.exports.documents import decoded
 from di_desktop.workflow.exports.new_files import claim_name
 from di_desktop.workflow.site.graded_table import GradedFile, at_line
+from di_desktop.workflow.site.rules import follow_rules
 from di_desktop.workflow.studies.editing import load
+from di_desktop.workflow.studies.roles import require_role
+from di_desktop.workflow.studies.trail import Action, note
 
 if TYPE_CHECKING:
     from di_desktop.analysis.analyser import Analyser
@@ -109,15 +115,41 @@ def _row(fit: RoiFit, whose: Message, error: float | None) -> tuple[Message, ...
     return SEX_NAMES[fit.sex], label, whose, *(figure(*pair) for pair in figures), figure(error)
 
 
-def adopt(fits: Fits | None) -> Path | None:
-    """Puts these fits in use, or the shipped ones for None. Returns the file that keeps the site's former fits."""
-    path, former = site_fits_path(), None
+def adopt(fits: Fits | None, archive: Archive | None = None) -> Path | None:
+    """Puts these fits in use, or the shipped ones for None. Returns the file that keeps the site's former fits.
+
+    In a shared `archive` they hold for every window and service, and only an administrator may adopt them.
+    """
     try:
-        if path.exists():
-            former = claim_name(path.parent, f"{path.stem}_earlier", path.suffix)
-            (shutil.copy if fits else shutil.move)(path, former)  # A failed write must leave them in use.
-        if fits:
-            write_fits(path, fits)
+        return _adopt_for_all(fits, archive) if archive and archive.user else _adopt_here(fits)
     except OSError as error:
         raise ProductError(msg("The fits could not be saved ({cause}).", cause=error.strerror)) from error
+
+
+def _adopt_here(fits: Fits | None) -> Path | None:
+    path, former = site_fits_path(), None
+    if path.exists():
+        former = _place_for_former()
+        (shutil.copy if fits else shutil.move)(path, former)  # A failed write must leave them in use.
+    if fits:
+        write_fits(path, fits)
     return former
+
+
+def _adopt_for_all(fits: Fits | None, archive: Archive) -> Path | None:
+    def keep(store: Store) -> Path | None:
+        require_role(store.user, Role.ADMINISTRATOR)
+        former = None
+        if replaced := store.site.fits():
+            write_fits(former := _place_for_former(), replaced)
+        note(store, None, Action.CONFIGURED, "site_fits" if fits else "shipped_fits")
+        store.site.set_fits(fits)
+        return former
+
+    former = archive.write(keep)
+    follow_rules(archive)
+    return former
+
+
+def _place_for_former() -> Path:
+    return claim_name(settings_folder(), "chn_fits_earlier", ".json")

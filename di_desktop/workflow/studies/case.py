@@ -8,11 +8,13 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Claim
 from di_desktop.records.outbox import OutboxItem
 from di_desktop.records.record import Record, SignedVersion, State, WorklistRow
 from di_desktop.records.store import Store
 from di_desktop.reports.build import build_report
 from di_desktop.reports.report import Caution, Report
+from di_desktop.workflow.studies.claims import claim_elsewhere
 from di_desktop.workflow.studies.filing import Filing, filing_of, is_other_patient
 from di_desktop.workflow.studies.follow_up import MOST_SHOWN, FollowUp, follow_up_of, lapsed_of
 from di_desktop.workflow.studies.storing import stored_record
@@ -42,6 +44,8 @@ class Case:
     """The latest signed version, also while an amendment is open."""
     caution: Caution | None = None
     """Set for a version whose patient has since been corrected."""
+    claim: Claim | None = None
+    """Set while another window has the record open."""
 
     @property
     def unaccepted(self) -> tuple[EarlierResult, ...]:
@@ -104,6 +108,10 @@ def case_in(store: Store, record_id: int) -> Case:
     record = stored_record(store, record_id)
     follow_up, filing = follow_up_of(store, record), filing_of(store, record_id, record.reading.patient)
     case = Case(record, follow_up, follow_up.results, tuple(store.outbox.of_record(record_id)), filing=filing)
+    case = replace(case, claim=claim_elsewhere(store, record_id))
+    if submission := record.submission:  # The reviewer sees the very results that the writer chose.
+        latest = store.versions.get(record_id, record.signature.version) if record.signature else None
+        return replace(case, cited=submission.earlier, accepted=submission.earlier, latest=latest)
     if record.signature is None:
         return case
     signed = store.versions.get(record_id, record.signature.version)

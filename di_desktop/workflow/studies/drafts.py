@@ -8,6 +8,7 @@ from typing import NamedTuple
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
 from di_desktop.workflow.studies.case import Case, case_of
+from di_desktop.workflow.studies.claims import ClaimedError, take_over
 from di_desktop.workflow.studies.editing import merged, save
 
 
@@ -22,6 +23,8 @@ class Drafts:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._edits: dict[int, _Edit] = {}
+        self._refused: dict[int, ClaimedError] = {}
+        """These edits came after another reader had taken over. They wait for their author's word."""
         self._noting, self._storing = Lock(), Lock()
 
     @property
@@ -38,6 +41,12 @@ class Drafts:
         with self._noting:
             for record_id in record_ids:
                 self._edits.pop(record_id, None)
+                self._refused.pop(record_id, None)
+
+    def take_over(self, record_id: int) -> None:
+        """Takes the record from the window that has it, so that its edits can be stored again."""
+        take_over(self._archive, record_id)
+        self._refused.pop(record_id, None)
 
     def store(self) -> dict[int, Exception]:
         """Stores every edit that it can, and returns the error for each record that is still unsaved."""
@@ -53,9 +62,10 @@ class Drafts:
         """Stores these records' edits or raises, so that whatever reads them next is up to date."""
         with self._storing:
             for record_id in record_ids:
+                if refusal := self._refused.get(record_id):
+                    raise refusal.with_traceback(None)
                 if edit := self._edits.get(record_id):
-                    save(self._archive, record_id, *edit)
-                    self._settle(record_id, edit)
+                    self._save(record_id, edit)
 
     def case(self, record_id: int) -> Case:
         """Returns a record's case with its unsaved edits, unless another window has signed it."""
@@ -65,7 +75,13 @@ class Drafts:
             return case
         return replace(case, record=replace(case.record, reading=merged(*edit, case.record.reading)))
 
-    def _settle(self, record_id: int, stored: _Edit) -> None:
+    def _save(self, record_id: int, stored: _Edit) -> None:
+        try:
+            save(self._archive, record_id, *stored)
+        except ClaimedError as error:
+            if record_id in self.unsaved:  # They may have been discarded meanwhile.
+                self._refused[record_id] = error
+            raise
         with self._noting:
             latest = self._edits.pop(record_id, stored)
             if latest is not stored:

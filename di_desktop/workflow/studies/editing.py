@@ -11,10 +11,14 @@ from di_desktop.domain.patient import Patient
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.source import Source
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Role
 from di_desktop.records.record import Record, State, WorklistRow
 from di_desktop.records.store import Store
 from di_desktop.records.worklist import Selection
+from di_desktop.workflow.studies.claims import claim_elsewhere, require_right_to_edit
+from di_desktop.workflow.studies.roles import require_role
 from di_desktop.workflow.studies.storing import put, stored_record
+from di_desktop.workflow.studies.trail import Action, note, note_change
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
 Value = TypeVar("Value", bound="DataclassInstance")
 
 _BY_NETWORKS = {"refusal", "found", "assessment", "fits", "image_warnings"}
-_OF_THE_FRAME = {*_BY_NETWORKS, "location", "placement", "stages", "final"}
+_OF_THE_FRAME = {*_BY_NETWORKS, "location", "placement", "stages", "final", "measurements"}
 _MERGED_WITHIN = {"patient", "study"}
 """One window may correct the sex while another corrects the name."""
 
@@ -70,7 +74,9 @@ def save(archive: Archive, record_id: int, before: Reading, after: Reading) -> R
             raise ConflictError
         return replace(record, reading=reading)
 
-    return change_draft(archive, record_id, edited)
+    is_hand_chosen = before.location and before.placement is None and after.placement
+    is_by_networks = is_only_scored(before, after) and not is_hand_chosen
+    return (change_draft if is_by_networks else edit_draft)(archive, record_id, edited)
 
 
 def choose_frame(archive: Archive, record_id: int, frame: int) -> Record:
@@ -81,25 +87,41 @@ def choose_frame(archive: Archive, record_id: int, frame: int) -> Record:
             raise ValueError("no such frame")
         if frame == record.frame:
             return record
-        reading = replace(unscored(record.reading), location=None, placement=None, stages={})
+        reading = replace(unscored(record.reading), location=None, placement=None, stages={}, measurements=())
         return replace(record, frame=frame, reading=replace(reading, frame_changes=reading.frame_changes + 1))
 
-    return change_draft(archive, record_id, chosen)
+    return edit_draft(archive, record_id, chosen)
 
 
 def delete(archive: Archive, record_ids: Iterable[int], shown: Sequence[WorklistRow] = ()) -> None:
     """Deletes records for good, with their signed versions and unsent objects. The caller asks for confirmation.
 
-    Nothing is deleted if a record that the question showed has been signed or given to another patient since.
+    Nothing is deleted if a record that the question showed has been signed or given to another patient since,
+    or if another window has one of them open.
     """
+    require_role(archive.user, Role.ADMINISTRATOR)
+    record_ids = list(record_ids)
+    archive.read(_require_none_open, record_ids)
     before = {row.id: row for row in shown}
     for row in worklist_rows(archive, before):
         is_newly_signed = row.state is State.SIGNED and before[row.id].state is not State.SIGNED
         if is_newly_signed or row.patient != before[row.id].patient:
             raise ProductError(msg("Nothing was deleted: a study has changed in the meantime. Check it first."))
     for record_id in record_ids:  # They go one by one, so that the journal stays small.
-        archive.write(lambda store, each: store.records.delete(each), record_id)
+        archive.write(_delete, record_id)
     archive.scrub()
+
+
+def _require_none_open(store: Store, record_ids: Iterable[int]) -> None:
+    for record_id in store.claims.live().keys() & record_ids:
+        if claim := claim_elsewhere(store, record_id):
+            raise ProductError(msg("Not deleted: {name} has one of these studies open.", name=claim.name))
+
+
+def _delete(store: Store, record_id: int) -> None:
+    _require_none_open(store, [record_id])
+    store.records.delete(record_id)
+    note(store, record_id, Action.DELETED)
 
 
 def confirmed_worksheets(archive: Archive) -> list[int]:
@@ -108,16 +130,38 @@ def confirmed_worksheets(archive: Archive) -> list[int]:
 
 
 def change_draft(archive: Archive, record_id: int, change: Callable[[Record], Record]) -> Record:
-    """Stores what `change` makes of the record, and returns it. Raises LockedError if the record is signed."""
+    """Stores what `change` makes of the record, and returns it. Raises LockedError if the record is signed.
+
+    This is for the networks' work. A reader's change goes through `edit_draft`.
+    """
 
     def apply(store: Store) -> Record:
-        record = stored_record(store, record_id)
-        if record.standing_signature:
-            raise LockedError
+        record = _draft(store, record_id)
         changed = change(record)
         return record if changed == record else put(store, changed)
 
     return archive.write(apply)
+
+
+def edit_draft(archive: Archive, record_id: int, change: Callable[[Record], Record]) -> Record:
+    """Stores a reader's change and notes it in the trail. Raises ClaimedError if another window has the record."""
+
+    def apply(store: Store) -> Record:
+        record = _draft(store, record_id)
+        require_right_to_edit(store, record_id)
+        if (changed := change(record)) == record:
+            return record
+        note_change(store, record_id, changed_fields(record.reading, changed.reading) - _BY_NETWORKS or {"assessment"})
+        return put(store, changed)
+
+    return archive.write(apply)
+
+
+def _draft(store: Store, record_id: int) -> Record:
+    record = stored_record(store, record_id)
+    if record.standing_signature:
+        raise LockedError
+    return record
 
 
 def require_patients(store: Store, shown: Mapping[int, Patient] | None) -> None:

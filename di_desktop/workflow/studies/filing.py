@@ -7,10 +7,14 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Patient
 from di_desktop.records.archive import Archive
+from di_desktop.records.department import Role
 from di_desktop.records.names import names_agree
 from di_desktop.records.record import WorklistRow
 from di_desktop.records.store import Store
 from di_desktop.workflow.studies.editing import require_patients
+from di_desktop.workflow.studies.preliminary_removal import review_preliminary
+from di_desktop.workflow.studies.roles import require_role
+from di_desktop.workflow.studies.trail import note_change
 
 _MOST_RIVALS = 20
 """A test image can be stored under thousands of names."""
@@ -78,11 +82,14 @@ def choose_owner(archive: Archive, owner: int, shown: Mapping[int, Patient] | No
     """
 
     def choose(store: Store) -> None:
+        require_role(store.user, Role.READER)
         require_patients(store, shown)
+        note_change(store, owner, ["filing"])
         patient = _admit(store, owner)
         for row in _of_other_children(store, owner, patient, store.pixels.copies(owner)):
             if row.patient not in (before := store.pixels.ruled_out(row.id)):
                 store.pixels.rule_out(row.id, [*before, row.patient])
+                note_change(store, row.id, ["filing"])
                 review_removals(store, row.id)
 
     archive.write(choose)
@@ -94,10 +101,12 @@ def confirm_same_child(
     """Records that two copies of an image are of one child, whose name or ID was written in two ways."""
 
     def confirm(store: Store) -> None:
+        require_role(store.user, Role.READER)
         require_patients(store, shown)
         if not may_be_same_child(_admit(store, record_id), _admit(store, other)):
             raise ProductError(msg("These patients differ in more than a name or an ID. Say whose hand it is."))
         store.links.answer(record_id, other, is_same_child=True)
+        note_change(store, record_id, ["filing"])
 
     archive.write(confirm)
 
@@ -125,3 +134,4 @@ def review_removals(store: Store, record_id: int) -> None:
         or is_other_patient(each.reading.patient, history[-1].reading.patient)
     }
     store.outbox.list_for_removal(record_id, wrong)
+    review_preliminary(store, store.records.get(record_id))

@@ -15,7 +15,7 @@ def state_of(record: Record) -> State:
         return State.NEEDS_INPUT
     status = standing(record.reading).status
     if status in (Status.OK, Status.REFUSED) and final_age(reportable(record.reading)):
-        return State.DRAFT
+        return State.SUBMITTED if record.submission else State.DRAFT
     return State.NEEDS_INPUT if status is Status.OK else State(status.value)
 
 

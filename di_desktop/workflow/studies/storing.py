@@ -10,7 +10,9 @@ from di_desktop.domain.fits import Fits
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
+from di_desktop.workflow.studies.preliminary_removal import review_preliminary
 from di_desktop.workflow.studies.states import state_of
+from di_desktop.workflow.studies.trail import Action, note
 
 
 def stored_record(store: Store, record_id: int) -> Record:
@@ -18,15 +20,23 @@ def stored_record(store: Store, record_id: int) -> Record:
 
 
 def put(store: Store, record: Record) -> Record:
-    """Stores a record under its state, and returns it as it was stored."""
+    """Stores a record under its state, and returns it as it was stored. Any change to a submitted report voids that."""
+    if record.submission and _content(record) != _content(stored_record(store, record.id)):
+        note(store, record.id, Action.VOIDED)
+        record = replace(record, submission=None)
     record = _by_todays_rules(record)
     store.records.put(record, state_of(record))
+    review_preliminary(store, record)
     return record
 
 
+def _content(record: Record) -> Record:
+    return replace(record, submission=None, returned=None)
+
+
 def _by_todays_rules(record: Record) -> Record:
-    """Returns a draft with the fits that it may use, and without what a signature fixed. A signed one is kept."""
-    if record.standing_signature:
+    """Returns a draft with the fits that it may use, and without what a signature fixed. Others are kept."""
+    if record.standing_signature or record.submission:
         return record
     reading = record.reading
     assessment, found = _unfixed(reading.assessment), _unfixed(reading.found)
