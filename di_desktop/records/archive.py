@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
+from uuid import uuid4
 
 from di_desktop.records.database import Database
 from di_desktop.records.department import Task, User
@@ -25,6 +26,8 @@ class Archive:
     def __init__(self, folder: Path, database: Database | None = None) -> None:
         """Opens the embedded archive in a folder, unless it is given another database. See also `open_archive`."""
         self.folder = folder.absolute()
+        self.window = uuid4().hex
+        """The token by which this program claims records."""
         self._database: Database = database or SqliteDatabase(self.folder)
 
     @property
@@ -37,7 +40,7 @@ class Archive:
     ) -> Result:
         """Calls `work` with the archive as it is at one moment. It never waits for a writer."""
         with self._database.reading() as connection:
-            return work(Store(connection, self.user), *args, **kwargs)
+            return work(Store(connection, self.user, self.window), *args, **kwargs)
 
     def write(
         self, work: Callable[Concatenate[Store, Arguments], Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -47,7 +50,7 @@ class Archive:
         No other writer comes in between, so whatever `work` has checked still holds when its changes are stored.
         """
         with self._database.writing() as connection:
-            return work(Store(connection, self.user), *args, **kwargs)
+            return work(Store(connection, self.user, self.window), *args, **kwargs)
 
     @contextmanager
     def claim_work(self, task: Task, find: Callable[[Store], Sequence[int]]) -> Iterator[int | None]:

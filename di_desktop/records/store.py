@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 class Store:
     """Gives access to the archive for the length of one call of `Archive.read` or `Archive.write`."""
 
-    def __init__(self, connection: "Connection", user: User | None = None) -> None:
+    def __init__(self, connection: "Connection", user: User | None = None, window: str = "") -> None:
         from di_desktop.records.queries import (  # slow to import
             arrivals,
             claims,
@@ -28,7 +28,7 @@ class Store:
         )
 
         self._connection = connection
-        self.user = user
+        self.user, self.window = user, window
         self.records = records.Records(connection)
         self.worklist = worklist.Worklist(connection)
         self.versions = versions.Versions(connection)

@@ -8,6 +8,7 @@ import msgspec
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.domain.standards import GREULICH_PYLE, Standard
+from di_desktop.settings.database import parse_address
 from di_desktop.settings.documents import DocumentSettings
 from di_desktop.settings.files import write_atomically
 from di_desktop.settings.folders import RESOURCES, settings_folder
@@ -35,6 +36,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     def __post_init__(self) -> None:
         if self.standard != GREULICH_PYLE and self.standard not in (known := known_standards()):
             raise ValueError(f"`standard` must be one of {', '.join(known)}, not {self.standard!r}")
+        if self.database is not None:
+            parse_address(self.database)
 
 
 def known_standards() -> list[str]:

@@ -4,18 +4,21 @@ from hashlib import sha256
 
 from sqlalchemy import bindparam, select
 
+from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import Signature, Submission
 from di_desktop.records.errors import DamagedRecordError, DeletedError
 from di_desktop.records.queries.clock import Now
 from di_desktop.records.queries.links import Links
 from di_desktop.records.queries.outbox import Outbox
 from di_desktop.records.queries.parts import RECORD_ID, Queries
-from di_desktop.records.queries.tables import arrivals, files, pixels, records, worklist
-from di_desktop.records.queries.values import from_json, to_json
+from di_desktop.records.queries.tables import arrivals, files, pixels, records, versions, worklist
+from di_desktop.records.queries.values import from_json, keeping, to_json
 from di_desktop.records.queries.worklist import indexed_values
 from di_desktop.records.record import Record, State
 from di_desktop.records.worklist import row_of
 
 _RECORD = select(records.c.record).where(records.c.record_id == RECORD_ID)
+_LATEST = select(versions.c.signed).where(versions.c.record_id == RECORD_ID).order_by(versions.c.number.desc()).limit(1)
 _PATIENT = select(*worklist.c["name", "patient_id", "birth_date"]).where(worklist.c.id == RECORD_ID)
 _INSERT_FILE = files.insert().returning(files.c.record_id)
 _INSERT_ARRIVAL = arrivals.insert().values(at=Now())
@@ -53,7 +56,7 @@ class Records(Queries):
     def put(self, record: Record, state: State) -> None:
         """Stores a record with its worklist row. Links that were confirmed for its former patient lapse."""
         key, row = {"record_id": record.id}, row_of(record, state)
-        values, stored = indexed_values(row, record.reading), {"line": to_json(row), "record": to_json(record)}
+        values, stored = indexed_values(row, record.reading), {"line": to_json(row), "record": self._encoded(record)}
         if (former := self._connection.execute(_PATIENT, key).first()) is None:
             self._connection.execute(worklist.insert(), values | {"id": record.id})
             self._connection.execute(records.insert(), stored | key)
@@ -68,3 +71,13 @@ class Records(Queries):
         Outbox(self._connection).keep_strays(record_id)
         self._connection.execute(files.delete().where(files.c.record_id == record_id))
         self._connection.execute(worklist.delete().where(worklist.c.id == record_id))
+
+    def _encoded(self, record: Record) -> str:
+        """Returns a record's JSON, in which what was submitted or signed keeps its text."""
+        content, key = to_json(record), {"record_id": record.id}
+        if record.submission and (stored := self._connection.scalar(_RECORD, key)):
+            content = keeping(content, stored, reading=Reading, submission=Submission | None)
+        if record.signature and (signed := self._connection.scalar(_LATEST, key)):
+            content = keeping(content, signed, signature=Signature)
+            return keeping(content, signed, reading=Reading) if record.standing_signature else content
+        return content

@@ -1,0 +1,1 @@
+"""What only the shared PostgreSQL archive needs: its connections, roles, triggers and administration."""
