@@ -4,6 +4,7 @@ Positions are (x, y): column and row of the stored pixels, with whole numbers at
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -112,9 +113,15 @@ class Hand:
 
     @property
     def patches(self) -> tuple[Frame, ...]:
-        centres, length, mirrored = np.array(self.centres), self.length, self.frame.is_mirrored
-        ups = (centres[INDEX[roi.axis[1]]] - centres[INDEX[roi.axis[0]]] for roi in ROIS)
-        return tuple(
-            Frame.upright(centre, up, roi.side * length, mirrored, self.pixel_aspect)
-            for roi, centre, up in zip(ROIS, centres, ups, strict=True)
-        )
+        return _patches(self)
+
+
+@lru_cache(maxsize=16)
+def _patches(hand: Hand) -> tuple[Frame, ...]:
+    """The results are kept, because each scoring, report and repaint asks for them."""
+    centres, length, mirrored = np.array(hand.centres), hand.length, hand.frame.is_mirrored
+    ups = (centres[INDEX[roi.axis[1]]] - centres[INDEX[roi.axis[0]]] for roi in ROIS)
+    return tuple(
+        Frame.upright(centre, up, roi.side * length, mirrored, hand.pixel_aspect)
+        for roi, centre, up in zip(ROIS, centres, ups, strict=True)
+    )

@@ -1,6 +1,7 @@
 """TW3-RUS (Tanner et al. 2001), and TW3-C RUS, which reads the same scores by the Chinese norms of TY/T 3001-2006."""
 
 from dataclasses import replace
+from functools import cache
 
 from di_desktop.clinical.standards.rus_chn import RUS_CHN
 from di_desktop.clinical.standards.staging import StagingStandard, interpolated_years
@@ -9,6 +10,7 @@ from di_desktop.domain.messages import Message
 from di_desktop.domain.standards import Standard
 
 
+@cache
 def _from_finest(bone: str) -> tuple[int, ...]:
     return tuple(ord(letter) - ord("A") for letter in cells("rus_chn_scores", "tw3_stage", sex="male", bone=bone))
 
