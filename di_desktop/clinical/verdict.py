@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from math import ceil, floor
 
 from di_desktop.clinical.calendar_age import CalendarAge
 from di_desktop.clinical.final_age import FinalAge
@@ -57,6 +58,15 @@ def difference_months(months: float, calendar: CalendarAge) -> int:
     return round(months) - int(calendar.months)
 
 
+def usual_months(judged: Verdict, calendar: CalendarAge) -> tuple[float, float]:
+    """Returns the lowest and highest whole months of bone age that count as normal at this calendar age."""
+    if judged.mean_months is None or judged.sd_months is None:
+        middle, reach = float(int(calendar.months)), float(CUSTOMARY_LIMITS_MONTHS[0])
+    else:
+        middle, reach = judged.mean_months, LIMIT_SD * judged.sd_months
+    return ceil(middle - reach), floor(middle + reach)
+
+
 def brush_norm(sex: Sex, calendar_months: float) -> tuple[float, float] | None:
     """The mean and SD of the bone age; None beyond the table."""
     ages = column("brush_sd", "chronological_age_months", sex=sex)
@@ -79,7 +89,7 @@ def judgement(
     if calendar and calendar.is_from_modified_dates:
         return msg("No verdict until the dates are confirmed")
     if calendar is None or not calendar.is_exact:
-        return msg("No verdict without an exact calendar age")
+        return msg("No verdict without an exact chronological age")
     if final.standard != GREULICH_PYLE and is_first_edition(signature):
         return msg("No verdict: the norms hold for Greulich-Pyle ages only")
     found = (_by_brush if final.standard == GREULICH_PYLE else _by_custom)(final, calendar, sex)
@@ -94,7 +104,7 @@ def _by_brush(final: FinalAge, calendar: CalendarAge, sex: Sex | None) -> Verdic
     if sex is None:
         return msg("No verdict while the sex is unknown")
     if (norm := brush_norm(sex, calendar.months)) is None:
-        return msg("No verdict: the calendar age is beyond the Brush table")
+        return msg("No verdict: the norms end below this age")
     mean, sd = norm
     return Verdict(mean, sd, round((final.months - mean) / sd, 2))
 
@@ -102,13 +112,13 @@ def _by_brush(final: FinalAge, calendar: CalendarAge, sex: Sex | None) -> Verdic
 def _by_custom(final: FinalAge, calendar: CalendarAge, sex: Sex | None) -> Verdict | Message:
     standard = STAGING[final.standard]
     if standard.customary_from_months is None:
-        return msg("No verdict is given for {standard} ages", standard=standard.name)
+        return msg("No verdict is given for {standard} ages", standard=standard.title)
     if calendar.months < standard.customary_from_months:
         return msg("No verdict under {years} years of age", years=f"{standard.customary_from_months / 12:g}")
     if sex is None:
         return msg("No verdict while the sex is unknown")
     if int(calendar.months) > standard.oldest_months(sex):  # Every adult would otherwise be delayed.
-        return msg("No verdict: the calendar age is beyond the {standard} scale", standard=standard.name)
+        return msg("No verdict: the chronological age is beyond the {standard} scale", standard=standard.title)
     bands = {_band(difference_months(end, calendar)) for end in final.interval_months or ()}
     return Verdict(band=_band(difference_months(final.months, calendar)), crosses_limit=len(bands) > 1)
 

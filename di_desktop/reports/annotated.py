@@ -1,26 +1,28 @@
 """The radiograph with its ROIs drawn in: fingers up by quarter turns, and never mirrored."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from reportlab.lib.textsplit import wordSplit
 
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Frame, Points
-from di_desktop.domain.messages import msg
+from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.plane import Plane
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.signature import is_first_edition
-from di_desktop.reports.lettering import FONT, drawable
+from di_desktop.reports.lettering import drawable
+from di_desktop.reports.line_breaks import broken
 from di_desktop.reports.pictures import FONT_PATH, GROUP_COLOURS, Picture, stretched_greys
-from di_desktop.reports.remarks import NOT_A_DEVICE
-from di_desktop.reports.report import Report, RoiRow
-from di_desktop.reports.text import summary_lines, warning_lines
+from di_desktop.reports.report import Field, Report, RoiRow
+from di_desktop.reports.text import field_lines, summary_lines, warning_lines
+from di_desktop.reports.wording import calendar_age_text
 from di_desktop.settings.translation import Language, translate
 
 SIDE = 1100
-LEGEND = msg("Circle: as found. Diamond and *: moved. Cross: excluded. !: see the warnings.")
+LEGEND = msg("Circle: as found. Diamond and *: moved. Cross: excluded. !: named in the warnings.")
 
 
 def annotated_radiograph(report: Report, radiograph: Radiograph) -> Picture:
@@ -51,16 +53,22 @@ def annotated_radiograph(report: Report, radiograph: Radiograph) -> Picture:
 
 
 def with_caption(picture: Picture, report: Report, language: Language) -> Picture:
-    """`picture` above the result and every warning, for an image that travels without its report."""
+    """`picture` above both ages, the verdict and every warning, for an image that travels without its report."""
+    bone_age, *verdict = summary_lines(report)
+    ages = [Field(msg("Chronological age"), calendar_age_text(report.calendar_age))]
+    if report.difference:
+        ages.append(Field(msg("Difference"), report.difference))
+    # The objects of a first-edition report keep their UIDs, so they gain no content.
+    result = (bone_age, *field_lines(() if is_first_edition(report.signature) else ages), *verdict)
+    remarks = (*warning_lines(report), *report.changes, LEGEND, report.disclaimer)
+    return captioned(picture, (report.stamp, *result, *remarks), language)
+
+
+def captioned(picture: Picture, messages: Sequence[Message], language: Language) -> Picture:
+    """Returns `picture` above these lines, in white on black."""
     size, margin, width = 22, 16, max(picture.shape[1], 760)
-    difference = None if is_first_edition(report.signature) else report.difference
-    result = filter(None, (*summary_lines(report), difference))
-    messages = (report.stamp, *result, *warning_lines(report), *report.changes, LEGEND, NOT_A_DEVICE)
-    lines = [
-        line
-        for message in messages
-        for _, line in wordSplit(drawable(translate(message, language)), width - 3 * margin, FONT, size)
-    ]
+    texts = [drawable(translate(message, language)) for message in messages]
+    lines = [line for text in texts for line in broken(text, size, width - 3 * margin)]
     page = Image.new("RGB", (width, len(picture) + 2 * margin + len(lines) * (size + 8)))
     page.paste(Image.fromarray(picture), ((width - picture.shape[1]) // 2, 0))
     draw, font = ImageDraw.Draw(page), ImageFont.truetype(FONT_PATH, size)

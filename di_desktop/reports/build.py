@@ -19,9 +19,10 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Signature, is_first_edition
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
-from di_desktop.reports import identity, joints, remarks, result, stages
+from di_desktop.reports import identity, impression, joints, overview, remarks, result, stages
 from di_desktop.reports.follow_up import follow_up_section
 from di_desktop.reports.growth import growth_notes, growth_section
+from di_desktop.reports.orders import without_orders
 from di_desktop.reports.report import Field, Report
 from di_desktop.reports.wording import interval_text
 
@@ -49,7 +50,8 @@ def build_report(
     sheets = {standard: worksheet(reading, standard) for standard in STAGING}
     fitted = next(sheet for standard, sheet in sheets.items() if STAGING[standard].has_fits)
     rois = tuple(joints.roi_rows(reading, placement, fitted, scored)) if placement else ()
-    heights = growth(reading, calendar, final)
+    earlier = tuple(earlier)
+    heights = growth(reading, calendar, final, earlier, signature)
     is_first = is_first_edition(signature)
     current = result_of(reading)
     if current and is_first:
@@ -59,12 +61,11 @@ def build_report(
     printed = [sheets[key] for key in (STAGING if is_first else worked_on(reading))]
     printed = [sheet for sheet in printed if sheet is leading or sheet.confirmed_count]
 
-    results = [
-        *result.age_fields(final, calendar, judged),
-        *result.network_fields(reading, None if is_first else calendar),
-    ]
+    main = list(result.age_fields(final, calendar, judged))
+    results = list(result.network_fields(reading, None if is_first else calendar))
     if assessment and final != networks_age(reading):
-        results.append(Field(msg("Networks' 90% interval"), interval_text(reported_interval(assessment))))
+        main.append(results.pop(0))  # The referrer sees it wherever the report ends on another age.
+        results.append(Field(msg("AI 90% interval"), interval_text(reported_interval(assessment))))
     results += joints.carpus_fields(assessment)
     # The fits' estimate stands beside a Greulich-Pyle reading, and would only crowd another standard's result.
     has_estimate = assessment is not None and (is_first or reading.final.standard == GREULICH_PYLE)
@@ -81,6 +82,8 @@ def build_report(
         *remarks.result_warnings(reading, final, rois),
         *(heights.warnings if heights else ()),
     )
+    if signature:
+        warnings = tuple(map(without_orders, warnings))
     named = {*(sheet.standard for sheet in printed), *(visit.result.standard for visit in history)}
     patient, study = reading.patient, reading.study
     report = Report(
@@ -88,6 +91,7 @@ def build_report(
         study=study,
         is_anonymous=anonymous,
         identity=identity.identity_fields(patient, study, anonymous),
+        examination=overview.examination(reading),
         sex=sex,
         calendar_age=calendar,
         placement=placement,
@@ -97,12 +101,15 @@ def build_report(
         is_lower_limit=bool(assessment and is_lower_limit(assessment)),
         final=final,
         verdict=judged,
+        scale=result.age_scale(final, calendar, judged),
         is_mature=mature,
         headline=result.headline(final),
         basis=result.OFF_JOINTS if scored and final is None else result.basis(reading, final),
         difference=result.final_difference(final, calendar),
         conclusion=result.conclusion(judgement(final, calendar, sex, signature), mature) if final else None,
-        results=tuple(results),
+        main_results=tuple(main),
+        further_results=tuple(results),
+        comparison=tuple(overview.comparison(history, anonymous)),
         rois=rois,
         worksheets=sheets,
         leading_sheet=leading,
@@ -112,11 +119,17 @@ def build_report(
         growth=growth_section(heights, sex, calendar, final, anonymous) if heights and sex else None,
         follow_up=follow_up_section(history, sex, anonymous, not is_first) if len(history) > 1 else None,
         free_text=identity.free_text(reading),
+        next_check_months=reading.conclusion.next_check_months,
+        adds_adult_height=reading.conclusion.adds_adult_height,
         warnings=tuple(dict.fromkeys(warnings)),
         changes=tuple(remarks.changes(reading, rois)),
-        notes=(*(growth_notes(heights) if heights else ()), *remarks.notes(reading, final, judged, named)),
+        growth_notes=tuple(growth_notes(heights)) if heights else (),
+        method=tuple(remarks.notes(reading, final, judged, named)),
+        disclaimer=remarks.disclaimer(signature),
         signature=signature,
         stamp=remarks.stamp(signature),
         signing=tuple(remarks.signing(signature)),
     )
+    if signature is None and impression.is_stale(reading, report):
+        report = replace(report, is_impression_stale=True, warnings=(*report.warnings, impression.STALE))
     return identity.without_identity(report, reading) if anonymous else report

@@ -16,7 +16,7 @@ WITHHELD = "[…]"
 _TEXT_LEFT_OUT = msg("The reader’s indication, findings and impression are left out with the identity.")
 _TEXT_ADDED = msg("The reader chose to include the free text as written. It may identify the patient.")
 _FIGURE = re.compile(r"[-+]?\d{1,5}(\.\d+)?%?")
-_TERMS = {*(roi.label for roi in ROIS), *map(str, STANDARD_NAMES.values()), "I", "II", "III", "IV", "V"}
+_TERMS = {*(roi.label for roi in ROIS), *map(str, STANDARD_NAMES.values()), "I", "II", "III", "IV", "V", "+", "-", ""}
 _DICOM_TERMS = {"modality", "kind", "syntax"}
 """The fields of messages that hold one of DICOM's own terms."""
 
@@ -60,12 +60,13 @@ def without_identity(report: Report, reading: Reading) -> Report:
     return replace(
         report,
         patient=Patient(sex=report.patient.sex),
-        study=Study(modality=report.study.modality, laterality=report.study.laterality),
+        study=Study(modality=report.study.modality, laterality=report.study.laterality, view=report.study.view),
         basis=without_quotations(report.basis, reading),
+        examination=Field(report.examination.label, without_quotations(report.examination.value, reading)),
         free_text=(),
         warnings=tuple(without_quotations(warning, reading) for warning in report.warnings),
         changes=tuple(without_quotations(change, reading) for change in report.changes),
-        notes=(_TEXT_LEFT_OUT, *report.notes) if report.free_text else report.notes,
+        free_text_note=_TEXT_LEFT_OUT if report.free_text else None,
         signature=signature,
         signing=tuple(_signing(signature)) if signature else report.signing,
     )
@@ -73,8 +74,7 @@ def without_identity(report: Report, reading: Reading) -> Report:
 
 def with_free_text(report: Report, reading: Reading) -> Report:
     """Puts the free text back, as written, for a reader who has asked for it."""
-    notes = tuple(_TEXT_ADDED if note == _TEXT_LEFT_OUT else note for note in report.notes)
-    return replace(report, free_text=free_text(reading), notes=notes)
+    return replace(report, free_text=free_text(reading), free_text_note=report.free_text_note and _TEXT_ADDED)
 
 
 def without_quotations(message: Message, reading: Reading) -> Message:
@@ -99,7 +99,10 @@ def _signing(signature: Signature) -> Iterator[Message]:
     """Gives no time, because most reports are signed on the day of the exposure."""
     if signature.withdrawal:
         yield msg("Withdrawn by {name}. Do not use this report.", name=signature.withdrawal.by)
-    yield msg("Signed by {name}. Version {version}.", name=signature.signer, version=signature.version)
+    if signature.reviewed_at:
+        yield msg("Written by {name}. Version {version}.", name=signature.signer, version=signature.version)
+    else:
+        yield msg("Signed by {name}. Version {version}.", name=signature.signer, version=signature.version)
     if signature.reviewer:
         yield msg("Reviewed by {name}.", name=signature.reviewer)
     if signature.amends is not None:

@@ -46,8 +46,12 @@ class Series:
     """A `guide` is a thin reference curve, named at its end; the other kinds are named in a legend."""
 
     name: Message
-    kind: Literal["guide", "line", "point", "ring"]
-    """`line` joins its points and marks them; `point` and `ring` only mark them."""
+    kind: Literal["guide", "line", "point", "ring", "arrows", "range", "event", "note"]
+    """`line` joins its points and marks them; `point` and `ring` only mark them.
+
+    `arrows` run from each odd point to the next. A `range` is a bar between two points, an `event` a dashed line
+    between two, and a `note` its name beside a point.
+    """
     points: tuple[Point, ...]
 
 
@@ -57,6 +61,18 @@ class Chart:
     x_label: Message
     y_label: Message
     series: tuple[Series, ...]
+
+
+@dataclass(frozen=True)
+class AgeScale:
+    """Sets the bone age beside the chronological age."""
+
+    bone_months: float
+    calendar_months: float
+    usual_months: tuple[float, float] | None
+    """The bone ages that the verdict counts as normal."""
+    bone_label: Message
+    calendar_label: Message
 
 
 @dataclass(frozen=True)
@@ -98,6 +114,12 @@ class GrowthSection:
     figures: Growth
     fields: tuple[Field, ...]
     chart: Chart | None
+    visits: Table | None = None
+    """A row for each measurement, oldest first, where there are several."""
+    family_chart: Chart | None = None
+    """The chart in plain words, with three curves and no prediction."""
+    adult_range: Message | None = None
+    """One range that spans the methods' ranges, such as "158 to 171 cm"."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +141,8 @@ class Report:
     is_anonymous: bool
     identity: tuple[Field, ...]
     """Patient and study, to print."""
+    examination: Field
+    """Which hand and view."""
     sex: Sex | None
     """The standard used."""
     calendar_age: CalendarAge | None
@@ -133,6 +157,8 @@ class Report:
     """`bone_age_months` means "at least"."""
     final: FinalAge | None
     verdict: Verdict | None
+    scale: AgeScale | None
+    """None without a final age or an exact calendar age."""
     is_mature: bool
     headline: Message
     """The final age, or that there is none."""
@@ -142,8 +168,12 @@ class Report:
     """The final age's difference from the calendar age, where both are exact."""
     conclusion: Message | None
     """The verdict, or why there is none, and whether the hand is mature."""
-    results: tuple[Field, ...]
-    """The rest of the result, to print under the age and the conclusion."""
+    main_results: tuple[Field, ...]
+    """The figures that the referrer reads under the age and the conclusion."""
+    further_results: tuple[Field, ...]
+    """The other ages behind the result."""
+    comparison: tuple[Field, ...]
+    """The change since the last study, where there is one."""
     rois: tuple[RoiRow, ...]
     """17, or none without a placement."""
     worksheets: dict[Standard, Worksheet]
@@ -159,18 +189,35 @@ class Report:
     follow_up: FollowUpSection | None
     free_text: tuple[Field, ...]
     """Those of indication, findings and impression that the reader wrote."""
+    next_check_months: int | None
+    adds_adult_height: bool
+    """The reader wants the family's page to give the adult height's range."""
     warnings: tuple[Message, ...]
-    """Empty for an ordinary image."""
+    """Empty for an ordinary image. Those of a signed report give no orders."""
     changes: tuple[Message, ...]
     """What the reader moved, excluded and corrected."""
-    notes: tuple[Message, ...]
+    growth_notes: tuple[Message, ...]
+    method: tuple[Message, ...]
     """Standing caveats, the model's version and the fits' name."""
+    disclaimer: Message
     signature: Signature | None
     stamp: Message
     """Draft, signed or withdrawn, in a word."""
     signing: tuple[Message, ...]
     """The same in full."""
     caution: Caution | None = None
+    free_text_note: Message | None = None
+    """Says what became of the free text of an anonymous report."""
+    is_impression_stale: bool = False
+    """A draft's figures have changed since its impression was drafted, and a warning says so."""
+
+    @property
+    def results(self) -> tuple[Field, ...]:
+        return *self.main_results, *self.further_results
+
+    @property
+    def notes(self) -> tuple[Message, ...]:
+        return *filter(None, [self.free_text_note]), *self.growth_notes, *self.method, self.disclaimer
 
     def with_caution(self, caution: Caution) -> "Report":
         warnings, signing = (caution.warning, *self.warnings), (caution.warning, *self.signing)

@@ -7,13 +7,13 @@ from di_desktop.clinical.final_age import FinalAge, final_age, networks_age
 from di_desktop.clinical.lower_limit import is_lower_limit
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import Worksheet
-from di_desktop.clinical.verdict import Verdict, difference_months
+from di_desktop.clinical.verdict import Verdict, difference_months, usual_months
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
-from di_desktop.reports.report import Field
+from di_desktop.reports.report import AgeScale, Field
 from di_desktop.reports.stages import why_no_age
 from di_desktop.reports.wording import (
     STANDARD_NAMES,
@@ -21,7 +21,7 @@ from di_desktop.reports.wording import (
     calendar_age_text,
     figure,
     interval_text,
-    months_text,
+    lead_text,
     verdict_text,
 )
 
@@ -50,8 +50,10 @@ def basis(reading: Reading, final: FinalAge | None) -> Message:
                 all=len(STAGING[final.standard].bones),
             )
         return msg("{standard}, staged automatically", standard=standard)
+    if final.is_by_atlas:
+        return msg("{standard}, read by the reader against the computed atlas", standard=standard)
     return {
-        Origin.NETWORKS: msg("{standard}, read by the networks", standard=standard),
+        Origin.NETWORKS: msg("{standard}, read automatically (AI)", standard=standard),
         Origin.WORKSHEET: msg("{standard}, from the reader's worksheet", standard=standard),
         Origin.READER: msg("{standard}, entered by the reader", standard=standard),
     }[final.origin]
@@ -71,13 +73,26 @@ def conclusion(verdict: Verdict | Message, is_mature: bool) -> Message:
 def age_fields(final: FinalAge | None, calendar: CalendarAge | None, verdict: Verdict | None) -> Iterator[Field]:
     if final and final.interval_months:
         yield Field(msg("90% interval"), interval_text(final.interval_months))
-    yield Field(msg("Calendar age"), calendar_age_text(calendar))
+    yield Field(msg("Chronological age"), calendar_age_text(calendar))
     if difference := final_difference(final, calendar):
         yield Field(msg("Difference"), difference)
-    if verdict and verdict.mean_months is not None:
-        norm = msg("mean {mean}, SD {sd} months", mean=age_text(verdict.mean_months), sd=figure(verdict.sd_months))
-        yield Field(msg("Brush table"), norm)
+    if verdict and calendar and verdict.mean_months is not None:
+        norm = msg(
+            "{range} (mean {mean}, SD {sd} months)",
+            range=interval_text(usual_months(verdict, calendar)),
+            mean=age_text(verdict.mean_months),
+            sd=figure(verdict.sd_months),
+        )
+        yield Field(msg("Normal for this age"), norm)
         yield Field(msg("z-score"), figure(verdict.z, "+z.2f"))
+
+
+def age_scale(final: FinalAge | None, calendar: CalendarAge | None, verdict: Verdict | None) -> AgeScale | None:
+    if final is None or calendar is None or not calendar.is_exact:
+        return None
+    label = msg("Bone age (at least)") if final.is_lower_limit else msg("Bone age")
+    usual = verdict and usual_months(verdict, calendar)
+    return AgeScale(final.months, calendar.months, usual, label, msg("Chronological age"))
 
 
 def network_fields(reading: Reading, calendar: CalendarAge | None = None) -> Iterator[Field]:
@@ -88,7 +103,7 @@ def network_fields(reading: Reading, calendar: CalendarAge | None = None) -> Ite
     if (assessment := reading.current_assessment) is None:
         return
     is_final = final_age(reading) == networks_age(reading)
-    yield Field(msg("Networks' age"), _greulich_pyle(assessment, None if is_final else calendar))
+    yield Field(msg("Automatic (AI) bone age"), _greulich_pyle(assessment, None if is_final else calendar))
     found = reading.found
     if found and found.sex == assessment.sex and found.placement != assessment.placement:
         yield Field(msg("Before the edits"), _greulich_pyle(found, calendar))
@@ -136,4 +151,4 @@ def difference_text(months: float, calendar: CalendarAge | None) -> Message | No
     """Words an age's difference from the calendar age, where that is exact."""
     if calendar is None or not calendar.is_exact:
         return None
-    return msg("{months} from the calendar age", months=months_text(difference_months(months, calendar)))
+    return lead_text(difference_months(months, calendar))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from di_desktop.domain.messages import Message, msg
-from di_desktop.reports.report import Field, Report
-from di_desktop.reports.wording import listed
+from di_desktop.domain.signature import is_first_edition
+from di_desktop.reports.report import Field, Report, Table
+from di_desktop.reports.wording import duration_text, listed
 from di_desktop.settings.translation import Language, translate
 
 
@@ -24,19 +25,29 @@ def warning_lines(report: Report) -> Iterator[Message]:
     return field_lines(Field(msg("Warning"), warning) for warning in report.warnings)
 
 
+def next_check(report: Report) -> Iterator[Field]:
+    if report.next_check_months:
+        yield Field(msg("Next check"), msg("In about {time}", time=duration_text(report.next_check_months)))
+
+
+def _rows(table: Table) -> Iterator[Message]:
+    return (listed(field_lines(map(Field, table.headings, row))) for row in table.rows)
+
+
 def _blocks(report: Report) -> Iterator[Iterable[Message]]:
     yield [msg("{label} ({name})", label=msg("Bone age report"), name=report.stamp)]
-    yield field_lines(report.identity)
+    is_first = is_first_edition(report.signature)  # It gains nothing that its signer did not see.
+    yield field_lines(report.identity if is_first else (*report.identity, report.examination))
     yield [*summary_lines(report), *field_lines(report.results)]
+    yield field_lines(() if is_first else report.comparison)
     yield [*warning_lines(report), *report.changes]
     yield field_lines(report.stages)
     if report.growth:
         yield field_lines(report.growth.fields)
+        yield _rows(report.growth.visits) if report.growth.visits else ()
     if report.follow_up:
-        studies = report.follow_up.studies
-        rows = (listed(field_lines(map(Field, studies.headings, row))) for row in studies.rows)
-        yield [msg("Follow-up"), *rows, *report.follow_up.notes]
-    for field in report.free_text:
+        yield [msg("Follow-up"), *_rows(report.follow_up.studies), *report.follow_up.notes]
+    for field in (*report.free_text, *next_check(report)):
         yield field_lines([field])
     yield report.signing
     yield report.notes

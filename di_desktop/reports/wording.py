@@ -14,11 +14,11 @@ from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
 
 SEX_NAMES = {Sex.MALE: msg("Male"), Sex.FEMALE: msg("Female"), None: msg("Unknown")}
-ORIGIN_NAMES = {Origin.NETWORKS: msg("networks"), Origin.WORKSHEET: msg("worksheet"), Origin.READER: msg("reader")}
+ORIGIN_NAMES = {Origin.NETWORKS: msg("AI"), Origin.WORKSHEET: msg("worksheet"), Origin.READER: msg("reader")}
 GROUP_NAMES: dict[Group, Message] = {
-    "A": msg("Distal row"),
-    "B": msg("Middle row"),
-    "C": msg("Proximal row"),
+    "A": msg("DIP joints, thumb IP"),
+    "B": msg("PIP joints, thumb MCP"),
+    "C": msg("MCP joints, thumb CMC"),
     "D": msg("Carpus and wrist"),
 }
 REFERENCE_NAMES = {
@@ -42,7 +42,7 @@ def verbatim(text: object) -> Message:
     return Message("{text}", (("text", str(text)),))
 
 
-STANDARD_NAMES = {GREULICH_PYLE: verbatim("Greulich-Pyle")} | {key: verbatim(own.name) for key, own in STAGING.items()}
+STANDARD_NAMES = {GREULICH_PYLE: verbatim("Greulich-Pyle")} | {key: own.title for key, own in STAGING.items()}
 NO_VALUE = verbatim("–")
 
 
@@ -59,8 +59,34 @@ def signed(difference: int | None) -> Message:
 
 
 def months_text(difference: int) -> Message:
-    number = signed(difference)
-    return msg("{number} month", number=number) if abs(difference) == 1 else msg("{number} months", number=number)
+    """Words a difference with its sign: "+1 y 9 m"."""
+    sign = "+" if difference > 0 else "-" if difference else ""
+    return Message("{sign}{span}", (("sign", verbatim(sign)), ("span", span_text(abs(difference)))))
+
+
+def span_text(months: int) -> Message:
+    """Words a stretch of age: "9 months" or "1 y 9 m"."""
+    if months >= 12:
+        return age_text(months)
+    return msg("{number} month", number=months) if months == 1 else msg("{number} months", number=months)
+
+
+def duration_text(months: int) -> Message:
+    """Words a time that passes. Chinese counts its years in another word than those of an age."""
+    years, rest = divmod(months, 12)
+    if years and rest:
+        return msg("{whole} y {rest} m", whole=years, rest=rest)
+    if years:
+        return msg("{whole} year", whole=years) if years == 1 else msg("{whole} years", whole=years)
+    return span_text(rest)
+
+
+def lead_text(difference: int) -> Message:
+    """Words a bone age's difference from the chronological age: "1 y 9 m ahead"."""
+    if not difference:
+        return msg("no difference")
+    span = span_text(abs(difference))
+    return msg("{span} ahead", span=span) if difference > 0 else msg("{span} behind", span=span)
 
 
 def age_text(months: float, is_lower_limit: bool = False) -> Message:

@@ -89,7 +89,7 @@ def _describe(bone: str, stage: int) -> Message:
 
 RUS_CHN = StagingStandard(
     Standard("rus_chn"),
-    "RUS-CHN",
+    str(msg("RUS-CHN")),  # Chinese knows it by a longer name.
     "rus_chn_scores",
     interpolated_years,
     _describe,

@@ -37,7 +37,7 @@ class StagingStandard:
     key: Standard
     """Names it in the archive and in JSON, so it never changes."""
     name: str
-    """Printed in every language, and its code in the structured report."""
+    """Its name in English, and its code in the structured report."""
     scores: str
     """The table of its scores, with the columns `sex`, `bone`, `stage` and `score`."""
     years: Callable[[str, Sex, int], float | None]
@@ -54,6 +54,11 @@ class StagingStandard:
     """The CHN fits estimate its scores until the reader stages the bones."""
     customary_from_months: int | None = None
     """From this calendar age on, its users judge an age by whether it lies within 1 or 2 years of the calendar age."""
+
+    @property
+    def title(self) -> Message:
+        """Its name for people, which a language may translate."""
+        return Message(self.name)
 
     @property
     def bones(self) -> tuple[str, ...]:

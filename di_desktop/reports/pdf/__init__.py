@@ -1,5 +1,5 @@
-"""The report as a PDF."""
+"""The report and the family's page as PDFs."""
 
-from di_desktop.reports.pdf.document import report_pdf
+from di_desktop.reports.pdf.document import family_pdf, report_pdf
 
-__all__ = ["report_pdf"]
+__all__ = ["family_pdf", "report_pdf"]

@@ -1,74 +1,81 @@
-"""The order of the PDF's parts: one page with pictures as large as fit, or else the referrer's part first."""
+"""The order of the report's parts: the referrer's page, and then the sections that the site prints."""
 
-from reportlab.platypus import Flowable, KeepTogether
+from collections.abc import Iterator
+
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak
 
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.reports.annotated import annotated_radiograph
-from di_desktop.reports.pdf import sections
+from di_desktop.reports.pdf import first_page, sections
 from di_desktop.reports.pdf.typesetter import Typesetter, jpeg
 from di_desktop.reports.pictures import patch_picture
 from di_desktop.reports.report import Report
 from di_desktop.settings.preferences import Settings
 
-SIZES = ((215, 15), (235, 15), (255, 17), (275, 19), (295, 22), (315, 26), (340, 30))
-"""The radiograph's height and a patch's least side, in points."""
-CROWDED_SIZES = ((160, 12), (185, 12))
-"""A page that has to hold warnings or a table of stages too may shrink its pictures this far."""
-LARGEST_PATCH = 38
-PATCH_PIXELS = 160
+SIZES = ((340, True), (300, True), (260, True), (240, False), (190, False))
+"""The radiograph's height in points and whether the scale is drawn, from the roomiest page to the fullest."""
+PATCH_SIDES = (40, 28, 20)
+PATCH_PIXELS = 128
 
 
 def story(
     report: Report, radiograph: Radiograph, settings: Settings, setter: Typesetter, room: float
 ) -> list[Flowable]:
     """`room` is the height of a page between its margins."""
-    is_inverted = bool(report.placement and report.placement.is_inverted)
-    picture = jpeg(annotated_radiograph(report, radiograph))
-    patches = [jpeg(patch_picture(radiograph, row.patch, PATCH_PIXELS, is_inverted)) for row in report.rois]
-    letterhead = list(sections.letterhead(report, settings, setter))
-    growth = list(sections.growth(report.growth, setter)) if report.growth else []
-    follow_up = list(sections.follow_up(report.follow_up, setter)) if report.follow_up else []
-    stages = list(sections.leading_stages(report, setter))
-    worksheets = list(sections.worksheets(report, setter))
-    signing, notes = list(sections.signing(report, setter)), list(sections.notes(report, setter))
-
-    def one_page(picture_height: float, patch_side: float) -> list[Flowable]:
-        return [
-            *letterhead,
-            *sections.result(report, picture, picture_height, setter),
-            *stages,
-            *growth,
-            *sections.brief_text(report, setter),
-            *sections.joints(report, patches, patch_side, setter),
-            *signing,
-            *notes,
-        ]
-
-    best = None
-    for picture_height, side in (*CROWDED_SIZES, *SIZES) if stages or report.warnings else SIZES:
-        if (spare := room - _height(one_page(picture_height, side), setter.width, room)) < 0:
-            break
-        best = picture_height, min(side + spare / sections.JOINT_ROWS, LARGEST_PATCH)
-    if best:
-        return [*one_page(*best), *follow_up, *_together(worksheets)]
-    joints = list(sections.joints(report, patches, 19 if follow_up else LARGEST_PATCH, setter))
-    return [
-        *letterhead,
-        *sections.result(report, picture, 255 if growth else 340, setter),
-        *_together(stages),
-        *_together(growth),
-        *sections.free_text(report, setter),
-        *_together(signing),
-        *follow_up,
-        *_together(joints if worksheets else []),
-        *_together([*(worksheets or joints), *notes]),  # The small print gets no page of its own.
-    ]
+    picture, heading = (
+        jpeg(annotated_radiograph(report, radiograph)),
+        list(first_page.heading(report, settings, setter)),
+    )
+    text, signing = list(first_page.free_text(report, setter, False)), list(first_page.signing(report, setter))
+    detail = list(_detail(report, radiograph, settings, setter, room))
+    for height, has_scale in SIZES:
+        page = [*heading, *first_page.result(report, picture, height, has_scale, setter), *text, *signing]
+        page = [part for part in page if not isinstance(part, CondPageBreak)]
+        if _height(page, setter.width) <= room:
+            return [*page, PageBreak(), *detail] if detail else page
+    # The text runs over, so the impression goes first and stays on the referrer's page.
+    result = first_page.result(report, picture, *SIZES[2], setter)
+    return [*heading, *result, *first_page.free_text(report, setter, True), KeepTogether(signing), *detail]
 
 
-def _height(parts: list[Flowable], width: float, room: float) -> float:
+def _detail(
+    report: Report, radiograph: Radiograph, settings: Settings, setter: Typesetter, room: float
+) -> Iterator[Flowable]:
+    chosen = settings.documents.sections
+    if "growth" in chosen and report.growth:
+        yield from sections.growth(report.growth, report.growth_notes, setter)
+    if "follow_up" in chosen and report.follow_up:
+        yield from sections.follow_up(report.follow_up, setter)
+    stages = [list(part) for part in sections.stages(report, setter)] if "stages" in chosen else []
+    method = list(sections.method(report, setter)) if "method" in chosen else []
+    blocks = [[part] for part in stages if part]
+    if "joints" in chosen and report.placement:
+        is_inverted = report.placement.is_inverted
+        patches = [jpeg(patch_picture(radiograph, row.patch, PATCH_PIXELS, is_inverted)) for row in report.rois]
+        blocks.insert(0, [list(sections.joints(report, patches, side, setter)) for side in PATCH_SIDES])
+    *others, last = blocks or [[[]]]
+    if len(others) == 1:  # The joints shrink, if that keeps the stages and the method on their page.
+        others, last = [], [[*variant, *last[0]] for variant in others[0]]
+    for variants in (*others, [[*variant, *method] for variant in last]):  # The small print gets no page of its own.
+        if variants[0]:
+            yield _FirstThatFits(variants, room)
+
+
+class _FirstThatFits(Flowable):  # type: ignore[misc]
+    """Becomes the first variant that fits on what is left of the page, or else moves on to the next page."""
+
+    def __init__(self, variants: list[list[Flowable]], room: float) -> None:
+        super().__init__()
+        self._variants, self._room = variants, room
+
+    def wrap(self, width: float, height: float) -> tuple[float, float]:
+        return width, height + 1  # It never fits, so the page asks it to split.
+
+    def split(self, width: float, height: float) -> list[Flowable]:
+        last_resort = self._variants[-1] if height >= self._room - 1 else []
+        return next((parts for parts in self._variants if _height(parts, width) <= height), last_resort)
+
+
+def _height(parts: list[Flowable], width: float) -> float:
     """With a point to spare, against rounding."""
-    return 1 + float(sum(part.wrap(width, room)[1] + part.getSpaceBefore() + part.getSpaceAfter() for part in parts))
-
-
-def _together(parts: list[Flowable]) -> list[Flowable]:
-    return [KeepTogether(parts)] if parts else []
+    return 1 + float(sum(part.wrap(width, 1e9)[1] + part.getSpaceBefore() + part.getSpaceAfter() for part in parts))

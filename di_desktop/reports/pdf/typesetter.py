@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
-from textwrap import wrap
 from typing import Any
-from xml.sax.saxutils import escape
 
 import PIL.Image
 from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.platypus import Flowable, Image, Paragraph
+from reportlab.platypus import Flowable, Image
 from reportlab.platypus import Table as Grid
 
 from di_desktop.domain.messages import Message
 from di_desktop.reports.lettering import FONT, drawable
+from di_desktop.reports.pdf.text_block import TextBlock
 from di_desktop.reports.pictures import Picture
 from di_desktop.reports.report import Field, Table
+from di_desktop.reports.wording import verbatim
 from di_desktop.settings.translation import Language, translate
 
 INK, GREY, RULE = HexColor("#1B2430"), HexColor("#5A6675"), HexColor("#D3D9E0")
@@ -25,25 +25,28 @@ ACCENT, ACCENT_TINT = HexColor("#14507A"), HexColor("#EDF3F8")
 ALERT, ALERT_TINT = HexColor("#9A3F00"), HexColor("#FFF4E5")
 GUTTER = 16
 TIGHT = tuple((side, (0, 0), (-1, -1), 0.5) for side in ("TOPPADDING", "BOTTOMPADDING"))
-LONGEST_PARAGRAPH = 4000
+BOLD = 0.028
+"""The stroke that makes a style bold, as a share of its size."""
 
 
-def _style(size: float, colour: Any = INK, **more: Any) -> ParagraphStyle:
+def style(size: float, colour: Any = INK, **more: Any) -> ParagraphStyle:
     return ParagraphStyle("", fontName=FONT, fontSize=size, leading=1.35 * size, textColor=colour, **more)
 
 
-TITLE = _style(18, ACCENT)
-HEADLINE = _style(26, ACCENT)
-LEAD = _style(12)
-ALERT_LEAD = _style(12, ALERT)
-STAMP = _style(13, ALERT, alignment=TA_RIGHT)
-HEADING = _style(10.5, ACCENT, spaceBefore=10, spaceAfter=3)
-BODY = _style(9)
-WARNING = _style(9, ALERT)
-LABEL = _style(9, GREY)
-RUN_IN = _style(9, ACCENT)
-CELL = _style(8)
-SMALL = _style(7.5, GREY)
+TITLE = style(18, ACCENT, stroke=BOLD)
+DEPARTMENT = style(10.5, GREY)
+HEADLINE = style(26, ACCENT, stroke=BOLD)
+LEAD = style(12, stroke=BOLD)
+ALERT_LEAD = style(12, ALERT, stroke=BOLD)
+STAMP = style(13, ALERT, alignment=TA_RIGHT)
+HEADING = style(10.5, ACCENT, spaceBefore=10, spaceAfter=3, stroke=BOLD)
+BODY = style(9)
+PROSE = style(9.5)
+IMPRESSION = style(10.5)
+WARNING = style(9, ALERT)
+LABEL = style(9, GREY)
+CELL = style(8)
+SMALL = style(7.5, GREY)
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,14 @@ class Typesetter:
         return drawable(translate(message, self.language))
 
     def text(self, message: Message, style: ParagraphStyle = BODY) -> list[Flowable]:
-        """A paragraph for each of its lines. Markup in it stays text."""
+        """Keeps its line breaks. An empty text takes no room."""
         lines = [drawable(line) for line in translate(message, self.language).splitlines()]
-        # Breaking a paragraph across pages takes quadratic time.
-        pieces = [piece for line in lines for piece in wrap(line, LONGEST_PARAGRAPH) or [""]]
-        return [
-            Paragraph(
-                escape(piece) or "&nbsp;", style.clone("", wordWrap="CJK") if max(piece, default="") >= "⺀" else style
-            )
-            for piece in pieces
-        ]
+        return [TextBlock(lines, style)] if lines else []
+
+    def joined(self, sentences: Iterable[Message]) -> Message:
+        """Runs sentences into one paragraph. Chinese puts no space between them."""
+        gap = " " if self.language == "en" else ""
+        return verbatim(gap.join(translate(sentence, self.language) for sentence in sentences))
 
     def texts(self, messages: Iterable[Message], style: ParagraphStyle = BODY) -> list[Flowable]:
         return [paragraph for message in messages for paragraph in self.text(message, style)]

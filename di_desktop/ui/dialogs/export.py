@@ -9,7 +9,7 @@ from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import Dialog, Text, column, form, ok_and_cancel
 from di_desktop.ui.dialogs.privacy import Privacy
 
-Kind = Literal["pdf", "csv", "dicom"]
+Kind = Literal["pdf", "family", "csv", "dicom"]
 
 
 class ExportDialog(Dialog):
@@ -17,6 +17,7 @@ class ExportDialog(Dialog):
         super().__init__(parent, tr("Export studies"), least_width=460)
         kinds: dict[Kind, str] = {
             "pdf": tr("A PDF for each study"),
+            "family": tr("A page for the family of each signed study"),
             "csv": tr("One CSV table"),
             "dicom": tr("DICOM: structured report, overlay and PDF"),
         }
@@ -38,4 +39,5 @@ class ExportDialog(Dialog):
         self.privacy.offer(can_be_anonymous=not is_dicom, has_text=self.kind.value == "pdf")
         self.despite_correction.setVisible(is_dicom)
         dicom = tr("DICOM results join the image’s study. They bear its name and ID, not your corrections.")
-        self.note.setText(dicom if is_dicom else tr("Unsigned reports are marked as drafts."))
+        notes = {"dicom": dicom, "family": tr("A study without a standing signed report gets no page.")}
+        self.note.setText(notes.get(self.kind.value, tr("Unsigned reports are marked as drafts.")))

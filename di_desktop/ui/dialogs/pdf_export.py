@@ -1,7 +1,9 @@
-"""Describes a report's PDF that is yet to be made."""
+"""Describes a PDF that is yet to be made."""
 
 from collections.abc import Callable
 from typing import NamedTuple
+
+from di_desktop.workflow.studies.trail import Output
 
 
 class PdfExport(NamedTuple):
@@ -9,3 +11,6 @@ class PdfExport(NamedTuple):
     is_anonymous: bool
     make_pdf: Callable[[], bytes]
     """It is slow and may read the archive, so only a worker may call it."""
+    note: Callable[[Output], None]
+    """It enters the export in the record's trail. Only a worker may call it."""
+    is_for_family: bool = False

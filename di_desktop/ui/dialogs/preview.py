@@ -20,6 +20,7 @@ from di_desktop.ui.dialogs.privacy import Privacy
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.notifications import Notifications
 from di_desktop.ui.state.worker import Task, Worker
+from di_desktop.workflow.studies.trail import Output
 
 _SCREEN_DPI, _PRINT_DPI = 96, 300
 
@@ -77,6 +78,9 @@ class PreviewDialog(Dialog):
         self._pdf = b""
         self.privacy = Privacy(editor.is_identity_hidden, self)
         self.privacy.offer(can_be_anonymous=True, has_text=bool(editor.reading and free_text(editor.reading)))
+        if self._export.is_for_family:
+            self.setWindowTitle(tr("Page for the family"))
+            self.privacy.free_text.hide()
         self.privacy.changed.connect(self._render)
         self.pages: list[QLabel] = []
         self._state, self._sheets = Text(tone="muted"), column(spacing=12)
@@ -143,6 +147,12 @@ class PreviewDialog(Dialog):
     def _send(self, printer: QPrinter, answer: int) -> None:
         if answer != self.DialogCode.Accepted:
             return
-        work = partial(print_pdf, self._pdf, printer)
+        pdf, export = self._pdf, self._export
+
+        def work() -> None:
+            # A family's page is made again, because its report may have been withdrawn while the preview was open.
+            print_pdf(export.make_pdf() if export.is_for_family else pdf, printer)
+            export.note(Output.FAMILY_PAGE if export.is_for_family else Output.PRINT)
+
         self._worker.run(work, lambda _: None, partial(show_error, self.parentWidget()))
         self.accept()

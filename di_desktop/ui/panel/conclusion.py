@@ -1,27 +1,39 @@
 """This page takes the final age and the reader's own text, and shows the result in full."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
 
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
+from di_desktop.reports.impression import with_draft
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import STANDARD_NAMES
+from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.fields import Choice, number_field, typed_months
 from di_desktop.ui.common.language import say, tr
-from di_desktop.ui.common.widgets import Text, column, row, scrolling, tip
+from di_desktop.ui.common.widgets import Part, Text, column, link_button, row, scrolling, tip
+from di_desktop.ui.panel.impression import FamilyChoices, ImpressionBox, StaleNotice
 from di_desktop.ui.panel.page import FieldList, Page
+from di_desktop.ui.panel.phrases import PhraseButton
 from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.preferences import Preferences
 
 
 class ConclusionPage(Page):
-    def __init__(self, editor: Editor) -> None:
+    wanted = Signal()
+    """A command has changed this page, which should come to the front."""
+
+    def __init__(self, editor: Editor, preferences: Preferences, actions: Actions) -> None:
         super().__init__(editor)
+        self._preferences = preferences
         self.automatic, self.own = QRadioButton(tr("As read")), QRadioButton(tr("My own:"))
-        self.automatic.setToolTip(tip(tr("The networks’ age in this standard, with the stages that you confirm.")))
+        self.automatic.setToolTip(
+            tip(tr("The automatic (AI) bone age in this standard, with the stages that you confirm."))
+        )
         origins = QButtonGroup(self)
         for radio in (self.automatic, self.own):
             origins.addButton(radio)
@@ -37,21 +49,37 @@ class ConclusionPage(Page):
         own_age = row(self.own, self.years, Text(tr("y")), self.months, Text(tr("m")), spacing=6)
         heading = row(Text(tr("Final age"), "heading", wrap=False), self.standard, None, spacing=12)
         self._final.setLayout(column(heading, row(self.automatic, own_age, None, spacing=20)))
-        parts: list[QWidget] = [self._final]
-        self.texts: dict[str, QPlainTextEdit] = {}
-        for name, title, lines in (
-            ("indication", tr("Indication"), 2),
-            ("findings", tr("Findings"), 4),
-            ("impression", tr("Impression"), 3),
+        self.use_reason, self._reason = link_button(tr("Use")), Text(tone="muted")
+        self.use_reason.clicked.connect(self._take_reason)
+        self.draft, self.stale, self.family = link_button(tr("Draft it")), StaleNotice(editor), FamilyChoices(editor)
+        self.draft.setToolTip(actions["draft_impression"].toolTip())
+        self.draft.clicked.connect(self._draft_impression)
+        actions.bind("draft_impression", self._draft_impression, self._can_draft)
+        self.texts: dict[str, QPlainTextEdit] = {
+            "indication": QPlainTextEdit(tabChangesFocus=True),
+            "findings": QPlainTextEdit(tabChangesFocus=True),
+            "impression": ImpressionBox(editor),
+        }
+        self.phrases = {name: PhraseButton(self.texts[name], preferences) for name in ("findings", "impression")}
+        for link in (self.use_reason, self.draft, *self.phrases.values()):
+            link.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from one text straight to the next.
+        offer = row(self._reason, self.use_reason)
+        offer.setStretch(0, 1)
+        parts: list[Part] = [self._final]
+        for name, title, lines, beside, below in (
+            ("indication", tr("Indication"), 2, (), (offer,)),
+            ("findings", tr("Findings"), 3, (self.phrases["findings"],), ()),
+            ("impression", tr("Impression"), 5, (self.draft, self.phrases["impression"]), (self.stale, self.family)),
         ):
-            box = self.texts[name] = QPlainTextEdit(tabChangesFocus=True)
+            box = self.texts[name]
             box.setAccessibleName(title)
             box.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
             box.textChanged.connect(partial(self._write, name))
-            parts += [Text(title, "heading"), box]
+            parts += [row(Text(title, "heading", wrap=False), None, *beside), box, *below]
         self._results, self._notes = FieldList(), Text(tone="muted")
         parts += [Text(tr("The result in full"), "heading"), self._results, self._notes]
-        self.setLayout(column(scrolling(column(*parts, None, margin=12))))
+        self._area = scrolling(column(*parts, None, margin=12))
+        self.setLayout(column(self._area))
         self.setFocusProxy(self.texts["findings"])
         editor.opened.connect(self._clear)
 
@@ -69,6 +97,15 @@ class ConclusionPage(Page):
             if box.toPlainText() != getattr(reading, name):
                 with QSignalBlocker(box):
                     box.setPlainText(getattr(reading, name))
+        is_editable, reason = self.editor.is_editable, reading.header_study.reason
+        is_offered = is_editable and bool(reason) and not (reading.indication.strip() or report.is_anonymous)
+        self._reason.put(tr("From the header: {reason}", reason=reason) if is_offered else "")
+        self.use_reason.setVisible(is_offered)
+        self.draft.setEnabled(self._can_draft())
+        for link in (self.draft, *self.phrases.values()):
+            link.setVisible(is_editable)
+        self.stale.setVisible(report.is_impression_stale and is_editable)
+        self.family.put(report)
         self._results.put(report.results)
         self._notes.put("\n".join(map(say, (*report.changes, *report.signing, *report.notes))))
 
@@ -76,14 +113,32 @@ class ConclusionPage(Page):
         super().start()
         self.texts["findings"].moveCursor(QTextCursor.MoveOperation.End)
 
+    def _can_draft(self) -> bool:
+        report = self.editor.report
+        return bool(self.editor.is_editable and report and report.final and not report.is_pending)
+
+    def _draft_impression(self) -> None:
+        if (report := self.editor.report) and self._can_draft():
+            language, box = self._preferences.settings.report_language, self.texts["impression"]
+            self.editor.apply(lambda reading: with_draft(reading, report, language))
+            self.wanted.emit()
+            box.setFocus()
+            box.moveCursor(QTextCursor.MoveOperation.End)
+            self._area.ensureWidgetVisible(box)
+
+    def _take_reason(self) -> None:
+        self.editor.apply(lambda reading: replace(reading, indication=reading.header_study.reason))
+
     def _choose_own(self) -> None:
         self.own.setChecked(True)
         self._choose()
 
     def _choose(self) -> None:
         if self.own.isChecked():
-            months = typed_months(self.years, self.months)
-            self.editor.edit("own age", final=FinalChoice(Origin.READER, self.standard.value, months))
+            choice = FinalChoice(Origin.READER, self.standard.value, typed_months(self.years, self.months))
+            # An age from the atlas stays marked as such until it is changed.
+            if self.editor.reading and replace(self.editor.reading.final, atlas_sex=None) != choice:
+                self.editor.edit("own age", final=choice)
         else:
             self.editor.edit(final=FinalChoice(Origin.NETWORKS, self.standard.value))
 

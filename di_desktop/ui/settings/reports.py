@@ -1,16 +1,17 @@
-"""This page sets the reports' language, paper and letterhead."""
+"""This page sets the reports' language, paper, letterhead and sections."""
 
 from msgspec.structs import replace
 from PySide6.QtGui import QImageReader
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
+from di_desktop.settings.documents import Section
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
 from di_desktop.ui.common.fields import Choice
 from di_desktop.ui.common.language import tr
-from di_desktop.ui.common.widgets import button, column, form, row
+from di_desktop.ui.common.widgets import Text, button, column, form, row
 from di_desktop.ui.dialogs.files import ask_for_file
 from di_desktop.ui.settings.page import SettingsPage
 
@@ -25,11 +26,23 @@ class ReportsPage(SettingsPage):
         self.department = QLineEdit(settings.department)
         self.logo = QLineEdit(settings.logo, clearButtonEnabled=True)
         self.logo.setAccessibleName(tr("Logo"))
+        names: dict[Section, str] = {
+            "growth": tr("Growth"),
+            "follow_up": tr("Follow-up"),
+            "joints": tr("Joints, with their CHN scores"),
+            "stages": tr("Stages"),
+            "method": tr("Method"),
+        }
+        self.sections = {
+            section: QCheckBox(name, checked=section in settings.documents.sections) for section, name in names.items()
+        }
+        always = Text(tr("The first page, with the identity, warnings and signature, is always printed."), "muted")
         fields = form(
             (tr("Report language"), self.language),
             (tr("Paper"), self.paper),
             (tr("Department"), self.department),
             (tr("Logo"), row(self.logo, button(tr("Choose…"), self._choose_logo))),
+            (tr("Sections of the PDF"), column(*self.sections.values(), always)),
         )
         self.setLayout(column(fields, None))
 
@@ -37,8 +50,10 @@ class ReportsPage(SettingsPage):
         logo = self.logo.text().strip()
         if logo and QImageReader.imageFormat(logo).toStdString() not in ("png", "jpeg"):
             raise ProductError(msg("The logo is no PNG or JPEG file. Choose one, or leave it empty."))
+        sections = tuple(section for section, box in self.sections.items() if box.isChecked())
         return replace(
             settings,
+            documents=replace(settings.documents, sections=sections),
             report_language=self.language.value,
             paper=self.paper.value,
             department=self.department.text().strip(),

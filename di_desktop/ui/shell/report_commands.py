@@ -1,4 +1,4 @@
-"""These commands copy, preview and export the report. None of them takes figures that a rescore will change."""
+"""These commands copy, preview and export the documents. None of them takes figures that a rescore will change."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.records.archive import Archive
-from di_desktop.reports.text import report_text
 from di_desktop.ui.common.actions import Actions
-from di_desktop.ui.common.language import tr
-from di_desktop.ui.common.widgets import present
+from di_desktop.ui.common.language import say, tr
+from di_desktop.ui.common.widgets import present, tell
 from di_desktop.ui.dialogs.files import ask_where_to_save
 from di_desktop.ui.dialogs.pdf_export import PdfExport
 from di_desktop.ui.state.editor import Editor
@@ -22,8 +21,10 @@ from di_desktop.ui.state.opening import Opening
 from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.scoring import Scoring
 from di_desktop.ui.state.worker import Worker
-from di_desktop.workflow.exports.documents import document_of, pdf_of, report_of
+from di_desktop.workflow.exports.documents import document_of, pdf_of, report_of, text_of
+from di_desktop.workflow.exports.family import STEM_ENDING, family_document_of, family_obstacle
 from di_desktop.workflow.exports.new_files import export_stem, write_over
+from di_desktop.workflow.studies.trail import Output, note_export
 
 _ANOTHER_STUDY = msg("Nothing was copied or exported, because another study was opening.")
 
@@ -48,6 +49,7 @@ class ReportCommands(QObject):
         self._waiting: list[Callable[[], None]] = []
         for name, carry_out in (("copy", self.copy), ("preview", self.preview), ("export_pdf", self.export_pdf)):
             actions.bind(name, carry_out, self._has_result)
+        actions.bind("family_page", self.family_page, self._has_result)
         self._editor.opened.connect(self._drop_waiting)
         scoring.changed.connect(self._release)
 
@@ -61,6 +63,9 @@ class ReportCommands(QObject):
     def export_pdf(self) -> None:
         self._when_settled(self._export_pdf)
 
+    def family_page(self) -> None:
+        self._when_settled(self._preview_family_page)
+
     def export_version(self, version: int, parent: QWidget) -> None:
         self._ask_where(self._pdf(self._editor.is_identity_hidden, version), parent)
 
@@ -69,14 +74,26 @@ class ReportCommands(QObject):
         settings, case, radiograph = self._preferences.settings, self._editor.case, self._editor.radiograph
         assert case is not None
         stem = export_stem(case.report(is_anonymous or self._editor.is_identity_hidden))
+        note = partial(note_export, self._archive, case.record.id)
         if version is None and case.record.standing_signature:
             version = case.record.standing_signature.version
         if version is None:
             assert radiograph is not None
             report = report_of(case, is_anonymous, adds_free_text)
-            return PdfExport(stem, is_anonymous, partial(pdf_of, report, radiograph, settings))
+            return PdfExport(stem, is_anonymous, partial(pdf_of, report, radiograph, settings), note)
         signed = partial(document_of, self._archive, case.record.id, settings, is_anonymous, version, adds_free_text)
-        return PdfExport(stem if version == 1 else f"{stem}_v{version}", is_anonymous, lambda: signed().pdf)
+        return PdfExport(stem if version == 1 else f"{stem}_v{version}", is_anonymous, lambda: signed().pdf, note)
+
+    def _family_pdf(self, is_anonymous: bool, _version: None, _adds_free_text: bool) -> PdfExport:
+        case = self._editor.case
+        assert case is not None
+        assert case.record.signature is not None
+        stem = export_stem(case.report(is_anonymous or self._editor.is_identity_hidden)) + STEM_ENDING
+        record, settings = case.record, self._preferences.settings
+        page = partial(
+            family_document_of, self._archive, record.id, settings, is_anonymous, case.record.signature.version
+        )
+        return PdfExport(stem, is_anonymous, lambda: page().pdf, partial(note_export, self._archive, record.id), True)
 
     def _ask_where(self, export: PdfExport, parent: QWidget) -> None:
         title = tr("Export PDF without the identity") if export.is_anonymous else tr("Export PDF")
@@ -110,17 +127,29 @@ class ReportCommands(QObject):
             self._announce(_ANOTHER_STUDY)
 
     def _copy(self) -> None:
-        if report := self._editor.report:
-            QGuiApplication.clipboard().setText(report_text(report, self._preferences.settings.report_language))
+        if (report := self._editor.report) and (case := self._editor.case):
+            QGuiApplication.clipboard().setText(text_of(case, report, self._preferences.settings.report_language))
+            note = partial(note_export, self._archive, case.record.id, Output.COPY)
+            self._worker.run(note, lambda _: None, self._notifications.fail)
             self._announce(_done(msg("The report is on the clipboard."), report.is_anonymous))
 
     def _preview(self) -> None:
+        self._present(self._pdf)
+
+    def _preview_family_page(self) -> None:
+        assert self._editor.case is not None
+        if cause := family_obstacle(self._editor.case):
+            tell(self._window, say(cause))
+        else:
+            self._present(self._family_pdf)
+
+    def _present(self, export_of: Callable[[bool, None, bool], PdfExport]) -> None:
         from di_desktop.ui.dialogs.preview import PreviewDialog
 
         present(
             PreviewDialog(
                 self._editor,
-                self._pdf,
+                export_of,
                 self._ask_where,
                 self._worker,
                 self._notifications,
@@ -135,7 +164,12 @@ class ReportCommands(QObject):
     def _write(self, export: PdfExport, name: str) -> None:
         path, saved = Path(name), partial(self._announce, _done(msg("The PDF is saved."), export.is_anonymous))
         self._folder = path.parent
-        self._worker.run(lambda: write_over(path, export.make_pdf()), lambda _: saved(), self._notifications.fail)
+
+        def write() -> None:
+            write_over(path, export.make_pdf())
+            export.note(Output.FAMILY_PAGE if export.is_for_family else Output.PDF)
+
+        self._worker.run(write, lambda _: saved(), self._notifications.fail)
 
 
 def _done(outcome: Message, is_anonymous: bool) -> Message:

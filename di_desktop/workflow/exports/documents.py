@@ -14,7 +14,9 @@ from di_desktop.records.record import Record, SignedVersion, State
 from di_desktop.records.store import Store
 from di_desktop.reports.identity import with_free_text
 from di_desktop.reports.report import Report
+from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
+from di_desktop.settings.translation import Language
 from di_desktop.workflow.studies.case import Case, case_of
 from di_desktop.workflow.studies.editing import source_of
 from di_desktop.workflow.studies.headers import refresh_header
@@ -33,6 +35,8 @@ class Document:
     settings: Settings
     predecessor: Signature | None = None
     signed_pdf: bytes | None = None
+    cites_preliminary: bool = False
+    """A preliminary result of this image may have reached the PACS."""
 
     @cached_property
     def pdf(self) -> bytes:
@@ -42,7 +46,14 @@ class Document:
         from di_desktop.workflow.exports.dicom import dicom_objects
 
         return dicom_objects(
-            self.source, self.radiograph, self.reading, self.report, self.pdf, self.settings, self.predecessor
+            self.source,
+            self.radiograph,
+            self.reading,
+            self.report,
+            self.pdf,
+            self.settings,
+            self.predecessor,
+            self.cites_preliminary,
         )
 
 
@@ -56,6 +67,12 @@ def report_of(case: Case, anonymous: bool, adds_free_text: bool = False) -> Repo
     """Builds a case's report. An anonymous one has free text only where the reader has asked to add it."""
     report = case.report(anonymous)
     return with_free_text(report, case.record.reading) if adds_free_text else report
+
+
+def text_of(case: Case, report: Report, language: Language) -> str:
+    """Returns the very text that was signed, unless the case's report is a draft, anonymous or not to be used."""
+    is_as_signed = report.signature and not (report.signature.withdrawal or report.caution or report.is_anonymous)
+    return case.signed.text if case.signed and is_as_signed else report_text(report, language)
 
 
 def document_of(
@@ -78,10 +95,11 @@ def document_of(
         signed, predecessor, signed_pdf = archive.read(_signed_parts, record_id, version, anonymous)
         case = case.as_signed(signed)
         signed_pdf = None if case.wrong_patient else signed_pdf
-    elif state_of(case.record) is not State.DRAFT:
+    elif state_of(case.record) not in (State.DRAFT, State.SUBMITTED):
         raise ProductError(why_no_age(case.record))
     report = report_of(case, anonymous, adds_free_text)
-    return Document(case.reported, report, *decoded(archive, case.record), settings, predecessor, signed_pdf)
+    cites = archive.read(lambda store: store.outbox.has_tried_preliminary(record_id))
+    return Document(case.reported, report, *decoded(archive, case.record), settings, predecessor, signed_pdf, cites)
 
 
 def _signed_parts(

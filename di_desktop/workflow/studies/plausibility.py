@@ -1,4 +1,4 @@
-"""The questions that a final age raises before it is signed: it is unlikely, or it leaves out a worksheet."""
+"""The questions that a final age raises before it is signed: it is unlikely, or the report does not fit it."""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,6 +12,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
+from di_desktop.reports.build import build_report
 from di_desktop.reports.stages import why_no_age
 from di_desktop.reports.wording import STANDARD_NAMES, age_text, calendar_age_text
 
@@ -28,8 +29,13 @@ def doubts(reading: Reading, earlier: Iterable[EarlierResult] = ()) -> tuple[Mes
 
     `earlier` are the archive's results that the report will cite.
     """
-    reading = reportable(reading)
-    return (*_doubts(reading), *_setback(reading, earlier))
+    reading, earlier = reportable(reading), tuple(earlier)
+    return (*_doubts(reading), *_setback(reading, earlier), *_stale_impression(reading, earlier))
+
+
+def _stale_impression(reading: Reading, earlier: Iterable[EarlierResult]) -> Iterator[Message]:
+    if reading.conclusion.drafted_figures and build_report(reading, earlier=earlier).is_impression_stale:
+        yield msg("The figures have changed since the impression was drafted. Does it still hold?")
 
 
 def _setback(reading: Reading, earlier: Iterable[EarlierResult]) -> Iterator[Message]:
@@ -54,12 +60,12 @@ def _doubts(reading: Reading) -> Iterator[Message]:
         far = FAR_FROM_NETWORKS_MONTHS if final.standard == GREULICH_PYLE else FAR_ACROSS_STANDARDS_MONTHS
         if abs(round(final.months) - round(assessment.bone_age_months)) >= far:
             networks = age_text(assessment.bone_age_months)
-            yield msg("The final age, {age}, is far from the networks’ {other}.", age=age, other=networks)
+            yield msg("The final age, {age}, is far from the AI’s {other}.", age=age, other=networks)
     if calendar := calendar_age(reading.patient, reading.study):
         months = calendar.months if calendar.is_exact else calendar.months + 6
         if abs(final.months - min(months, max(final.months, ADULT_MONTHS))) >= FAR_FROM_CALENDAR_MONTHS:
             other = calendar_age_text(calendar)
-            yield msg("The final age, {age}, is far from the calendar age, {other}.", age=age, other=other)
+            yield msg("The final age, {age}, is far from the chronological age, {other}.", age=age, other=other)
 
 
 def _left_out(reading: Reading, final: FinalAge) -> Iterator[Message]:
