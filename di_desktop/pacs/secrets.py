@@ -38,8 +38,7 @@ def forget_secret(server: WebServer) -> None:
 
 def _entry(server: WebServer) -> tuple[str, str]:
     """Tied to the address, so that a changed address never gets the old one's secret."""
-    user = f"{server.oauth.client_id} {server.oauth.token_url}" if server.oauth else server.user
-    return f"{PRODUCT_NAME} {server.url.rstrip('/')}", f"{server.authentication} {user}".strip()
+    return f"{PRODUCT_NAME} {server.url.rstrip('/')}", f"{server.authentication} {server.account}".strip()
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Runs the DICOM listener, and stores the images that reach us from the PACS."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError
+from di_desktop.imaging.source import Source
 from di_desktop.pacs.connect import connect
 from di_desktop.pacs.interface import Pacs
 from di_desktop.records.archive import Archive
@@ -22,6 +24,8 @@ class Receiver:
         """A new image is in the archive."""
         self.turned_away: Event[[ProductError]] = Event()
         """A pushed image was not stored, and its sender was told so."""
+        self.left_out: Event[[]] = Event()
+        """A pushed image named none of the site's procedures. It was confirmed and dropped."""
         self.listening_changed: Event[[]] = Event()
         self.listening_failed: Event[[ProductError]] = Event()
         self.loop = Loop(self._follow_settings, self.listening_failed.emit)
@@ -41,7 +45,7 @@ class Receiver:
         return connect(self._settings().pacs, listening[1] if listening else None)
 
     def store(self, content: bytes) -> int | None:
-        """Archives a file and returns its record's id, or None if it is no image. Raises ProductError if it cannot."""
+        """Archives a fetched file, and returns its record's id or None if it is no image. It may raise ProductError."""
         from di_desktop.workflow.studies.importing import import_received  # pydicom is slow to import.
 
         settings = self._settings()
@@ -62,7 +66,7 @@ class Receiver:
         if settings.listener.enabled:
             from di_desktop.pacs.dimse.listener import Listener  # pynetdicom is slow to import.
 
-            listener = Listener(settings, self._receive)
+            listener = Listener(settings, partial(self._receive, self._store_pushed), partial(self._receive, self.store))
             listener.start()
             self._listening = settings, listener
             self.listening_changed.emit()
@@ -73,9 +77,20 @@ class Receiver:
             listening[1].stop()
             self.listening_changed.emit()
 
-    def _receive(self, content: bytes) -> None:
+    def _store_pushed(self, content: bytes) -> None:
+        from di_desktop.workflow.studies.importing import OtherProcedureError, import_unattended  # slow to import
+
         try:
-            self.store(content)
+            arrival = import_unattended(self._archive, Source.of_bytes(content), self._settings())
+        except OtherProcedureError:
+            self.left_out.emit()
+        else:
+            if arrival and arrival.is_new:
+                self.stored.emit()
+
+    def _receive(self, store: Callable[[bytes], object], content: bytes) -> None:
+        try:
+            store(content)
         except Exception as error:
             self.turned_away.emit(explained(error))
             raise  # The sender must not be told of success.

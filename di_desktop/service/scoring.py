@@ -1,6 +1,7 @@
 """Holds the networks, and scores the waiting records one at a time."""
 
 import gc
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -22,12 +23,13 @@ def load_analyser(device: str) -> "Analyser":
     from di_desktop.analysis.analyser import Analyser
 
     analyser = Analyser(device)
-    gc.freeze()  # Each full collection would otherwise hold every thread while it walks torch's objects.
+    gc.freeze()  # Each full collection would otherwise hold every thread while it walks the libraries' objects.
     return analyser
 
 
 class Scorer:
-    def __init__(self, archive: Archive, settings: Callable[[], Settings], make_analyser: AnalyserMaker) -> None:
+    def __init__(self, archive: Archive, settings: Callable[[], Settings], make_analyser: AnalyserMaker, holder: str | None = None) -> None:
+        """`holder` names a process that runs unattended: see `ScoringQueue`."""
         self.loaded: Event[[]] = Event()
         self.load_failed: Event[[ProductError]] = Event()
         self.scored: Event[[Record | None]] = Event()
@@ -39,7 +41,11 @@ class Scorer:
         """This record is left to a front end, which scores it from edits that may not be stored yet."""
         self.current: int | None = None
         """This record is being scored now."""
-        self._queue, self._settings, self._make_analyser = ScoringQueue(archive), settings, make_analyser
+        self.started_at = 0.0
+        """`current` was begun at this monotonic time."""
+        self.load_failure: ProductError | None = None
+        self._queue = ScoringQueue(archive, settings, holder)
+        self._settings, self._make_analyser = settings, make_analyser
         self._loaded: tuple[str, Analyser] | None = None
 
     @property
@@ -70,23 +76,28 @@ class Scorer:
         try:
             self.analyser()
         except Exception as error:
-            self.load_failed.emit(explained(error))
+            self.load_failure = explained(error)
+            self.load_failed.emit(self.load_failure)
         else:
+            self.load_failure = None
             self.loaded.emit()
             self.loop.wake()
 
     def _score_next(self) -> bool:
         if self._loaded is None or self._loaded[0] != self._settings().device:
             return False
-        self.current = self._queue.next_record(self.reserved)
-        if self.current is None:
-            return False
-        try:
-            record = self._queue.score(self.current, self._loaded[1])
-        except Exception as error:
-            self.current = None
-            self.failed.emit(explained(error))
-        else:
-            self.current = None
-            self.scored.emit(record)
+        with self._queue.claim_next(self.reserved) as record_id:
+            if record_id is None:
+                return False
+            self.started_at, self.current = time.monotonic(), record_id
+            try:
+                record = self._queue.score(record_id, self._loaded[1])
+            except Exception as error:
+                self.current = None
+                if record_id not in self.passed_over:  # The archive is away, so the next wake tries again.
+                    raise
+                self.failed.emit(explained(error))
+            else:
+                self.current = None
+                self.scored.emit(record)
         return True

@@ -39,10 +39,14 @@ class CallQueue:
                 self._unfinished += 1
                 self._executor.submit(self._make, call)
 
-    def close(self) -> None:
-        """Takes no more calls, and waits for those that it has."""
+    def stop(self) -> None:
+        """Takes no more calls."""
         with self._lock:
             self._is_closed = True
+
+    def close(self) -> None:
+        """Takes no more calls, and waits for those that it has."""
+        self.stop()
         self._executor.shutdown()
 
     def _make(self, call: Callable[[], object]) -> None:
@@ -63,6 +67,8 @@ class Loop(CallQueue):
         self, step: Callable[[], bool | None], failed: Callable[[ProductError], object] = lambda error: None
     ) -> None:
         super().__init__()
+        self.failure: ProductError | None = None
+        """This is the error of the last step, if it had one."""
         self._step, self._failed = step, failed
         self._is_woken = self._is_stepping = False
 
@@ -78,8 +84,10 @@ class Loop(CallQueue):
         self._is_woken, has_more = False, False
         try:
             has_more = not self._is_closed and bool(self._step())
+            self.failure = None
         except Exception as error:
-            self._failed(explained(error))
+            self.failure = explained(error)
+            self._failed(self.failure)
         finally:
             with self._lock:
                 self._is_stepping = False

@@ -109,6 +109,11 @@ class WebServer(_Section, frozen=True, tag="dicomweb"):
         if (self.authentication == "oauth") != (self.oauth is not None):
             raise SettingError(msg("The login “oauth” and the section “oauth” go together. Give both or neither."))
 
+    @property
+    def account(self) -> str:
+        """Names whose secret it is. A client's includes the token service, so that no other one is sent it."""
+        return f"{self.oauth.client_id} {self.oauth.token_url}" if self.oauth else self.user
+
 
 class Sender(_Section, frozen=True):
     ae_title: str

@@ -54,6 +54,9 @@ class Outbox(Queries):
         key = {"record_id": record_id, "version": PRELIMINARY, "kind": "structured_report"}
         return bool(self._connection.scalar(select(outbox.c.attempts).filter_by(**key)))
 
+    def has_queued(self) -> bool:
+        return self._connection.scalar(_IDS.where(_IS_QUEUED).limit(1)) is not None
+
     def unsent(self) -> list[OutboxItem]:
         return self._items(_ITEMS.where(_IS_UNSENT))
 

@@ -17,6 +17,7 @@ from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.annotated import LEGEND, captioned
 from di_desktop.reports.dicom.figures import Figures
+from di_desktop.reports.orders import without_orders
 from di_desktop.reports.pdf import typesetter
 from di_desktop.reports.pdf.document import MARGIN, WRITING
 from di_desktop.reports.pdf.typesetter import ALERT, ALERT_TINT, Typesetter, box, image, jpeg
@@ -35,7 +36,7 @@ _BANNER_HEIGHT, _BANNER_COLOUR = 64, "#FFC933"
 
 def without_verdict(figures: Figures, report: Report) -> Figures:
     """Keeps the ages and scores, and leaves out every judgement of them."""
-    notes = (STAMP, _AWAITS_REPORT, *report.warnings, NOT_A_DEVICE)
+    notes = (STAMP, _AWAITS_REPORT, *map(without_orders, report.warnings), NOT_A_DEVICE)
     return Figures(
         figures.final_months,
         figures.calendar_age_months,
@@ -99,7 +100,7 @@ def _results(report: Report) -> list[Field]:
 
 
 def _warnings(warnings: Iterable[Message]) -> Iterable[Message]:
-    return field_lines(Field(msg("Warning"), warning) for warning in warnings)
+    return field_lines(Field(msg("Warning"), without_orders(warning)) for warning in warnings)
 
 
 def _under_banner(picture: Picture, language: Language) -> Picture:

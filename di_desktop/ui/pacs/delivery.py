@@ -1,9 +1,9 @@
-"""Words what has become of each signed version's DICOM objects."""
+"""Words what has become of each version's DICOM objects."""
 
 from collections.abc import Iterable
 
 from di_desktop.domain.reading import Reading
-from di_desktop.records.outbox import OutboxItem, OutboxState, Removal
+from di_desktop.records.outbox import PRELIMINARY, OutboxItem, OutboxState, Removal
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Tone
 from di_desktop.ui.common.wording import dotted, name_and_id
@@ -25,6 +25,10 @@ def delivery(items: Iterable[OutboxItem], version: int) -> tuple[str, Tone]:
     return text, "muted" if sent == len(own) else "warning"
 
 
+def version_name(number: int) -> str:
+    return tr("Preliminary") if number == PRELIMINARY else tr("Version {number}", number=number)
+
+
 def filed_under(reading: Reading) -> str:
     """Names the patient under whom the PACS holds the objects, which a correction does not change."""
     return tr("Filed in the PACS under {patient}", patient=name_and_id(reading.header_patient) or tr("Unknown"))
@@ -34,7 +38,7 @@ def removal_list(items: Iterable[OutboxItem]) -> str:
     return "\n\n".join(
         dotted(
             say(KIND_NAMES[each.kind]),
-            tr("Version {number}", number=each.version),
+            version_name(each.version),
             "" if each.state is OutboxState.SENT else tr("Not confirmed, but it may have arrived"),
         )
         + f"\n{each.uid}"

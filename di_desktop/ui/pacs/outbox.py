@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
-from di_desktop.records.outbox import OutboxItem, OutboxState, Removal
+from di_desktop.records.outbox import DELETED, OutboxItem, OutboxState, Removal
 from di_desktop.records.record import WorklistRow
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import say, tr
@@ -71,8 +71,10 @@ class OutboxDialog(Dialog):
         self._listing = listing
         for item in listing.items:
             outcome, colour = _outcome(item)
-            title, kind = title_of(listing.entries[item.record_id], self._is_hidden), say(KIND_NAMES[item.kind])
-            cells = QTreeWidgetItem(self.table, [title, str(item.version), kind, outcome])
+            entry = listing.entries.get(item.record_id)
+            title = title_of(entry, self._is_hidden) if entry else tr("A deleted study")
+            version = tr("Preliminary") if item.is_preliminary else str(item.version)
+            cells = QTreeWidgetItem(self.table, [title, version, say(KIND_NAMES[item.kind]), outcome])
             cells.setForeground(_OUTCOME, QColor(colour))
         self.removed.setVisible(bool(due_for_removal(listing.items)))
         if current := self.table.topLevelItem(place):
@@ -86,6 +88,8 @@ class OutboxDialog(Dialog):
             item = self._listing.items[self.table.indexOfTopLevelItem(cells)]
             reading, is_due = self._listing.readings.get(item.record_id), item.removal is Removal.DUE
             filed = filed_under(reading) if reading and is_due and not self._is_hidden else ""
+            if item.study_uid:
+                filed = f"Study Instance UID {item.study_uid}"
             self.detail.setText("\n".join(filter(None, (cells.text(_OUTCOME), filed, f"SOP Instance UID {item.uid}"))))
             self.removed.setEnabled(is_due)
 
@@ -93,7 +97,7 @@ class OutboxDialog(Dialog):
         items = self._listing.items
         one = items[self.table.currentIndex().row()]
         self._outbox.mark_removed(
-            [each for each in items if (each.record_id, each.version) == (one.record_id, one.version)]
+            [each for each in items if _version_of(each) == _version_of(one)]
         )
 
     def _unsent_ids(self) -> set[int]:
@@ -103,13 +107,17 @@ class OutboxDialog(Dialog):
         self._outbox.retry(self._unsent_ids())
 
 
+def _version_of(item: OutboxItem) -> tuple[int, str, int]:
+    return item.record_id, item.study_uid, item.version
+
+
 def _read(archive: Archive) -> _Listing:
     items = recent(archive)[:_MOST_SHOWN]
     entries, readings = {entry.id: entry for entry in worklist_rows(archive, {item.record_id for item in items})}, {}
     for record_id in {item.record_id for item in due_for_removal(items)}:
         with suppress(ProductError):  # The UID is enough to find the object.
             readings[record_id] = load(archive, record_id).reading
-    return _Listing([item for item in items if item.record_id in entries], entries, readings)
+    return _Listing([item for item in items if item.record_id in entries or item.record_id == DELETED], entries, readings)
 
 
 def _outcome(item: OutboxItem) -> tuple[str, str]:

@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import Literal
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs.connect import connect
-from di_desktop.settings.pacs import DimseServer, PacsSettings, Tls, WebServer
+from di_desktop.settings.pacs import Authentication, DimseServer, OAuth, PacsSettings, Tls, WebServer
 from di_desktop.settings.preferences import Settings
 from di_desktop.ui.common.fields import Choice
 from di_desktop.ui.common.language import say, tr
@@ -48,7 +48,7 @@ class PacsPage(SettingsPage):
             (tr("Our AE title"), self.own_title),
             (tr("Time-out in seconds"), self.timeout),
         )
-        self.receiving, self.outcome = ReceivingFields(pacs.listener), Text()
+        self.receiving, self.outcome = ReceivingFields(pacs), Text()
         self.test = button(tr("Test the connection"), self._test)
         halves = row(column(Text(tr("Server"), "heading"), self._form, None), self.receiving, spacing=28)
         foot = row(self.test, self.outcome, spacing=12)
@@ -92,18 +92,25 @@ class PacsPage(SettingsPage):
 
     def _make_web_fields(self, server: WebServer | None) -> None:
         self.url = QLineEdit(server.url if server else "", placeholderText="https://pacs.example.org/dicom-web")
-        self.authentication: Choice[Literal["none", "password", "token"]] = Choice(
-            {"none": tr("No login"), "password": tr("Password"), "token": tr("Token")},
+        self.authentication: Choice[Authentication] = Choice(
+            {"none": tr("No login"), "password": tr("Password"), "token": tr("Token"), "oauth": "OAuth 2.0"},
             server.authentication if server else "none",
         )
         self.user = QLineEdit(server.user if server else "")
-        self.secret = QLineEdit(
-            echoMode=QLineEdit.EchoMode.Password, placeholderText=tr("Kept in the system’s keyring")
-        )
+        oauth = server.oauth if server else None
+        self.token_url = QLineEdit(oauth.token_url if oauth else "", placeholderText="https://login.example.org/token")
+        self.client_id, self.scope = QLineEdit(oauth.client_id if oauth else ""), QLineEdit(oauth.scope if oauth else "")
+        self._secret_file = server.secret_file if server else ""
+        self._file_login = _login(server) if self._secret_file else None
+        hint = tr("Kept in {path}", path=self._secret_file) if self._secret_file else tr("Kept in the system’s keyring")
+        self.secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password, placeholderText=hint)
         self._web_rows: list[tuple[str, QWidget]] = [
             (tr("Address"), self.url),
             (tr("Login"), self.authentication),
             (tr("User"), self.user),
+            (tr("Token address"), self.token_url),
+            (tr("Client ID"), self.client_id),
+            (tr("Scope"), self.scope),
             (tr("Password or token"), self.secret),
         ]
 
@@ -119,7 +126,11 @@ class PacsPage(SettingsPage):
             for _, field in rows:
                 self._form.setRowVisible(field, is_shown)
         self._form.setRowVisible(self.user, is_web and login == "password")
+        for field in (self.token_url, self.client_id, self.scope):
+            self._form.setRowVisible(field, is_web and login == "oauth")
         self._form.setRowVisible(self.secret, is_web and login != "none")
+        if isinstance(label := self._form.labelForField(self.secret), QLabel):
+            label.setText(tr("Client secret") if login == "oauth" else tr("Password or token"))
         self.test.setEnabled(is_dimse or is_web)
         self.leave()
         self.outcome.setText("")
@@ -131,11 +142,23 @@ class PacsPage(SettingsPage):
             tls = self.tls.value if self.encrypted.isChecked() else None
             server = DimseServer(*address, self.retrieval.value, self.character_set.value, tls)
         elif self.protocol.value == "web":
-            user = self.user.text().strip() if self.authentication.value == "password" else ""
-            server = WebServer(self.url.text().strip(), self.authentication.value, user, self.tls.value)
+            server = self._entered_web_server()
         is_timeout_edited = self.timeout.value() != self._timeout_shown  # The field rounds a fraction of a second.
         timeout = self.timeout.value() if is_timeout_edited else self._base.timeout_seconds
-        return PacsSettings(server, self.own_title.text().strip(), timeout, self.receiving.value)
+        own_title, receiving = self.own_title.text().strip(), self.receiving
+        return PacsSettings(
+            server, own_title, timeout, receiving.value, receiving.preliminary.isChecked(), receiving.entered_procedures
+        )
+
+    def _entered_web_server(self) -> WebServer:
+        """A secret's file holds for as long as its login stays as it is and no other secret is typed."""
+        login = self.authentication.value
+        user = self.user.text().strip() if login == "password" else ""
+        client = (field.text().strip() for field in (self.token_url, self.client_id, self.scope))
+        oauth = OAuth(*client) if login == "oauth" else None
+        server = WebServer(self.url.text().strip(), login, user, self.tls.value, oauth)
+        keeps_file = _login(server) == self._file_login and not self.secret.text()
+        return replace(server, secret_file=self._secret_file) if keeps_file else server
 
     def _keep_secret(self, server: DimseServer | WebServer | None, former: DimseServer | WebServer | None) -> None:
         if _login(server) is None and _login(former) is None:
@@ -173,5 +196,5 @@ class PacsPage(SettingsPage):
 def _login(server: DimseServer | WebServer | None) -> tuple[str, str, str] | None:
     """Returns what a secret in the keyring is tied to."""
     if isinstance(server, WebServer) and server.authentication != "none":
-        return server.url.rstrip("/"), server.authentication, server.user
+        return server.url.rstrip("/"), server.authentication, server.account
     return None

@@ -1,18 +1,24 @@
-"""These fields set the listener up, and say who may push images to it."""
+"""These fields set the listener up, say who may push images to it, and what becomes of those."""
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
-from di_desktop.settings.pacs import Listening, Sender, Tls
+from di_desktop.settings.pacs import Listening, PacsSettings, Sender, Tls
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import Text, column, form
 from di_desktop.ui.settings.pacs_fields import TlsFields, whole_number
 
 
 class ReceivingFields(QWidget):
-    def __init__(self, listening: Listening) -> None:
+    def __init__(self, pacs: PacsSettings) -> None:
         super().__init__()
+        listening = pacs.listener
+        self.preliminary = QCheckBox(tr("Return the automatic result, marked preliminary"))
+        self.preliminary.setChecked(pacs.send_preliminary)
+        self.procedures = QPlainTextEdit(tabChangesFocus=True, placeholderText=tr("All, or one code or phrase a line"))
+        self.procedures.setPlainText("\n".join(pacs.procedures))
+        self.procedures.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 16)
         self.enabled, self.encrypted = QCheckBox(tr("Accept images that are pushed to us")), QCheckBox(tr("Use TLS"))
         self.enabled.setChecked(listening.enabled)
         self.encrypted.setChecked(listening.tls is not None)
@@ -26,11 +32,12 @@ class ReceivingFields(QWidget):
             (tr("Port"), self.port),
             (tr("Senders"), self.senders),
             ("", Text(tr("One a line: its AE title, then its host."), "muted")),
+            (tr("Procedures"), self.procedures),
             ("", self.encrypted),
             *self.tls.rows,
         )
         note = Text(tr("C-MOVE uses this port too, also while pushing is off."), "muted")
-        self.setLayout(column(Text(tr("Receiving"), "heading"), self.enabled, self._form, note, None))
+        self.setLayout(column(Text(tr("Receiving"), "heading"), self.enabled, self.preliminary, self._form, note, None))
         self.encrypted.toggled.connect(self._show_tls)
         self._show_tls()
 
@@ -46,6 +53,10 @@ class ReceivingFields(QWidget):
             tuple(Sender(*entry) for entry in entries),
             self.tls.value if self.encrypted.isChecked() else None,
         )
+
+    @property
+    def entered_procedures(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.procedures.toPlainText().splitlines())))
 
     def _show_tls(self) -> None:
         for _, field in self.tls.rows:

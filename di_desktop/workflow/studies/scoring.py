@@ -12,14 +12,14 @@ from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import SeveralFramesError
 from di_desktop.records.archive import Archive
 from di_desktop.records.department import Task
-from di_desktop.records.errors import ArchiveError, DeletedError
+from di_desktop.records.errors import ArchiveError, ConnectionLostError, DeletedError
 from di_desktop.records.record import Record, State
 from di_desktop.records.store import Store
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import analyse, standing, with_result
 from di_desktop.workflow.exports.documents import decoded
 from di_desktop.workflow.studies import preliminary
-from di_desktop.workflow.studies.editing import ConflictError, LockedError, change_draft, load, unscored
+from di_desktop.workflow.studies.editing import ConflictError, LockedError, change_draft, edit_draft, load, unscored
 from di_desktop.workflow.studies.fingerprints import fingerprint
 from di_desktop.workflow.studies.states import state_of
 from di_desktop.workflow.studies.storing import put, stored_record
@@ -87,12 +87,15 @@ class ScoringQueue:
     def score(self, record_id: int, analyser: "Analyser") -> Record | None:
         """Scores a record and returns it as stored, or None if it has been deleted or signed meanwhile.
 
-        A record for which this raises is passed over from then on, so that it cannot hold up the rest.
+        A record for which this raises is passed over from then on, so that it cannot hold up the rest. A lost
+        connection is no fault of the record.
         """
         try:
             with suppress(DeletedError, LockedError):
                 return self._score(record_id, analyser)
             self._archive.write(lambda store: store.preliminaries.remove(record_id))
+        except ConnectionLostError:
+            raise
         except Exception:
             self.failed |= {record_id}
             raise
@@ -175,7 +178,7 @@ def rescore(archive: Archive, record_id: int, analyser: "Analyser") -> Record:
             raise ConflictError
         return replace(record, reading=result)
 
-    return change_draft(archive, record_id, scored)
+    return edit_draft(archive, record_id, scored)
 
 
 def _afresh(reading: Reading) -> Reading:

@@ -1,7 +1,7 @@
 """Emptying the outbox into the PACS."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -46,6 +46,7 @@ def send_due(
     pacs: Pacs,
     is_cancelled: Callable[[], bool] = lambda: False,
     clock: Callable[[], float] = time.time,
+    heard: Callable[[Sequence[Outcome]], object] = lambda outcomes: None,
 ) -> int:
     """Sends the objects that are due and that no other program is sending, and returns how many it tried."""
     tried, visited = 0, set[int]()
@@ -59,6 +60,7 @@ def send_due(
             outcomes = pacs.store(list(claimed.values()))
             archive.write(_note_outcomes, dict(zip(claimed, outcomes, strict=True)), clock())
         tried += len(claimed)
+        heard(outcomes)
         if all(outcome.delivery is Delivery.RETRY for outcome in outcomes):
             break  # The PACS is away, and each further report would wait out the same time-out.
     return tried
@@ -66,6 +68,10 @@ def send_due(
 
 def has_due(archive: Archive) -> bool:
     return bool(archive.read(lambda store: store.outbox.due_records(time.time())))
+
+
+def has_queued(archive: Archive) -> bool:
+    return archive.read(lambda store: store.outbox.has_queued())
 
 
 def _claim(store: Store, record_id: int, now: float) -> dict[OutboxItem, bytes]:

@@ -69,14 +69,18 @@ def unread(archive: Archive, files: Sequence[tuple[str, Stamp]]) -> list[tuple[s
     return [file for file, key in zip(files, keys, strict=True) if key not in done]
 
 
-def take(archive: Archive, path: str, stamp: Stamp, still_seconds: float, is_new: bool, settings: Settings) -> Taken:
+def take(archive: Archive, path: str, stamp: Stamp, still_seconds: float, is_new: bool, settings: Settings, is_resumed: bool = False) -> Taken:
     """Imports a file that has been left alone for `still_seconds`. Only one that `is_new` gets a preliminary result.
 
-    Raises OSError or ArchiveError where it should be offered again.
+    Raises OSError or ArchiveError where it should be offered again. After an ArchiveError that offer `is_resumed`,
+    so that an attempt whose end could not be stored does not count as a death.
     """
     key, taken = _key(path, stamp), Taken()
-    deaths = archive.write(lambda store: None if store.watched.done([key]) else store.watched.begin(key))
-    if deaths is None:
+
+    def begin(store: Store) -> int | None:
+        return None if store.watched.done([key]) else 0 if is_resumed else store.watched.begin(key)
+
+    if (deaths := archive.write(begin)) is None:
         return taken
     is_done = False
     try:
@@ -138,6 +142,8 @@ def _patience(source: Source) -> float:
     if pixels.start + pixels.length > len(pixels.content):
         return STALL_SECONDS
     share = _share_of_zeros(pixels.content, pixels.start, pixels.length)
+    if len(pixels.content) != len(content):  # A deflated file's zeros inflate to anything.
+        share = max(share, _share_of_zeros(content, 0, len(content)))
     return STALL_SECONDS if share == 1 else _SECONDS_FOR_ZEROS * share
 
 
