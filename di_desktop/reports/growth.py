@@ -21,9 +21,9 @@ from di_desktop.reports.wording import (
     REFERENCE_NAMES,
     STANDARD_NAMES,
     age_text,
+    duration_text,
     figure,
     listed,
-    span_text,
     verbatim,
 )
 
@@ -102,7 +102,7 @@ def _height_fields(growth: Growth, final: FinalAge | None, inexact: Message | No
     if final and not final.is_lower_limit:
         yield Field(msg("For bone age"), listed([_rank(growth.for_bone_age, growth), STANDARD_NAMES[final.standard]]))
     if velocity := growth.velocity:
-        rate, span = height_text(velocity.cm_per_year, inputs.unit), span_text(round(velocity.over_months))
+        rate, span = height_text(velocity.cm_per_year, inputs.unit), duration_text(round(velocity.over_months))
         yield Field(msg("Height velocity"), msg("{rate} a year, over {span}", rate=rate, span=span))
     elif growth.why_no_velocity:
         yield Field(msg("Height velocity"), growth.why_no_velocity)
@@ -120,7 +120,7 @@ def _weight_fields(growth: Growth, inexact: Message | None) -> Iterator[Field]:
             weight = _measured(weight, "weight_kg", growth)
         elif "weight_kg" in growth.inputs.from_header:
             weight = msg("{value}, from the file’s header", value=weight)
-        yield Field(msg("Weight"), ranked(weight, growth.weight_rank))
+        yield Field(msg("Body weight"), ranked(weight, growth.weight_rank))
     if growth.bmi:
         yield Field(msg("BMI"), ranked(verbatim(f"{growth.bmi:.1f} kg/m²"), growth.bmi_rank))
 

@@ -1,6 +1,7 @@
 """All of a child's visits on one chart of height for age."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from di_desktop.clinical.growth.figures import Growth
 from di_desktop.clinical.growth.references import percentile_curve
@@ -13,6 +14,7 @@ from di_desktop.reports.wording import REFERENCE_NAMES, verbatim
 PERCENTILES = (3, 10, 25, 50, 75, 90, 97)
 MARGIN_MONTHS = 18
 ADULT_MONTHS = 216
+INFANT_CHART_YEARS = 3.5
 TARGET_FROM_MONTHS = 36
 """A younger child's visits would crowd into a corner of a chart that reaches adulthood."""
 
@@ -48,7 +50,12 @@ def family_chart(growth: Growth, sex: Sex) -> Chart | None:
 
 
 def _chart(growth: Growth, title: Message, series: tuple[Series, ...]) -> Chart:
-    return Chart(title, msg("Age (years)"), msg("Height ({unit})", unit=growth.inputs.unit), series)
+    """Gives an infant's ages in months."""
+    height = msg("Height ({unit})", unit=growth.inputs.unit)
+    if max(point.x for each in series for point in each.points) > INFANT_CHART_YEARS:
+        return Chart(title, msg("Age (years)"), height, series)
+    in_months = (replace(each, points=tuple(Point(12 * x, y) for x, y in each.points)) for each in series)
+    return Chart(title, msg("Age (months)"), height, tuple(in_months))
 
 
 def _point(growth: Growth, months: float, cm: float) -> Point:

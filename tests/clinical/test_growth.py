@@ -119,7 +119,8 @@ def predicted(hand):
 def test_beside_a_staged_age_the_automatic_greulich_pyle_age_predicts_and_is_named(hand):
     expected = predicted(automatic("greulich_pyle"))
     assert expected.startswith("175.8 cm")  # At 12 y 6 m a boy has 85.3% of his adult height.
-    assert predicted(hand) == f"{expected}, from the automatic Greulich-Pyle age of 12 y 6 m"
+    assert expected.endswith("by Bayley-Pinneau, from the automatic Greulich-Pyle age of 12 y 6 m")
+    assert predicted(hand) == expected
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from di_desktop.reports.report import Report, RoiRow
 from di_desktop.reports.wording import person_name
 from di_desktop.settings.translation import Language, translate
 from di_desktop.workflow.assess import Standing
+from di_desktop.workflow.exports.growth import growth_summary
 
 Summary = dict[str, Any]
 
@@ -50,6 +51,7 @@ def _figures(report: Report, language: Language) -> Summary:
             for standard, sheet in report.worksheets.items()
             if sheet.confirmed_count
         },
+        "growth": growth_summary(report),
         "rois": [_roi(row) for row in report.rois] if report.bone_age_months is not None else [],
         "warnings": [translate(warning, language) for warning in report.warnings],
         "changes": [translate(change, language) for change in report.changes],

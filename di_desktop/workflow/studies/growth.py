@@ -28,33 +28,31 @@ class HeaderOffer:
     """An earlier visit had the very same height or weight, so it may be a copy."""
 
 
-def site_reference(settings: Settings) -> GrowthReference:
-    """Returns China 2005 for a site that works in Chinese or by a Chinese standard, and otherwise WHO."""
+def site_reference(settings: Settings, otherwise: GrowthReference = GrowthReference.WHO) -> GrowthReference:
+    """Returns China 2005 for a site that works in Chinese or by a Chinese standard."""
     is_chinese = "zh_CN" in (settings.report_language, settings.window_language)
-    return GrowthReference.CHINA if is_chinese or settings.standard in _CHINESE_STANDARDS else GrowthReference.WHO
+    return GrowthReference.CHINA if is_chinese or settings.standard in _CHINESE_STANDARDS else otherwise
 
 
-def completed_inputs(case: Case) -> GrowthInputs:
+def completed_inputs(case: Case, inputs: GrowthInputs) -> GrowthInputs:
     """Returns the inputs with what carries over from the results that the case cites."""
-    return carried(case.record.reading.growth, _earlier(case))
+    return carried(inputs, _earlier(case))
 
 
 def known_sizes(case: Case) -> list[BodySize]:
     """Returns the measurements from before this visit, oldest first, whether or not they pass the checks."""
-    return [size for size, _ in earlier_sizes(completed_inputs(case), _earlier(case))]
+    return [size for size, _ in earlier_sizes(completed_inputs(case, case.record.reading.growth), _earlier(case))]
 
 
 def started(inputs: GrowthInputs, reference: GrowthReference) -> GrowthInputs:
-    """Puts a form that is still empty on the site's reference. Releases up to 0.3.0 stored WHO in every empty one."""
-    if not inputs.is_empty:
-        return inputs
-    is_unchosen = inputs == GrowthInputs(reference=GrowthReference.WHO)
-    return replace(inputs, default_reference=reference, reference=None if is_unchosen else inputs.reference)
+    """Puts a form that is still empty on the site's reference."""
+    return replace(inputs, default_reference=reference) if inputs.is_empty else inputs
 
 
-def with_values(inputs: GrowthInputs, **values: Any) -> GrowthInputs:
+def with_values(case: Case, inputs: GrowthInputs, **values: Any) -> GrowthInputs:
     """Takes typed values. They are no longer the header's, and an emptied one no longer carries over."""
-    emptied = [name for name, value in values.items() if value is None and name in CARRIED_FIELDS]
+    inherited = carried(GrowthInputs(), _earlier(case))
+    emptied = [name for name in CARRIED_FIELDS if values.get(name, True) is None and getattr(inherited, name)]
     return replace(
         inputs,
         **values,
@@ -81,9 +79,9 @@ def with_offer(inputs: GrowthInputs, offer: HeaderOffer, exposure: date | None) 
     return replace(inputs, **values, height_date=inputs.height_date or exposure, from_header=marked)
 
 
-def with_size(reading: Reading, size: BodySize) -> GrowthInputs:
+def with_size(reading: Reading, inputs: GrowthInputs, size: BodySize) -> GrowthInputs:
     """Adds a measurement from a visit without a radiograph, in place of any other of that day."""
-    inputs, exposure, born = reading.growth, reading.study.exposure_date, reading.patient.birth_date
+    exposure, born = reading.study.exposure_date, reading.patient.birth_date
     if exposure is None:
         raise ProductError(msg("Without a date of exposure, no measurement is known to be earlier."))
     if size.day >= exposure or (born and size.day < born):

@@ -1,0 +1,109 @@
+import json
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from di_desktop.clinical.growth.references import Rank
+from di_desktop.domain.growth import BodySize
+from di_desktop.domain.signature import Signature
+from di_desktop.reports.build import build_report
+from di_desktop.reports.growth import HEALTHY_CHILDREN, percentile_text
+from di_desktop.reports.pdf import report_pdf
+from di_desktop.reports.text import report_text
+from di_desktop.settings.preferences import Settings
+from di_desktop.settings.translation import translate
+from di_desktop.workflow.assess import Standing, Status
+from di_desktop.workflow.exports.summary import summarise
+from tests.growth_cases import CASES, early_puberty, infant, short_boy, visit
+from tests.reports.readings import born, radiograph
+from tests.workflow.day import pdf_text
+
+
+def report_of(case, **options):
+    hand, earlier = case()
+    return build_report(hand, earlier=earlier, **options)
+
+
+def summary_of(report):
+    return summarise("", Standing(Status.OK), report, "en")
+
+
+def series(chart, kind):
+    return [each for each in chart.series if each.kind == kind]
+
+
+def test_the_chart_has_every_visit_with_an_arrow_to_its_bone_age():
+    chart = report_of(early_puberty).growth.chart
+    ends = [(round(12 * x), y) for x, y in series(chart, "arrows")[0].points]
+    assert ends == [(90, 129.5), (104, 129.5), (100, 136.4), (120, 136.4), (110, 143.8), (138, 143.8)]
+    assert [point.y for point in series(chart, "range")[0].points] == [149.5, 166.5]
+    assert [str(each.name) for each in series(chart, "note") + series(chart, "event")] == ["T2", "T3", "T4", "Menarche"]
+
+
+def test_a_visit_without_a_radiograph_has_no_arrow_and_treatment_is_marked():
+    chart = report_of(short_boy).growth.chart
+    assert [len(series(chart, kind)[0].points) for kind in ("line", "arrows")] == [4, 4]
+    assert series(chart, "event")[0].points[0].x == pytest.approx(9.55, abs=0.01)
+
+
+def test_an_infants_chart_stays_in_infancy():
+    chart = report_of(infant).growth.chart
+    assert (str(chart.x_label), series(chart, "line")[0].points[-1].x) == ("Age (months)", pytest.approx(10))
+    assert max(point.x for each in chart.series for point in each.points) < 36
+
+
+def test_the_familys_chart_shows_the_heights_alone():
+    assert {each.kind for each in report_of(early_puberty).growth.family_chart.series} == {"guide", "line"}
+
+
+def test_each_prediction_names_its_method_and_bone_age_and_the_caveat_comes_once():
+    words = report_text(report_of(early_puberty), "en")
+    for method in ("Bayley-Pinneau", "Roche-Wainer-Thissen"):
+        assert f"cm) by {method}, from the automatic Greulich-Pyle age of 11 y 6 m" in words
+    assert words.count(str(HEALTHY_CHILDREN)) == 1
+
+
+@pytest.mark.parametrize(
+    ("z", "english", "chinese"),
+    [
+        (0.986, "84th percentile", "第 84 百分位"),
+        (-1.88, "3rd percentile", "第 3 百分位"),
+        (-1.17, "12th percentile", "第 12 百分位"),
+        (-3, "below the 1st percentile", "低于第 1 百分位"),
+        (3, "above the 99th percentile", "高于第 99 百分位"),
+    ],
+)
+def test_percentiles_in_words(z, english, chinese):
+    assert [translate(percentile_text(Rank(0, z)), language) for language in ("en", "zh_CN")] == [english, chinese]
+
+
+def test_a_report_of_the_first_edition_keeps_its_percentile_to_a_tenth():
+    signature = Signature("Dr Ito", datetime(2020, 1, 1, tzinfo=UTC))
+    assert "percentile 51.4 (+0.03 SD)" in report_text(
+        build_report(visit(0, 126, 120, height_cm=138), signature=signature), "en"
+    )
+
+
+def test_the_json_has_the_visits():
+    growth = json.loads(json.dumps(summary_of(report_of(short_boy))))["growth"]
+    assert [each["date"] for each in growth["visits"]] == ["2024-03-10", "2025-03-14", "2025-09-20", "2026-03-14"]
+    assert (growth["velocity_cm_per_year"], growth["target_height"]["cm"]) == (9.2, 176.5)
+    assert (growth["treatment"]["start"]["date"], growth["treatment"]["is_ongoing"]) == ("2025-04-01", True)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_no_anonymous_output_holds_a_date(name):
+    hand, earlier = CASES[name]()
+    slips = (*hand.growth.other_sizes, BodySize(born(3), 240.0), BodySize(born(400), 50.0))
+    hand = replace(hand, growth=replace(hand.growth, other_sizes=slips))
+    report = build_report(hand, earlier=earlier, anonymous=True)
+    assert sum("[…]" in str(warning) for warning in report.warnings) == 2
+    outputs = (
+        report_text(report, "en"),
+        json.dumps(summary_of(report)),
+        pdf_text(report_pdf(report, radiograph(), Settings())),
+    )
+    assert [re.findall(r"\d{4}-\d\d|20[12]\d\b", output) for output in outputs] == [[], [], []]
+    assert "datetime" not in repr(report.growth)
