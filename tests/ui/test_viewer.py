@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtWidgets import QMenu
 
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.geometry import Frame, Point
 from di_desktop.domain.typical_hand import typical_placement
+from di_desktop.ui.panel.joints import JOINT, SCORE
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.placing import placement_through
 from di_desktop.ui.viewer.pyramid import Pyramid
@@ -153,3 +154,37 @@ def test_with_the_identity_hidden_two_children_look_alike(empty):
     assert not operator.eq(*looks())
     empty.command("hide_identity")
     assert operator.eq(*looks())
+
+
+@pytest.mark.parametrize("labels", ["", "l"])
+def test_the_marks_leave_every_joint_uncovered(reader, labels):
+    viewer = reader.window.viewer
+    reader.press("n", *labels)
+    marked = viewer.grab().toImage()
+    reader.press("o")
+    bare = viewer.grab().toImage()
+    for name in INDEX:
+        joint = QRect(-7, -4, 15, 9).translated(reader.spot_of(name))
+        assert marked.copy(joint) == bare.copy(joint), name
+    assert marked != bare
+
+
+def test_all_17_joints_are_listed_at_once_on_a_laptop_in_years_and_months(reader):
+    reader.window.resize(1350, 700)
+    reader.settle()
+    table = reader.window.panel.joints.table
+    last = table.topLevelItem(INDEX["wrist"])
+    assert table.viewport().rect().contains(table.visualItemRect(last))
+    assert last.text(SCORE) == "10 y 0 m"
+
+
+def test_only_a_change_that_matters_shows_the_former_age(empty):
+    before = readings.reading(120)
+    moved = before.placement.with_centre("dip3", Point(400, 200))
+    empty.show(readings.rescored(before, moved, dip3=121, dip2=122.4, wrist=126))
+    table = empty.window.panel.joints.table
+    remarks = {name: table.topLevelItem(index).text(JOINT).partition("\n")[2] for name, index in INDEX.items()}
+    assert {name: text for name, text in remarks.items() if text} == {
+        "dip3": "moved, was 10 y 0 m",
+        "wrist": "was 10 y 0 m",
+    }

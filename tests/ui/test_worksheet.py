@@ -46,7 +46,12 @@ def test_it_opens_filled_with_the_doubtful_bones_first_and_stays_in_that_order(f
     page, names = filled.window.panel.worksheet, listed(filled, 0)
     assert names[:3] == ["Metacarpal I", "Distal phalanx V", "Radius"]
     assert listed(filled, 1)[:3] == ["5(2) ?", "5(2) ?", "5(2)"]
-    assert [cell.text() for cell in page.odds.cells] == ["5(0)\n30%", "5(2)\n40%", "6(0)\n30%"]
+    assert [tile.caption for tile in page.pictures.grid.tiles] == [
+        "This child",
+        "5(2) · 40%",
+        "5(0) · 30%",
+        "6(0) · 30%",
+    ]
     assert filled.reading.stages == {}
     keys("Return", "Right", "Return")
     assert (listed(filled, 0), listed(filled, 1)[:3]) == (names, ["5(2) ✓", "6(0) ✓", "5(2)"])

@@ -18,7 +18,7 @@ def dicom_radiograph(file: DicomFile, frame: int | None) -> Radiograph:
     assert file.pixel_data  # Or it would have no header.
     stored = read_stored(file, file.pixel_data, frame)
     greys = modality_greys(tags, stored)
-    pixel_aspect, pixel_width_mm = pixel_shape(tags)
+    pixel_aspect, pixel_width_mm, spacing = pixel_shape(tags)
     darken_hidden(greys.pixels, tags, stored, pixel_aspect)
     return Radiograph(
         greys.pixels,
@@ -30,4 +30,5 @@ def dicom_radiograph(file: DicomFile, frame: int | None) -> Radiograph:
         stored.is_lossy,
         header.warnings,
         has_burnt_in_text=tags.code("BurnedInAnnotation") in ("YES", "Y"),
+        spacing=spacing,
     )

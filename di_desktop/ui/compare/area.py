@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.errors import ProductError
-from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph, Window
 from di_desktop.imaging.atlas import Plate, shipped_atlas
 from di_desktop.reports.joints import joint_change_caution
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.actions import Actions
 from di_desktop.ui.common.language import say, tr
-from di_desktop.ui.common.wording import name_and_id
+from di_desktop.ui.common.wording import dotted, name_and_id
 from di_desktop.ui.compare import wording
 from di_desktop.ui.compare.bar import ComparisonBar
 from di_desktop.ui.compare.comparison import Comparison
@@ -29,7 +29,7 @@ from di_desktop.ui.compare.tiles import Tile, Tiles
 from di_desktop.ui.viewer.corners import CornerText
 from di_desktop.ui.viewer.viewer import Viewer
 
-_AS_STORED = (Window(msg("Automatic"), 0, 255),)
+_AS_STORED = (Window(msg("Automatic window"), 0, 255),)
 _ROI_KEYS: dict[int, str] = {Qt.Key.Key_Up: "previous_roi", Qt.Key.Key_Down: "next_roi"}
 
 
@@ -67,9 +67,7 @@ class ImageArea(QWidget):
             self._refresh()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._comparison.source and event.key() == Qt.Key.Key_Escape:
-            self._comparison.close()
-        elif self._comparison.source and event.key() in _ROI_KEYS:
+        if self._comparison.source and event.key() in _ROI_KEYS:
             self._actions[_ROI_KEYS[event.key()]].trigger()
         else:
             super().keyPressEvent(event)
@@ -108,7 +106,7 @@ class ImageArea(QWidget):
             notice = say(error.message)
         self.reference.put(reference, lines, notice)
         pairs = all_joints(comparison) if comparison.shows_all_joints else []
-        self.joints.put(self._joints_title(), say(self._joints_note(pairs)), pairs)
+        self.joints.put(self._joints_title(), self._joints_note(pairs), pairs)
         title, stages = self._stages if comparison.source == "atlas" and not pairs else ("", ())
         self.stages.put(title, say(credit_of(stages)), stages)
         self._grid.setColumnStretch(1, is_on)
@@ -118,7 +116,7 @@ class ImageArea(QWidget):
         self._actions["compare_earlier"].setChecked(comparison.source == "earlier")
         self._actions["all_joints"].setChecked(comparison.shows_all_joints)
         self._actions.refresh()
-        self.bar.refresh()
+        self.bar.refresh(can_step=not stages)
 
     def _reference(self) -> Reference | None:
         if hand := self._comparison.hand:
@@ -144,9 +142,12 @@ class ImageArea(QWidget):
         other = lines[0].text if lines else ""
         return tr("Left: {child}    Right: {reference}", child=name or tr("This child"), reference=other)
 
-    def _joints_note(self, pairs: Sequence[Tile]) -> Message | None:
+    def _joints_note(self, pairs: Sequence[Tile]) -> str:
         hand, case = self._comparison.hand, self._comparison.editor.case
-        return joint_change_caution(hand.reading, case.reported) if hand and case else credit_of(pairs)
+        lines = [line.text for line in self.reference.lines]
+        if hand and case:
+            return dotted(*lines[1:], say(joint_change_caution(hand.reading, case.reported)))
+        return dotted(say(credit_of(pairs)), *lines[2:])
 
 
 @lru_cache(maxsize=3)

@@ -25,7 +25,7 @@ class ComparisonBar(QWidget):
         parts = self._joints, self._atlas, self._earlier, None, self._younger, self._older, self.take, close
         self.setLayout(row(*parts, margin=6, spacing=6))
 
-    def refresh(self) -> None:
+    def refresh(self, can_step: bool) -> None:
         comparison = self._comparison
         self.setVisible(comparison.source is not None)
         if comparison.source is None:
@@ -33,8 +33,8 @@ class ComparisonBar(QWidget):
         is_atlas, plate = comparison.source == "atlas", comparison.plate
         self._younger.setText(tr("← Younger") if is_atlas else tr("← Earlier"))
         self._older.setText(tr("Older →") if is_atlas else tr("Later →"))
-        self._younger.setEnabled(comparison.can_step(-1))
-        self._older.setEnabled(comparison.can_step(1))
+        self._younger.setEnabled(can_step and comparison.can_step(-1))
+        self._older.setEnabled(can_step and comparison.can_step(1))
         self._label(self._joints, "all_joints", tr("Whole hand") if comparison.shows_all_joints else tr("All joints"))
         self._label(self._atlas, "compare_atlas", tr("Computed atlas"))
         self._label(self._earlier, "compare_earlier", tr("Earlier hand"))

@@ -40,7 +40,8 @@ class Comparison(QObject):
         self.notice: Message | None = None
         """It says why there is nothing to show."""
         self._chosen: Plate | None = None
-        self._loading: Task | None = None
+        self._loading: list[Task] = []
+        self.destroyed.connect(partial(_cancel, self._loading))  # A change of language builds the window anew.
         editor.opened.connect(self.close)
         editor.changed.connect(self._follow)
 
@@ -126,14 +127,12 @@ class Comparison(QObject):
                 self.notice = error.message
 
     def _load(self, earlier: EarlierRecord | None) -> None:
-        if self._loading:
-            self._loading.cancel()
+        _cancel(self._loading)
         self.earlier, self.hand, self.notice = earlier, None, None
         if earlier and (record_id := self.editor.record_id):
             self.notice = msg("Opening the earlier hand…")
             decode = partial(earlier_hand, self._archive, record_id, earlier.row.id)
-            self._loading = self._worker.run(decode, self._show, self._fail)
-            self.destroyed.connect(self._loading.cancel)
+            self._loading.append(self._worker.run(decode, self._show, self._fail))
 
     def _show(self, hand: EarlierHand) -> None:
         self.hand, self.notice = hand, None
@@ -142,6 +141,11 @@ class Comparison(QObject):
     def _fail(self, error: ProductError) -> None:
         self.notice = error.message
         self.changed.emit()
+
+
+def _cancel(tasks: list[Task], *_: object) -> None:
+    while tasks:
+        tasks.pop().cancel()
 
 
 def likeliest_months(report: Report) -> float:

@@ -26,7 +26,7 @@ class Reference:
 class ReferenceView(Canvas):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
-        self.setAccessibleName(tr("Reference"))
+        self.setAccessibleName(tr("Picture to compare with"))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocusProxy(viewer)
         self._viewer = viewer
@@ -39,12 +39,7 @@ class ReferenceView(Canvas):
 
     def put(self, reference: Reference | None, lines: list[CornerText], notice: str) -> None:
         if reference != self._reference:
-            levels, former, self._reference = self.levels, self.radiograph, reference
-            self.show_radiograph(reference.radiograph if reference else None)
-            if reference and former and former.windows == reference.radiograph.windows:
-                self.set_levels(levels)
-            if reference and reference.placement:
-                self.turn_fingers_up(reference.placement.hand.frame)
+            self._show(reference)
         own, other = self._viewer.placement, reference.placement if reference else None
         self.alignment = Alignment.of(own, other) if own and other else None
         self.leader = self._viewer if self.alignment else None
@@ -74,6 +69,18 @@ class ReferenceView(Canvas):
         if self.alignment is None:
             return tr("Not aligned: a hand has no ROIs") if self._reference else ""
         return tr("Mirrored and scaled to match") if self.alignment.is_mirrored else tr("Scaled to match")
+
+    def _show(self, reference: Reference | None) -> None:
+        """Keeps the reader's greys and zoom from one atlas picture to the next."""
+        former, levels, camera, is_fitted = self.radiograph, self.levels, self.camera, self._fitted is not None
+        self._reference = reference
+        self.show_radiograph(reference.radiograph if reference else None)
+        if reference and former and former.windows == reference.radiograph.windows:
+            self.set_levels(levels)
+            if not is_fitted:
+                self.follow(camera, self._viewer)
+        elif reference and reference.placement:
+            self.turn_fingers_up(reference.placement.hand.frame)
 
     def _follow(self) -> None:
         viewer, placements = self._viewer, (self._viewer.placement, self._reference and self._reference.placement)

@@ -6,7 +6,7 @@ from math import ceil
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -19,10 +19,10 @@ from di_desktop.reports.pictures import Picture, stretched_greys
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import grey_image
-from di_desktop.ui.viewer.lettering import letter
 
 GAP = 2
-_GROUP_GAP = 6
+_GROUP_GAP = 9
+_BEHIND_TEXT = QColor(0, 0, 0, 170)
 
 
 @dataclass(frozen=True)
@@ -127,10 +127,13 @@ class Tiles(QWidget):
             painter.setPen(QColor(theme.MUTED))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tr("No picture"))
         metrics = painter.fontMetrics()
-        for text, top in ((tile.heading, place.top() + 1), (tile.caption, place.bottom() - metrics.height() - 2)):
+        for text, top in ((tile.heading, place.top()), (tile.caption, place.bottom() + 1 - metrics.height())):
             if text:
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, place.width() - 4)
-                letter(painter, shown, tile.colour, QPointF(place.left(), top))
+                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, place.width() - 6)
+                label = QRect(place.left(), top, metrics.horizontalAdvance(shown) + 8, metrics.height())
+                painter.fillRect(label, _BEHIND_TEXT)
+                painter.setPen(QColor(tile.colour))
+                painter.drawText(label, Qt.AlignmentFlag.AlignCenter, shown)
         if tile.is_framed:
             painter.setPen(QPen(QColor(theme.ACCENT), 2))
             painter.drawRect(QRectF(place).adjusted(1, 1, -1, -1))

@@ -86,7 +86,7 @@ class JointsPage(Page):
         for item, count in zip(self._items, lines, strict=True):
             for place in range(self.table.columnCount()):
                 width = self.fontMetrics().horizontalAdvance(item.text(place).split("\n")[0]) + 14
-                item.setSizeHint(place, QSize(width + height * (place == LABEL), max(height, count * line)))
+                item.setSizeHint(place, QSize(width + (height + 6) * (place == LABEL), max(height, count * line)))
 
     def _fill(self, item: QTreeWidgetItem, roi_row: RoiRow) -> None:
         if self._thumbnails.get(roi_row.roi.name) != roi_row.patch:

@@ -1,7 +1,7 @@
 """Shows one bone's stages with their pictures, descriptions and odds."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QWidget
 
 from di_desktop.clinical.standards.staging import StagingStandard
@@ -42,6 +42,11 @@ class StageList(QListWidget):
     def highlight(self, stage: int | None) -> None:
         self.setCurrentRow(-1 if stage is None else stage)
         self.scrollToItem(self.item(stage or 0), QAbstractItemView.ScrollHint.PositionAtCenter)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if item := self.currentItem():
+            self.scrollToItem(item, QAbstractItemView.ScrollHint.PositionAtCenter)
 
 
 class StagePictures(QWidget):

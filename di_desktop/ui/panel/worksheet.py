@@ -30,7 +30,7 @@ Key = Qt.Key
 _CLEARING_KEYS = (Key.Key_Delete, Key.Key_Backspace)
 _STEPS: dict[int, int] = {Key.Key_Left: -1, Key.Key_Right: 1}
 _COMMAND_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-_BONES_WIDTH = 240
+_BONES_WIDTH = 254
 """The list of bones needs this width, and the pictures get the rest."""
 _WIDEST_PICTURES = 340
 

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from di_desktop.domain.errors import ProductError
@@ -17,6 +17,8 @@ from di_desktop.ui.compare.comparison import Comparison
 from di_desktop.ui.panel.panel import Panel
 from di_desktop.ui.shell.alerts import Alerts
 from di_desktop.ui.shell.archive_commands import DeleteCommand, ExportCommands
+from di_desktop.ui.shell.department_bar import DepartmentBar
+from di_desktop.ui.shell.department_commands import DepartmentCommands
 from di_desktop.ui.shell.dialog_commands import PacsCommands, bind_help, bind_opening, bind_site_fits
 from di_desktop.ui.shell.keyboard import CommandsInText, TypeAhead
 from di_desktop.ui.shell.prompt import Prompt
@@ -56,7 +58,7 @@ class MainWindow(QMainWindow):
         actions.bind("undo", editor.undo, lambda: editor.can_undo)
         actions.bind("redo", editor.redo, lambda: editor.can_redo)
         actions.bind("quit", self.close)
-        actions.bind("focus_bar", lambda: any(bar.take_focus() for bar in (self.alerts, self.prompt, self.offer)))
+        actions.bind("focus_bar", lambda: any(bar.take_focus() for bar in self._bars))
         actions.bind_switch("hide_identity", editor.hide_identity, editor.is_identity_hidden)
         for signal in (editor.changed, editor.selected, self.viewer.placing.changed, session.preferences.changed):
             signal.connect(actions.refresh)
@@ -66,7 +68,7 @@ class MainWindow(QMainWindow):
         for name in ("next_roi", "previous_roi", "next_record", "previous_record"):
             actions[name].triggered.connect(lambda: self.viewer.setFocus())
 
-        stage.setLayout(layout := column(self.alerts, self.offer, self.prompt, self.area, spacing=0))
+        stage.setLayout(layout := column(self.alerts, self.department, self.offer, self.prompt, self.area, spacing=0))
         layout.setStretchFactor(self.area, 1)
         stage.setFocusProxy(self.viewer)
         self.splitter.setStretchFactor(1, 1)
@@ -93,9 +95,11 @@ class MainWindow(QMainWindow):
         self.panel.worksheet.pictured.connect(self.area.show_stages)
         self.alerts = Alerts(editor, saving, opening, scoring, outbox, session.refitting, notifications, actions, stage)
         jobs = session.importing, session.exporting, session.pacs.fetching
-        self.status = StatusBar(opening, scoring, session.pacs, outbox, jobs, notifications, actions)
+        self.status = StatusBar(opening, scoring, session.pacs, outbox, jobs, notifications, actions, editor.user)
+        self.department = DepartmentBar(editor, saving, actions, stage)
         self.prompt = Prompt(editor, scoring, self.viewer.placing, actions, self.panel.ask_for_own_age, stage)
         self.offer = StandardOffer(editor, session.preferences, notifications, session.window_state, stage)
+        self._bars = self.alerts, self.department, self.prompt, self.offer
         return stage
 
     def _bind_commands(self, session: Session) -> None:
@@ -108,6 +112,7 @@ class MainWindow(QMainWindow):
         SigningCommands(
             editor, saving, queries, outbox, preferences, notifications, state, reports.export_version, actions, self
         )
+        DepartmentCommands(session.department, editor, saving, archive, preferences, actions, self)
         RecordCommands(editor, saving, scoring, actions, self)
         PacsCommands(editor, opening, session.pacs, outbox, queries, preferences, notifications, actions, self)
         ExportCommands(editor, session.exporting, preferences, lambda: self.worklist.chosen, actions, self)
@@ -139,6 +144,12 @@ class MainWindow(QMainWindow):
             self.viewer.setFocus()
             return True
         return super().focusNextPrevChild(forwards)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.comparison.source:
+            self.comparison.close()
+        else:
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.commands.label_tools(self.width() >= _ROOMY_WIDTH)

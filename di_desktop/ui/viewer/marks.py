@@ -17,8 +17,10 @@ from di_desktop.ui.common.widgets import polygon
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.lettering import letter
 
-_HALF_SIDE = 0.27
-"""A mark's corners lie this share of the patch's side from the centre, along either axis."""
+_HALF_SIDES = {"A": (0.28, 0.26), "B": (0.28, 0.26), "C": (0.24, 0.25), "D": (0.33, 0.17)}
+"""A mark's corners lie these shares of the patch's side from the centre, across the bone and along it."""
+_PLATE = (1, 0.55)
+"""This part of a mark holds the growth plate, which no label should cover."""
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _ARM = 0.2
 """A corner's arms take this share of the mark's side, up to `_LONGEST_ARM` on screen."""
@@ -34,13 +36,18 @@ def paint_marks(
     selection: str | None,
     flagged: set[str],
     ages: Mapping[str, float],
+    names_all: bool,
 ) -> None:
-    """Labels each ROI with its age where `ages` has one, and else with its name."""
+    """Labels each ROI with its age where `ages` has one, and else with its name.
+
+    Without `names_all`, only the selected, edited and flagged ROIs are named.
+    """
     centres, corners = camera.to_screen(placement.centres), mark_corners(camera, placement)
     moved, labels = placement.moved, []
     for roi in ROIS:
         signs = "*" * (roi.name in moved) + "×" * (roi.name in placement.excluded) + "!" * (roi.name in flagged)
-        labels.append((_short_age(ages[roi.name]) if roi.name in ages else roi.label) + signs)
+        name = roi.label if names_all or signs or roi.name == selection else ""
+        labels.append((_short_age(ages[roi.name]) if roi.name in ages else name) + signs)
     metrics = painter.fontMetrics()
     sizes = np.array([(1.1 * metrics.horizontalAdvance(label) + 2, metrics.ascent()) for label in labels])
     places = label_places(centres, np.abs(corners - centres[:, None]).mean(axis=1), sizes / 2)
@@ -82,7 +89,7 @@ def paint_sight(painter: QPainter, camera: Camera, point: Point) -> None:
 
 def label_places(centres: Points, joint_halves: Points, label_halves: Points) -> Points:
     """Returns each label's middle: the place beside its mark that covers least of the joints and the other labels."""
-    middles, halves = np.concatenate([centres, centres]), np.concatenate([0.75 * joint_halves, 0 * label_halves])
+    middles, halves = np.concatenate([centres, centres]), np.concatenate([joint_halves * _PLATE, 0 * label_halves])
     for index, (centre, own) in enumerate(zip(centres, label_halves, strict=True)):
         reach = np.where(np.abs(_LABEL_PLACES).sum(axis=1, keepdims=True) == 2, 0.8, 1) * joint_halves[index] + own
         places = centre + _LABEL_PLACES * reach
@@ -101,7 +108,9 @@ def _gap(corners: Points) -> float:
 
 @lru_cache(maxsize=4)  # Working the patches out takes longer than drawing them.
 def _offsets(hand: Hand) -> Points:
-    return np.array([_HALF_SIDE * _CORNERS @ patch.axes for patch in hand.patches])
+    return np.array(
+        [_CORNERS * _HALF_SIDES[roi.group] @ patch.axes for roi, patch in zip(ROIS, hand.patches, strict=True)]
+    )
 
 
 def _short_age(months: float) -> str:

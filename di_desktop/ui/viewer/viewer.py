@@ -94,8 +94,8 @@ class Viewer(Canvas):
         return ROIS[int(distances.argmin())].name if distances.min() <= _REACH else None
 
     def event(self, event: QEvent) -> bool:
-        is_override = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if is_override and isinstance(event, QKeyEvent) and event.key() in _ARROWS and self.ruler.is_keyed:
+        is_arrow = isinstance(event, QKeyEvent) and event.key() in _ARROWS
+        if is_arrow and event.type() == QEvent.Type.ShortcutOverride and self.ruler.is_keyed:
             event.accept()  # Left and right would otherwise step through the atlas.
             return True
         return super().event(event)
@@ -207,7 +207,7 @@ class Viewer(Canvas):
         overlay.paint_graphs(painter, self.camera, placement, self.layers)
         if self.layers.patches:
             overlay.paint_patches(painter, self.camera, placement)
-        marks.paint_marks(painter, self.camera, placement, self.editor.selection, flagged, ages)
+        marks.paint_marks(painter, self.camera, placement, self.editor.selection, flagged, ages, not self.is_compared)
         if self._dragged:
             marks.paint_sight(painter, self.camera, self._dragged)
         outside = {row.roi.name for row in rows if row.is_outside}
