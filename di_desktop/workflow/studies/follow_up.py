@@ -16,9 +16,11 @@ from di_desktop.records.names import may_be_shortened
 from di_desktop.records.record import Record, SignedVersion, State, WorklistRow
 from di_desktop.records.store import Store
 from di_desktop.records.worklist import child_key
+from di_desktop.workflow.studies.claims import require_right_to_edit
 from di_desktop.workflow.studies.editing import require_patients
 from di_desktop.workflow.studies.filing import filing_of
 from di_desktop.workflow.studies.storing import stored_record
+from di_desktop.workflow.studies.trail import note_change
 
 MOST_SHOWN = 50
 """Far more than a child has. A placeholder ID can be shared by thousands."""
@@ -70,8 +72,10 @@ def link(
     """Remembers the answer; a no also undoes an automatic link. `shown` are the patients as the reader saw them."""
 
     def answer(store: Store) -> None:
+        require_right_to_edit(store, record_id)
         require_patients(store, shown)
         store.links.answer(record_id, other, is_same_child)
+        note_change(store, record_id, ["links"])
 
     archive.write(answer)
 
