@@ -13,6 +13,7 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
+from di_desktop.domain.plane import Pixels
 from di_desktop.domain.standards import Standard
 from di_desktop.settings.folders import RESOURCES
 
@@ -97,6 +98,15 @@ class Atlas:
 @cache
 def shipped_atlas() -> Atlas:
     return Atlas()
+
+
+def joint_window(pixels: Pixels) -> tuple[float, float]:
+    """Returns the greys that are black and white in a joint's square picture. Most of the range goes to bone."""
+    side = len(pixels)
+    middle = pixels[side // 8 : -side // 8, side // 4 : -side // 4]
+    darkest, tissue, brightest = np.quantile(pixels, 0.01), *np.quantile(middle, [0.1, 0.999])
+    black = max(darkest, tissue - 0.35 * (brightest - tissue))
+    return float(black), float(brightest + 0.08 * (brightest - black))
 
 
 def _damaged(path: Path) -> ProductError:

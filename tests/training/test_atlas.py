@@ -19,6 +19,7 @@ from di_desktop.domain.typical_hand import typical_placement
 from di_desktop.imaging.atlas import Atlas
 from di_desktop.settings.folders import SAMPLE
 from di_desktop.training.atlas.choosing import PLATE_MONTHS, for_age, for_stage, graded_span, reach_months
+from di_desktop.training.atlas.pictures import DIGIT_ROUNDS, WHOLE_ROUNDS
 from di_desktop.training.atlas.registration import best_average, blurred, grid, registered, sampled
 from di_desktop.training.atlas.shapes import forearm, square
 from di_desktop.training.data.hands import LabelledHand, read_image
@@ -82,7 +83,8 @@ def sample(analyser):
     return Plane(radiograph.pixels.astype(np.float32)), analyser.locate(radiograph).hands[0].hand
 
 
-def test_registering_removes_the_ghosts_of_bent_copies(sample):
+@pytest.mark.parametrize("rounds", [DIGIT_ROUNDS, WHOLE_ROUNDS._replace(side=64)])
+def test_registering_removes_the_ghosts_of_bent_copies(sample, rounds):
     plane, hand = sample
     joint, random = plane.view(hand.patches[INDEX["mcp3"]], 128), np.random.default_rng(0)
     bends = [cv2.resize(random.normal(0, 4, (3, 3, 2)).astype(np.float32), (128, 128)) for _ in range(6)]
@@ -92,7 +94,7 @@ def test_registering_removes_the_ghosts_of_bent_copies(sample):
         return (image - blurred(image, 3)).std()
 
     assert sharpness(np.mean(copies, axis=0)) < 0.75 * sharpness(joint)
-    assert sharpness(np.mean(registered(copies, 64), axis=0)) > 0.9 * sharpness(joint)
+    assert sharpness(np.mean(registered(copies, rounds), axis=0)) > 0.9 * sharpness(joint)
 
 
 def test_a_marker_a_speck_and_a_failed_registration_leave_no_trace(sample):

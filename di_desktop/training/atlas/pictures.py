@@ -10,7 +10,8 @@ from di_desktop.analysis.tiles import standardised
 from di_desktop.domain.anatomy import INDEX, Roi
 from di_desktop.domain.geometry import Hand
 from di_desktop.domain.plane import Pixels
-from di_desktop.training.atlas.registration import best_average, blurred, registered, resized
+from di_desktop.imaging.atlas import joint_window
+from di_desktop.training.atlas.registration import Rounds, best_average, blurred, registered, resized
 from di_desktop.training.atlas.shapes import cut, in_mean_pose
 from di_desktop.training.data.hands import LabelledHand
 
@@ -21,6 +22,10 @@ FEWEST_HANDS = FEWEST_AVERAGED + 2
 RIM = 0.08
 """The share of a joint's side that is registered on each side of it and then cut off."""
 WHOLE_SIDE, WHOLE_LENGTHS, WHOLE_SHIFT = 1024, 1.45, (0.08, -0.01)
+DIGIT_SIDE, WRIST_SIDE = 192, 320
+DIGIT_ROUNDS = Rounds(64, (4, 3, 2.5), (3, 2.2))
+WRIST_ROUNDS = DIGIT_ROUNDS._replace(side=112)
+WHOLE_ROUNDS = Rounds(320, (3, 2), (3, 2.2, 2), is_cautious=True)
 
 
 class Average(NamedTuple):
@@ -31,7 +36,7 @@ class Average(NamedTuple):
 
 
 def extent(roi: Roi) -> float:
-    """Returns the picture's side in patch sides. A knuckle's patch is too tight for the metacarpal's growth plate."""
+    """Returns the picture's side in patch sides. A knuckle needs room for the metacarpal's growth plate."""
     return {"A": 0.85, "B": 0.85, "C": 1.1, "D": 1.0}[roi.group]
 
 
@@ -52,7 +57,7 @@ def _average(
 
 
 def joint_picture(hands: Sequence[LabelledHand], roi: Roi) -> Average:
-    side, flow_side = (320, 112) if roi.group == "D" else (192, 64)
+    side, rounds = (WRIST_SIDE, WRIST_ROUNDS) if roi.group == "D" else (DIGIT_SIDE, DIGIT_ROUNDS)
     rim = round(RIM * side)
     wider = extent(roi) * (side + 2 * rim) / side
     frames = [item.hand.patches[INDEX[roi.name]].adjusted(wider) for item in hands]
@@ -60,14 +65,10 @@ def joint_picture(hands: Sequence[LabelledHand], roi: Roi) -> Average:
         cuts, _ = in_mean_pose(hands, frames, side + 2 * rim)
     else:
         cuts = [cut(item, frame, side + 2 * rim) for item, frame in zip(hands, frames, strict=True)]
-    images = registered(list(standardised(np.array(cuts))), flow_side)
-    average = _average(hands, images, flow_side, 8, wider * roi.side)
+    images = registered(list(standardised(np.array(cuts))), rounds)
+    average = _average(hands, images, rounds.side, 8, wider * roi.side)
     pixels = average.pixels[rim:-rim, rim:-rim]
-    middle = pixels[side // 8 : -side // 8, side // 4 : -side // 4]
-    darkest, tissue, brightest = np.quantile(pixels, 0.01), *np.quantile(middle, [0.1, 0.999])
-    black = max(darkest, tissue - 0.35 * (brightest - tissue))
-    shown = exposure.rescale_intensity(pixels, (black, brightest + 0.08 * (brightest - black)), (0.0, 1.0))
-    return average._replace(pixels=shown)
+    return average._replace(pixels=exposure.rescale_intensity(pixels, joint_window(pixels), (0.0, 1.0)))
 
 
 def _scaled(pixels: Pixels) -> Pixels:
@@ -92,10 +93,9 @@ def whole_picture(hands: Sequence[LabelledHand]) -> tuple[Average, Hand]:
     frames = [item.hand.frame.adjusted(WHOLE_LENGTHS, shift=WHOLE_SHIFT) for item in hands]
     posed, centres = in_mean_pose(hands, frames, WHOLE_SIDE)
     hand = Hand.of(centres.round(1))
-    images = registered([_scaled(image) for image in posed], 320)
-    average = _average(hands, images, 320, 5, WHOLE_LENGTHS)
+    images = registered([_scaled(image) for image in posed], WHOLE_ROUNDS)
+    average = _average(hands, images, WHOLE_ROUNDS.side, 5, WHOLE_LENGTHS)
     mask = _silhouette(images, hand)
-    shown = exposure.rescale_intensity(
-        average.pixels, (0, 1.05 * np.quantile(average.pixels[mask > 0.5], 0.999)), (0.0, 1.0)
-    )
+    white = 1.05 * np.quantile(average.pixels[mask > 0.5], 0.999)
+    shown = exposure.rescale_intensity(average.pixels, (0, white), (0.0, 1.0))
     return average._replace(pixels=shown * mask), hand

@@ -1,6 +1,7 @@
 """Registering square images of like anatomy to one another, and averaging those that agree."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,8 +10,18 @@ from skimage.registration import optical_flow_ilk
 from di_desktop.domain.plane import Pixels
 
 FLOW_RADIUS, LONGEST_STEP = 6, 5
-SMOOTHINGS = {2: (4, 3, 2.5), 1: (3, 2.2)}
-"""At half size and then at full size, the smoothing of each round's flow. All three are in that size's pixels."""
+
+
+class Rounds(NamedTuple):
+    """How a set of images is registered."""
+
+    side: int
+    """The flow is found at half this size, and then at this size."""
+    coarse: tuple[float, ...]
+    fine: tuple[float, ...]
+    """The smoothing of each round's flow at those two sizes, in their pixels."""
+    is_cautious: bool = False
+    """A step is taken only where it helps. In a whole hand a joint is so small that the flow can slip past it."""
 
 
 def blurred(image: Pixels, sigma: float) -> Pixels:
@@ -44,7 +55,7 @@ def _enlarged(flow: Pixels, side: int) -> Pixels:
     return resized(flow, side) * np.float32(side / len(flow))
 
 
-def _round(images: Sequence[Pixels], flows: Sequence[Pixels], sigma: float) -> list[Pixels]:
+def _round(images: Sequence[Pixels], flows: Sequence[Pixels], sigma: float, is_cautious: bool) -> list[Pixels]:
     """Improves each image's flow towards the mean of all."""
     own = grid(len(images[0]))
     moved = np.array([sampled(image, own + flow) for image, flow in zip(images, flows, strict=True)])
@@ -56,6 +67,9 @@ def _round(images: Sequence[Pixels], flows: Sequence[Pixels], sigma: float) -> l
     improved = []
     for flow, image in zip(flows, moved, strict=True):
         step = np.dstack(optical_flow_ilk(mean, image, radius=FLOW_RADIUS, num_warp=1)[::-1])
+        if is_cautious:
+            after = sampled(image, own + step, cv2.INTER_LINEAR)
+            step *= (blurred((after - mean) ** 2, 3) < blurred((image - mean) ** 2, 3))[..., None]
         step = step.clip(-LONGEST_STEP, LONGEST_STEP)
         both = step + sampled(flow, own + step, cv2.INTER_LINEAR)
         improved.append(blurred(weight[..., None] * both, sigma) / total)
@@ -64,14 +78,14 @@ def _round(images: Sequence[Pixels], flows: Sequence[Pixels], sigma: float) -> l
     return [flow - shared for flow in improved]
 
 
-def registered(images: Sequence[Pixels], side: int) -> list[Pixels]:
-    """Warps the images onto their common shape, by optical flow that is found at `side` pixels at the finest."""
+def registered(images: Sequence[Pixels], rounds: Rounds) -> list[Pixels]:
+    """Warps the images onto their common shape, by optical flow."""
     flows: list[Pixels] = [np.zeros((2, 2, 2), np.float32)] * len(images)
-    for shrink, sigmas in SMOOTHINGS.items():
-        edges = [_edges(image, side // shrink) for image in images]
-        flows = [_enlarged(flow, side // shrink) for flow in flows]
+    for side, sigmas in ((rounds.side // 2, rounds.coarse), (rounds.side, rounds.fine)):
+        edges = [_edges(image, side) for image in images]
+        flows = [_enlarged(flow, side) for flow in flows]
         for sigma in sigmas:
-            flows = _round(edges, flows, sigma)
+            flows = _round(edges, flows, sigma, rounds.is_cautious)
     own = grid(len(images[0]))
     return [sampled(image, own + _enlarged(flow, len(own))) for image, flow in zip(images, flows, strict=True)]
 
