@@ -15,8 +15,9 @@ OUTLYING_SHARE = 0.001
 
 
 def exposed_field(plane: Plane) -> Plane:
-    # Twice, because a black border can lie inside a white one.
-    return _without_outliers(_without_border(_without_border(plane)))
+    inner = _without_border(plane)
+    # A black border can lie inside a white one.
+    return _without_outliers(inner if inner is plane else _without_border(inner))
 
 
 def _sampling_steps(plane: Plane) -> NDArray[np.int_]:
@@ -26,7 +27,7 @@ def _sampling_steps(plane: Plane) -> NDArray[np.int_]:
 def _without_border(plane: Plane) -> Plane:
     every_x, every_y = _sampling_steps(plane)
     columns = _varied_lines(np.ptp(plane.pixels[::every_y], axis=0))
-    rows = _varied_lines(np.ptp(plane.pixels[:, ::every_x], axis=1))
+    rows = _varied_lines(np.ptp(np.ascontiguousarray(plane.pixels[:, ::every_x]), axis=1))
     return plane.cropped((columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1))
 
 

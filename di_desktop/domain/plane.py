@@ -14,13 +14,15 @@ Pixels = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Pixels with their place in the stored image."""
+    """Pixels with their place in the stored image. They must not change once it has been shrunk."""
 
     pixels: NDArray[Any]
     corner: Points = field(default_factory=lambda: np.full(2, -0.5))
     """The stored position of the outer corner of its first pixel."""
     step: Points = field(default_factory=lambda: np.ones(2))
     """Stored pixels in one of its own, along x and y."""
+    _half: list[Self] = field(default_factory=list, init=False, repr=False)
+    """It is kept here because, before Python 3.12, `cached_property` would make all threads wait for one."""
 
     @property
     def size(self) -> Points:
@@ -38,6 +40,8 @@ class Plane:
         """From the (x, y) index `start` up to `stop`; at least one pixel is kept."""
         first = np.clip(np.floor(start), 0, self.size - 1).astype(int)
         end = np.clip(np.ceil(stop), first + 1, self.size).astype(int)
+        if (end - first == self.size).all():
+            return self
         return type(self)(self.pixels[first[1] : end[1], first[0] : end[0]], self.corner + first * self.step, self.step)
 
     def around(self, frame: Frame) -> Self:
@@ -50,10 +54,15 @@ class Plane:
         if (size == self.size).all():
             return self
         if (self.size >= 4 * size).all():
-            # Halving is several times as fast as any other factor.
-            even = self.cropped((0, 0), self.size // 2 * 2)
-            return even._resized((even.size // 2).astype(int)).shrunk(step)
+            return self._halved().shrunk(step)
         return self._resized(size)
+
+    def _halved(self) -> Self:
+        """Halving is several times as fast as any other factor, and every smaller size starts from it."""
+        if not self._half:
+            even = self.cropped((0, 0), self.size // 2 * 2)
+            self._half.append(even._resized((even.size // 2).astype(int)))
+        return self._half[0]
 
     def _resized(self, size: NDArray[np.int_]) -> Self:
         pixels = cv2.resize(self.pixels, size.tolist(), interpolation=cv2.INTER_AREA)

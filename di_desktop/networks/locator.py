@@ -9,7 +9,9 @@ from torch.nn import functional
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.finder import separable
 from di_desktop.networks.mobilenet import MobileNetV3
-from di_desktop.networks.views import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind  # noqa: F401
+from di_desktop.networks.views import LOCATOR_HAND_LENGTHS as LOCATOR_HAND_LENGTHS
+from di_desktop.networks.views import LOCATOR_SIDE as LOCATOR_SIDE
+from di_desktop.networks.views import Kind as Kind
 
 WIDTH = 64
 

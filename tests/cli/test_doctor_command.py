@@ -99,3 +99,14 @@ def test_settings_that_cannot_work(faults, settings, part):
 def test_a_full_disk(faults, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=3_000_000))
     assert "Only 3 MB" in faults()["Archive"]
+
+
+def test_it_checks_the_shared_archive_where_one_is_set(faults, department, monkeypatch, capsys, home):
+    save_settings(department.settings("rao"))
+    assert main(["doctor"]) == 0
+    assert "[ok] Archive: The department's archive answers" in capsys.readouterr().out
+    monkeypatch.setenv("PGPASSWORD", "wrong")
+    assert "did not let rao in" in faults()["Archive"]
+    department.server.stop()
+    assert list(faults()) == ["Archive"]
+    assert not (archive_folder() / FILE_NAME).exists()
