@@ -51,7 +51,7 @@ def growth_section(
         *_parent_fields(growth),
         *(_adult_fields(growth, final, inexact) if final and growth.height_cm else ()),
     )
-    adult_range = growth.adult_range and _whole_range(growth.adult_range, growth.inputs.unit)
+    adult_range = _whole_range(growth.adult_range, growth.inputs.unit) if growth.adult_range else None
     table = _visits_table(growth, final) if _has_earlier(growth) else None
     return GrowthSection(growth, fields, growth_chart(growth, sex), table, family_chart(growth, sex), adult_range)
 
@@ -236,7 +236,7 @@ def _visit_predictions(visit: GrowthVisit, unit: HeightUnit) -> Message:
     if not parts or visit.adult_basis_months is None:
         return NO_VALUE
     age = age_text(visit.adult_basis_months)
-    basis = msg("AI GP {age}", age=age) if visit.is_basis_automatic else msg("reader’s GP {age}", age=age)
+    basis = msg("automatic GP {age}", age=age) if visit.is_basis_automatic else msg("reader’s GP {age}", age=age)
     return listed([*parts, basis])
 
 

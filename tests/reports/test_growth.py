@@ -1,12 +1,16 @@
+import csv
 import json
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from di_desktop.clinical.growth.references import Rank
-from di_desktop.domain.growth import BodySize
+from di_desktop.domain.growth import BodySize, GrowthReference
+from di_desktop.domain.patient import Sex, StatedAge
 from di_desktop.domain.signature import Signature
 from di_desktop.reports.build import build_report
 from di_desktop.reports.growth import HEALTHY_CHILDREN, percentile_text
@@ -15,6 +19,7 @@ from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import translate
 from di_desktop.workflow.assess import Standing, Status
+from di_desktop.workflow.exports.spreadsheet import spreadsheet
 from di_desktop.workflow.exports.summary import summarise
 from tests.growth_cases import CASES, early_puberty, infant, short_boy, visit
 from tests.reports.readings import born, radiograph
@@ -93,6 +98,15 @@ def test_the_json_has_the_visits():
     assert (growth["treatment"]["start"]["date"], growth["treatment"]["is_ongoing"]) == ("2025-04-01", True)
 
 
+def test_the_spreadsheet_has_the_visits_figures(tmp_path):
+    with spreadsheet(path := tmp_path / "ages.csv") as add:
+        add(summary_of(report_of(short_boy)))
+        add(summary_of(report_of(infant)))
+    boy, baby = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    assert (boy["height_z"], boy["bayley_pinneau_cm"], boy["treatment"]) == ("-1.98", "167.2", "growth_hormone")
+    assert (baby["weight_kg"], baby["bayley_pinneau_cm"], baby["treatment"]) == ("8.4", "", "")
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_no_anonymous_output_holds_a_date(name):
     hand, earlier = CASES[name]()
@@ -102,8 +116,39 @@ def test_no_anonymous_output_holds_a_date(name):
     assert sum("[…]" in str(warning) for warning in report.warnings) == 2
     outputs = (
         report_text(report, "en"),
-        json.dumps(summary_of(report)),
+        json.dumps(summary_of(report), ensure_ascii=False),
         pdf_text(report_pdf(report, radiograph(), Settings())),
     )
     assert [re.findall(r"\d{4}-\d\d|20[12]\d\b", output) for output in outputs] == [[], [], []]
     assert "datetime" not in repr(report.growth)
+
+
+_DAYS = st.none() | st.dates(date(2005, 1, 1), date(2028, 1, 1))
+_HEIGHTS, _WEIGHTS = st.none() | st.floats(20, 200), st.none() | st.floats(0, 120)
+_INPUTS = st.fixed_dictionaries(
+    {
+        "height_cm": _HEIGHTS,
+        "weight_kg": _WEIGHTS,
+        "mother_cm": st.none() | st.floats(140, 180),
+        "father_cm": st.floats(150, 200),
+        "reference": st.sampled_from(GrowthReference),
+        "menarche": _DAYS,
+        "treatment_start": _DAYS,
+        "treatment_end": _DAYS,
+        "other_sizes": st.lists(st.builds(BodySize, _DAYS.filter(bool), _HEIGHTS, _WEIGHTS), max_size=3).map(tuple),
+    }
+)
+
+
+@given(st.integers(1, 250), st.integers(0, 228), st.booleans(), _INPUTS)
+def test_any_inputs_give_ordered_visits_and_charts_that_can_be_drawn(age, bone, has_birth_date, inputs):
+    hand = visit(0, bone, age, Sex.FEMALE, confirmed_cm=(inputs["height_cm"] or 0,), **inputs)
+    if not has_birth_date:
+        hand = replace(hand, patient=replace(hand.patient, birth_date=None, stated_age=StatedAge(age, False)))
+    section = build_report(hand).growth
+    ages = [each.age_months for each in section.figures.visits]
+    assert ages == sorted(ages) and min(ages, default=0) > -1.1
+    for each in section.figures.visits:
+        assert all(each.height_cm - 1.25 <= adult.low_cm <= adult.cm for adult in (each.adult, each.adult_rwt) if adult)
+    for chart in filter(None, (section.chart, section.family_chart)):
+        assert all(len(each.points) > 1 for each in series(chart, "guide"))

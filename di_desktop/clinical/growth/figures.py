@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
+from typing import Any
 
-from di_desktop.clinical.calendar_age import CalendarAge, months_between
+from di_desktop.clinical.calendar_age import DAYS_PER_MONTH, CalendarAge, months_between
 from di_desktop.clinical.final_age import FinalAge, greulich_pyle_age
 from di_desktop.clinical.growth import heights
 from di_desktop.clinical.growth.carrying import before, carried
@@ -78,7 +79,7 @@ class Growth:
 
     def without_dates(self) -> "Growth":
         """Keeps the ages, from which no date follows without the date of birth."""
-        dates = dict.fromkeys(("height_date", "menarche", "treatment_start", "treatment_end"))
+        dates: dict[str, Any] = dict.fromkeys(("height_date", "menarche", "treatment_start", "treatment_end"))
         menarche, start, end = (
             event and replace(event, day=None) for event in (self.menarche, self.treatment_start, self.treatment_end)
         )
@@ -109,7 +110,7 @@ def growth(
     is_first = is_first_edition(signature)
     # A signed report judges dates as on the day of signing, so that it never changes. The first edition judged none.
     today = signature.signed_at.date() if signature else date.today()
-    checks = Checks(inputs, None, date.max) if is_first else Checks(inputs, reading.patient.birth_date, today)
+    checks = Checks(inputs, None, date.max) if is_first else Checks(inputs, _earliest_birth(reading, calendar), today)
     child = _Child(reading, reading.sex, calendar, final, checks)
     found = child.with_puberty(child.measured(sizes))
     return replace(
@@ -119,6 +120,14 @@ def growth(
         questioned_kg=tuple(checks.questioned_kg),
         warnings=tuple(checks.warnings),
     )
+
+
+def _earliest_birth(reading: Reading, calendar: CalendarAge | None) -> date | None:
+    """Returns the date of birth, or else a day that the header's age puts before it."""
+    born, exposure = reading.patient.birth_date, reading.study.exposure_date
+    if born or calendar is None or exposure is None:
+        return born
+    return exposure - timedelta(DAYS_PER_MONTH * (calendar.months + (1 if calendar.is_exact else 12)))
 
 
 class _Child:
@@ -222,7 +231,7 @@ class _Child:
     def _with_result(self, visit: GrowthVisit, result: EarlierResult | None, midparent: float | None) -> GrowthVisit:
         if result is None:
             return visit
-        visit = replace(visit, tanner_stage=result.growth and _tanner_stage(result.growth), is_draft=result.is_draft)
+        visit = replace(visit, tanner_stage=_tanner_stage(result.growth), is_draft=result.is_draft)
         if result.is_lower_limit or (result.sex or self.reading.patient.sex or self.sex) is not self.sex:
             return visit
         shown = result.by(self.final.standard) if self.final else result
@@ -283,5 +292,5 @@ class _Child:
         return Event(day, self._exact_age_on(day)) if day and self.checks.day(day, name) else None
 
 
-def _tanner_stage(inputs: GrowthInputs) -> int | None:
-    return inputs.tanner_stage if inputs.tanner_stage in TANNER_STAGES else None
+def _tanner_stage(inputs: GrowthInputs | None) -> int | None:
+    return inputs.tanner_stage if inputs and inputs.tanner_stage in TANNER_STAGES else None

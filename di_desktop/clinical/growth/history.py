@@ -10,6 +10,7 @@ from di_desktop.clinical.growth.references import Rank
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import BodySize, GrowthInputs
 from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.standards import Standard
 
 HEIGHT_VALID_MONTHS = 3
 SHORTEST_VELOCITY_MONTHS = 6
@@ -37,7 +38,7 @@ class GrowthVisit:
     rank: Rank | None = None
     bone_months: float | None = None
     """None without a radiograph, and where the bone age is only a lower limit."""
-    standard: str | None = None
+    standard: Standard | None = None
     """That of `bone_months`."""
     tanner_stage: int | None = None
     velocity: Velocity | None = None

@@ -40,7 +40,9 @@ class ChartView(Plot):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedHeight(270)
-        self.addLegend(offset=(8, 2), labelTextColor=theme.TEXT, verSpacing=-4)
+        self.addLegend(labelTextColor=theme.TEXT, colCount=3).anchor((0, 0), (0, 0), (0, -8))
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTickDensity(1.6)
         self._chart: Chart | None = None
 
     def put(self, chart: Chart | None) -> None:
@@ -68,7 +70,8 @@ class ChartView(Plot):
                 self._draw_marks(series, next(colours))
         points = np.array([point for series in chart.series for point in series.points])
         low, high = points.min(axis=0), points.max(axis=0)
-        self.setRange(xRange=(low[0], high[0] + 0.14 * (high[0] - low[0])), yRange=(low[1], high[1]), padding=0.04)
+        high += 0.1 * (high - low)  # This leaves room for the curves' names, and for the legend.
+        self.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.04)
 
     def _draw_named_in_place(self, series: Series) -> None:
         if series.kind == "guide":

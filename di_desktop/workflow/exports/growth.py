@@ -1,6 +1,7 @@
 """A report's growth figures as plain values, in centimetres, kilograms and months."""
 
 from datetime import date
+from functools import reduce
 from typing import Any
 
 from di_desktop.clinical.growth.figures import Event
@@ -10,6 +11,32 @@ from di_desktop.clinical.growth.references import Rank
 from di_desktop.reports.report import Report
 
 Values = dict[str, Any]
+
+GROWTH_COLUMNS = {
+    "growth_reference": "reference",
+    "height_cm": "height_cm",
+    "height_z": "height_for_age.z",
+    "weight_kg": "weight_kg",
+    "weight_z": "weight_for_age.z",
+    "bmi": "bmi",
+    "bmi_z": "bmi_for_age.z",
+    "velocity_cm_per_year": "velocity_cm_per_year",
+    "target_height_cm": "target_height.cm",
+    "bayley_pinneau_cm": "adult_height.bayley_pinneau.cm",
+    "roche_wainer_thissen_cm": "adult_height.roche_wainer_thissen.cm",
+    "tanner_stage": "tanner_stage",
+    "menarche_age_months": "menarche.age_months",
+    "treatment": "treatment.kind",
+    "is_under_treatment": "treatment.is_ongoing",
+}
+"""A spreadsheet's columns, each with its place in the summary."""
+
+
+def growth_cells(summary: Values | None) -> Values:
+    def within(values: Any, key: str) -> Any:
+        return values and values[key]
+
+    return {column: reduce(within, place.split("."), summary) for column, place in GROWTH_COLUMNS.items()}
 
 
 def growth_summary(report: Report) -> Values | None:

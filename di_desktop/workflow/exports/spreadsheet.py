@@ -8,6 +8,7 @@ from pathlib import Path
 
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.anatomy import ROIS
+from di_desktop.workflow.exports.growth import GROWTH_COLUMNS, growth_cells
 from di_desktop.workflow.exports.new_files import claim_name, explaining_failure
 from di_desktop.workflow.exports.summary import Summary
 
@@ -24,7 +25,7 @@ _STAGED_COLUMNS = (
     *(f"{standard}_{figure}" for standard in STAGING for figure in _STAGED_FIGURES),
     *(f"{standard}_{bone}_stage" for standard, staging in STAGING.items() for bone in staging.bones),
 )
-COLUMNS = tuple(dict.fromkeys((*_FIRST_COLUMNS, *_STAGED_COLUMNS, "is_lower_limit")))
+COLUMNS = tuple(dict.fromkeys((*_FIRST_COLUMNS, *_STAGED_COLUMNS, *GROWTH_COLUMNS, "is_lower_limit")))
 _IDENTIFIERS = ("patient_id", "accession_number")
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _ALTERED_NUMBER = re.compile(r"(?![1-9]\d{0,10}$)\d[\d\s.,:/eE-]*")
@@ -74,6 +75,7 @@ def _flattened(summary: Summary) -> Summary:
         "interval_low_months": low,
         "interval_high_months": high,
         **dict(_staged_cells(summary)),
+        **growth_cells(summary.get("growth")),
         **{f"chn_{key}": value for key, value in (summary["chn"] or {}).items()},
         **{f"{roi['name']}_months": roi["score"] and round(roi["score"], 1) for roi in summary["rois"]},
     }
