@@ -6,9 +6,6 @@ from torch import Tensor, nn
 
 from di_desktop.networks.depthwise import DepthwiseConv
 from di_desktop.networks.mobilenet import MobileNetV3
-from di_desktop.networks.views import FINDER_SIDE as FINDER_SIDE
-from di_desktop.networks.views import FINDER_STRIDE as FINDER_STRIDE
-from di_desktop.networks.views import TYPICAL_LENGTH as TYPICAL_LENGTH
 
 
 class Poses(NamedTuple):

@@ -9,9 +9,7 @@ from torch.nn import functional
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.networks.finder import separable
 from di_desktop.networks.mobilenet import MobileNetV3
-from di_desktop.networks.views import LOCATOR_HAND_LENGTHS as LOCATOR_HAND_LENGTHS
-from di_desktop.networks.views import LOCATOR_SIDE as LOCATOR_SIDE
-from di_desktop.networks.views import Kind as Kind
+from di_desktop.networks.views import Kind
 
 WIDTH = 64
 

@@ -13,8 +13,8 @@ from torch.utils.data import default_collate
 from di_desktop.analysis.contrast import local_contrast, unit_range
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Pixels, Plane
-from di_desktop.networks.finder import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH, Finder
-from di_desktop.networks.locator import Kind
+from di_desktop.networks.finder import Finder
+from di_desktop.networks.views import FINDER_SIDE, FINDER_STRIDE, TYPICAL_LENGTH, Kind
 from di_desktop.training.data.augment import any_grey, collimated, direction, rendered
 from di_desktop.training.data.foreign import ForeignImage, any_frame
 from di_desktop.training.data.hands import LabelledHand

@@ -14,7 +14,8 @@ from di_desktop.analysis.contrast import local_contrast, unit_range
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.geometry import Frame, Hand
 from di_desktop.domain.plane import Pixels, Plane
-from di_desktop.networks.locator import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind, Locator
+from di_desktop.networks.locator import Locator
+from di_desktop.networks.views import LOCATOR_HAND_LENGTHS, LOCATOR_SIDE, Kind
 from di_desktop.training.data.augment import any_grey, collimated, direction, rendered
 from di_desktop.training.data.foreign import ForeignImage, any_frame
 from di_desktop.training.data.hands import LabelledHand
