@@ -104,7 +104,7 @@ def _by_brush(final: FinalAge, calendar: CalendarAge, sex: Sex | None) -> Verdic
     if sex is None:
         return msg("No verdict while the sex is unknown")
     if (norm := brush_norm(sex, calendar.months)) is None:
-        return msg("No verdict: the norms end below this age")
+        return msg("No verdict: there are no norms for this age")
     mean, sd = norm
     return Verdict(mean, sd, round((final.months - mean) / sd, 2))
 

@@ -61,7 +61,7 @@ def build_report(
     printed = [sheets[key] for key in (STAGING if is_first else worked_on(reading))]
     printed = [sheet for sheet in printed if sheet is leading or sheet.confirmed_count]
 
-    main = list(result.age_fields(final, calendar, judged))
+    main = list(result.age_fields(final, calendar, judged, with_range=not is_first))
     results = list(result.network_fields(reading, None if is_first else calendar))
     if assessment and final != networks_age(reading):
         main.append(results.pop(0))  # The referrer sees it wherever the report ends on another age.

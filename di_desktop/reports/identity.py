@@ -16,7 +16,7 @@ WITHHELD = "[…]"
 _TEXT_LEFT_OUT = msg("The reader’s indication, findings and impression are left out with the identity.")
 _TEXT_ADDED = msg("The reader chose to include the free text as written. It may identify the patient.")
 _FIGURE = re.compile(r"[-+]?\d{1,5}(\.\d+)?%?")
-_TERMS = {*(roi.label for roi in ROIS), *map(str, STANDARD_NAMES.values()), "I", "II", "III", "IV", "V", "+", "-", ""}
+_TERMS = {*(roi.label for roi in ROIS), *map(str, STANDARD_NAMES.values()), "I", "II", "III", "IV", "V"}
 _DICOM_TERMS = {"modality", "kind", "syntax"}
 """The fields of messages that hold one of DICOM's own terms."""
 

@@ -24,8 +24,10 @@ def with_draft(reading: Reading, report: Report, language: Language) -> Reading:
     text, before = reading.impression.strip(), reading.conclusion.drafted_text
     if not before:
         text = f"{draft}\n{text}".strip()
+    elif before in text:
+        text = text.replace(before, draft)
     else:
-        text = text.replace(before, draft) if before in text else draft
+        text = draft
     conclusion = replace(reading.conclusion, drafted_text=draft, drafted_figures=_digest(report))
     return replace(reading, impression=text, conclusion=conclusion)
 

@@ -10,10 +10,11 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from di_desktop.reports.lettering import FONT
 
 _HAN = "\u3400-\u9fff"
-_GAP = re.compile(f" +|[，。；：、！？）”》]|(?=[（“《])|(?<=[{_HAN}])(?=[0-9A-Za-z])")
+_OPENING, _CLOSING = "（“《", "，。；：、）”》\uff01\uff1f"
+_GAP = re.compile(f" +|[{_CLOSING}]|(?=[{_OPENING}])|(?<=[{_HAN}])(?=[0-9A-Za-z])")
 _WHOLE = re.compile(
     r"\d+ y \d+ m\b|\d+ 岁 \d+ 个月|第 \d+ |中华-05 |AI 骨龄|± |SD \d|提前 |落后 "
-    r"|[\d%] (?:cm|kg|SD|months?|years?|区间|个月|百分位|岁|版|级|块|年|月)|[（“《].|.[，。；：、！？）”》]"
+    rf"|[\d%] (?:cm|kg|SD|months?|years?|区间|个月|百分位|岁|版|级|块|年|月)|[{_OPENING}].|.[{_CLOSING}]"
 )
 """A figure stays with its unit, and a mark with the text that it opens or closes."""
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from di_desktop.domain.messages import Message
 
 _VERBS = (
-    "Add|Ask|Check|Choose|Close|Confirm|Convert|Copy|Correct|Enter|Exclude|Export|Give|Install|Measure|Move|Open|Place"
-    "|Read|Repeat|Use"
+    "Add|Ask|Check|Choose|Close|Confirm|Convert|Copy|Correct|Enter|Exclude|Export|Give|Install|Measure|Mount|Move|Open"
+    "|Place|Read|Repeat|Split|Unpack|Use"
 )
 _ORDER = re.compile(rf"(?<=\.) (?:{_VERBS}) .*?\.(?= [A-Z]|$)|(?<=。)[^。]*(?<!申)请[^。]*。")
 """An order is a later sentence that starts with an imperative or, in Chinese, says "please"."""

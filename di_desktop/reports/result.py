@@ -70,19 +70,18 @@ def conclusion(verdict: Verdict | Message, is_mature: bool) -> Message:
     return msg("{verdict}; skeletally mature", verdict=said) if is_mature else said
 
 
-def age_fields(final: FinalAge | None, calendar: CalendarAge | None, verdict: Verdict | None) -> Iterator[Field]:
+def age_fields(
+    final: FinalAge | None, calendar: CalendarAge | None, verdict: Verdict | None, with_range: bool
+) -> Iterator[Field]:
     if final and final.interval_months:
         yield Field(msg("90% interval"), interval_text(final.interval_months))
     yield Field(msg("Chronological age"), calendar_age_text(calendar))
     if difference := final_difference(final, calendar):
         yield Field(msg("Difference"), difference)
     if verdict and calendar and verdict.mean_months is not None:
-        norm = msg(
-            "{range} (mean {mean}, SD {sd} months)",
-            range=interval_text(usual_months(verdict, calendar)),
-            mean=age_text(verdict.mean_months),
-            sd=figure(verdict.sd_months),
-        )
+        norm = msg("mean {mean}, SD {sd} months", mean=age_text(verdict.mean_months), sd=figure(verdict.sd_months))
+        if with_range:
+            norm = msg("{label} ({name})", label=interval_text(usual_months(verdict, calendar)), name=norm)
         yield Field(msg("Normal for this age"), norm)
         yield Field(msg("z-score"), figure(verdict.z, "+z.2f"))
 

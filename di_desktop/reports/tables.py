@@ -6,17 +6,30 @@ from di_desktop.clinical.standards.worksheet import BoneRow, Worksheet
 from di_desktop.domain.messages import Message, msg
 from di_desktop.reports.report import Report, RoiRow, Table
 from di_desktop.reports.stages import who_staged
-from di_desktop.reports.wording import NO_VALUE, STANDARD_NAMES, bone_name, figure, listed, verbatim
+from di_desktop.reports.wording import NO_VALUE, STANDARD_NAMES, age_text, bone_name, figure, listed, verbatim
 
 
 def roi_table(report: Report) -> Table:
     return Table(
-        (msg("ROI"), msg("Joint"), msg("Score (months)"), msg("Weight"), msg("CHN score")),
+        (msg("ROI"), msg("Joint"), msg("Joint age (months)"), msg("Weight"), msg("CHN score")),
         tuple(
-            (verbatim(row.roi.label), _joint(row), figure(row.months), figure(row.weight, ".3f"), figure(row.chn_score))
+            (
+                verbatim(row.roi.label),
+                _joint(row),
+                joint_age(row.months),
+                figure(row.weight, ".3f"),
+                figure(row.chn_score),
+            )
             for row in report.rois
         ),
     )
+
+
+def joint_age(months: float | None) -> Message:
+    """Gives the months on a second line, so that the weighted sum can be checked."""
+    if months is None:
+        return NO_VALUE
+    return Message("{age}\n({months})", (("age", age_text(months)), ("months", figure(months))))
 
 
 def worksheet_tables(report: Report) -> list[tuple[Message, Table]]:

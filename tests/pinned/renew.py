@@ -11,7 +11,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import GrowthInputs
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice
-from di_desktop.domain.signature import Signature
+from di_desktop.domain.signature import EDITION, Signature
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.build import build_report
 from di_desktop.reports.text import report_text
@@ -43,7 +43,9 @@ def report_texts():
     edited = rescored(reading(), replace(placement(), excluded=frozenset({"dip4"})), pip2=180)
     reports = {
         "staged": build_report(staged),
-        "followed": build_report(followed, signature=Signature("Dr Li", datetime(2026, 3, 14, 9, 30, tzinfo=UTC))),
+        "followed": build_report(
+            followed, signature=Signature("Dr Li", datetime(2026, 3, 14, 9, 30, tzinfo=UTC), edition=EDITION)
+        ),
         "edited": build_report(edited, anonymous=True),
     }
     return {

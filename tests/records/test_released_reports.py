@@ -5,6 +5,7 @@ worksheets, the other sex's standard, and earlier studies under other names. Its
 """
 
 import lzma
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.worklist import Selection
 from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.exports.documents import document_of, text_of
 from di_desktop.workflow.studies.case import case_of, needing_check
 from di_desktop.workflow.studies.editing import ConflictError, load, search
 from di_desktop.workflow.studies.fingerprints import catch_up
@@ -34,12 +35,31 @@ def released(tmp_path):
         yield opened
 
 
-def test_every_report_is_rebuilt_word_for_word(released):
+def figures(text):
+    """Returns each line's figures. A difference counts in months, however it is worded, and a time has no offset."""
+
+    def in_months(found):
+        sign = "-" if "-" in found["sign"] or found["side"] == " behind" else "+"
+        return f"{sign}{12 * int(found['years'] or 0) + int(found['months'])}"
+
+    span = r"(?:(?P<years>\d+) y )?(?P<months>\d+) m(?:onths?)?\b"
+    text = re.sub(r"(?<=:\d\d)[+-]\d\d:\d\d", "", text).replace("no difference", "0").replace("9 in 10", "90%")
+    text = re.sub(rf"(?P<sign>){span}(?P<side> ahead| behind)", in_months, text)
+    text = re.sub(rf"(?P<sign>[+-]){span}(?P<side>)", in_months, text)
+    return sorted(filter(None, (re.findall(r"[+-]?\d+(?:\.\d+)?|At least", line) for line in text.splitlines())))
+
+
+def test_every_report_keeps_its_text_and_is_rebuilt_with_the_same_figures(released):
     cases = [case_of(released, each) for each in search(released, Selection())]
     assert len(cases) > 20
     for case in cases:
-        assert report_text(case.report(), "en") == case.signed.text
-        assert report_text(case.as_signed(case.signed).report(), "en") == case.signed.text
+        assert text_of(case, case.report(), "zh_CN") == case.signed.text
+        for report in (case.report(), case.as_signed(case.signed).report()):
+            # A predicted height now names the age behind it, which is the report's own.
+            text = re.sub(f"from the \\S+ Greulich-Pyle age of {report.headline}", "", report_text(report, "en"))
+            assert figures(text) == figures(case.signed.text)
+            said = re.search("Skeletal maturation: (.*)", case.signed.text)[1]
+            assert str(report.conclusion) == said or (report.verdict is None and said.startswith("No verdict"))
 
 
 def test_a_withdrawn_anonymous_report_keeps_its_estimate(released):

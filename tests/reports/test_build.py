@@ -61,7 +61,11 @@ def test_an_ordinary_hand():
     chn_scores = [row.chn_score for row in report.rois if row.chn_score is not None]
     assert (len(report.rois), len(chn_scores), round(sum(chn_scores))) == (17, 11, 671)
     assert [plot.point.y for plot in report.fit_plots] == pytest.approx(chn_scores, abs=0.11)
-    for words in ("10 y 6 m (Greulich-Pyle standard for boys, read by the networks)", "Normal", "not a second opinion"):
+    for words in (
+        "10 y 6 m (Greulich-Pyle standard for boys, read automatically (AI))",
+        "Normal",
+        "not a second opinion",
+    ):
         assert words in report_text(report, "en")
 
 
@@ -73,10 +77,10 @@ def test_an_ordinary_hand():
         (reading(14, 16), "No verdict under 2 years of age"),
         (reading(216, 168), "Advanced; skeletally mature"),
         (reading(215, 204), "Normal"),
-        (reading(204, 200, Sex.FEMALE), "No verdict: the calendar age is beyond the Brush table; skeletally mature"),
+        (reading(204, 200, Sex.FEMALE), "No verdict: there are no norms for this age; skeletally mature"),
         (
             with_patient(reading(), birth_date=None, stated_age=StatedAge(120, True)),
-            "No verdict without an exact calendar age",
+            "No verdict without an exact chronological age",
         ),
     ],
 )
@@ -85,14 +89,14 @@ def test_conclusions(of, words):
 
 
 def test_beyond_the_table_the_difference_is_given():
-    assert "Difference: -30 months from the calendar age" in text(reading(180, 210))
+    assert "Difference: 2 y 6 m behind" in text(reading(180, 210))
 
 
 def test_the_readers_age_is_final_and_the_networks_stays_on_record():
     words = text(reading(final=FinalChoice(Origin.READER, RUS_CHN.key, 100)))
     assert "Bone age: 8 y 4 m (RUS-CHN standard for boys, entered by the reader)" in words
-    assert "Networks' age: 10 y 6 m (126.0 months), Greulich-Pyle" in words
-    assert "Difference: -20 months" in words
+    assert "Automatic (AI) bone age: 10 y 6 m (126.0 months), Greulich-Pyle" in words
+    assert "Difference: 1 y 8 m behind" in words
     assert "z-score" not in words
 
 
@@ -102,7 +106,7 @@ def test_a_refused_image_has_no_age_until_the_reader_gives_one():
     assert (report.final, report.rois, str(report.basis)) == (None, (), "No hand.")
     manual = replace(refused, final=FinalChoice(Origin.READER, months=100))
     assert build_report(manual).verdict.category == "delayed"
-    assert "refused this image: No hand." in warnings(manual)
+    assert "could not read this image: No hand." in warnings(manual)
 
 
 def test_figures_of_another_sex_or_hand_are_never_shown():
@@ -117,8 +121,8 @@ def test_moved_and_excluded_rois():
     edited = rescored(reading(), placed, pip3=142)
     words = text(edited)
     assert "Moved by the reader: B3 (PIP joint III)." in words
-    assert "Excluded by the reader: C5 (MCP joint V). The other weights are renormalised." in words
-    assert "Networks' age: 10 y 7 m (127.0 months)" in words
+    assert "Excluded by the reader: C5 (MCP joint V). The AI bone age rests on the other joints." in words
+    assert "Automatic (AI) bone age: 10 y 7 m (127.0 months)" in words
     assert "Before the edits: 10 y 6 m (126.0 months)" in words
     assert "CHN age: None while one of its bones is excluded" in words
     assert warnings(edited) == ""
@@ -131,7 +135,7 @@ def test_disagreeing_and_off_joint_rois():
     odd = replace(odd, assessment=replace(odd.assessment, scores=tuple(scores)))
     assert "far from the other joints: A5 (DIP joint V)." in warnings(odd)
     assert "unreliable: A1 (IP joint I)." in warnings(odd)
-    assert "Carpus: 9 y 2 m, Greulich-Pyle; -16 months from the other joints" in text(odd)
+    assert "Carpus: 9 y 2 m, Greulich-Pyle; -1 y 4 m from the other joints" in text(odd)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +168,9 @@ def test_corrections_and_another_standard_are_told():
 
 
 def test_the_fits_are_named():
-    assert "this site's own (Ward 7)" in text(reading(fits=replace(proportional_fits(), name="Ward 7", is_site=True)))
+    assert "this site's own graded hands (Ward 7)" in text(
+        reading(fits=replace(proportional_fits(), name="Ward 7", is_site=True))
+    )
     assert "no CHN fits" in text(reading(fits=None))
 
 
@@ -173,9 +179,7 @@ def test_draft_signed_amended_and_withdrawn():
     signature = Signature("Dr Ito", NOON, "Dr Roy", 2, 1, "Wrong height")
     words = text(reading(), signature=signature)
     assert "draft" not in words.lower()
-    assert (
-        "Signed by Dr Ito on 2026-03-15 12:00+00:00. Version 2.\nReviewed by Dr Roy.\nIt replaces version 1." in words
-    )
+    assert "Signed by Dr Ito on 2026-03-15 12:00. Version 2.\nReviewed by Dr Roy.\nIt replaces version 1." in words
     withdrawn = text(reading(), signature=replace(signature, withdrawal=Withdrawal("Dr Ito", NOON, "Wrong child")))
     assert withdrawn.startswith("Bone age report (Withdrawn)")
 

@@ -1,6 +1,7 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, timedelta, timezone
 from io import BytesIO
 
 import pytest
@@ -12,11 +13,14 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.growth import GrowthInputs, GrowthReference
 from di_desktop.domain.messages import Message
 from di_desktop.domain.reading import FinalChoice, Origin
+from di_desktop.domain.signature import EDITION, Signature
 from di_desktop.reports.build import build_report
 from di_desktop.reports.pdf import report_pdf
 from di_desktop.reports.text import report_text
+from di_desktop.settings.documents import SECTIONS, DocumentSettings
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import translate
+from tests.growth_cases import CASES, early_puberty
 from tests.reports.readings import EXPOSURE, placement, radiograph, reading, rescored, unscored
 
 FULL = rescored(
@@ -31,6 +35,7 @@ FULL = rescored(
     replace(placement(), excluded=frozenset({"dip4"})),
     dip5=40,
 )
+SIGNATURE = Signature("Dr Li", datetime(2026, 3, 14, 9, 30, tzinfo=timezone(timedelta(hours=8))), edition=EDITION)
 
 
 def pdf(report, **settings):
@@ -58,22 +63,69 @@ def test_every_sentence_is_in_the_pdf_and_in_the_text(language):
 
 
 @pytest.mark.parametrize(("paper", "width"), [("A4", 595), ("Letter", 612)])
-def test_an_ordinary_report_has_one_page_and_only_embedded_fonts(paper, width):
+def test_an_ordinary_report_has_two_pages_and_only_embedded_fonts(paper, width):
     document = pdf(build_report(reading()), paper=paper)
-    assert [round(page.mediabox.width) for page in document.pages] == [width]
-    assert "Draft·page1/1" in words(document)
-    assert "D2Radiusandulna126.00.05967.7" in words(document)
+    assert [round(page.mediabox.width) for page in document.pages] == [width, width]
+    assert "Draft·page1/2" in words(document)
+    assert "D2Radiusandulna10y6m(126.0)0.05967.7" in words(document)
     fonts = [font.get_object() for font in document.pages[0]["/Resources"]["/Font"].values()]
     assert all("/FontFile2" in font["/FontDescriptor"] for font in fonts)
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 @pytest.mark.parametrize("language", ["en", "zh_CN"])
-def test_a_warning_and_short_texts_keep_to_one_page_and_growth_takes_a_second(paper, language):
-    short = reading(14, 16, indication="Short stature.", findings="No fracture.", impression="Normal for age.")
-    grown = replace(short, growth=GrowthInputs(78, EXPOSURE, 160, 176))
-    documents = [pdf(build_report(each), paper=paper, report_language=language) for each in (short, grown)]
-    assert [len(document.pages) for document in documents] == [1, 2]
+@pytest.mark.parametrize("case", CASES)
+def test_the_first_page_holds_all_that_the_referrer_needs_and_every_page_names_the_child(case, paper, language):
+    hand, earlier = CASES[case]()
+    hand = replace(hand, indication="Short stature.", findings="No fracture.", impression="As expected.")
+    report = build_report(hand, earlier=earlier, signature=SIGNATURE)
+    document = pdf(report, paper=paper, report_language=language)
+    pages = [squeezed(page.extract_text()) for page in document.pages]
+    values = (
+        field.value for field in (report.examination, *report.main_results, *report.comparison, *report.free_text)
+    )
+    for message in (report.headline, report.conclusion, *values, *report.warnings, *report.signing):
+        assert squeezed(translate(message, language)) in pages[0]
+    assert (len(document.pages[0].images), "0.059" in pages[0], len(pages) <= 3) == (1, False, True)
+    assert all("PID-4711" in page and hand.patient.name.split("^")[0] in page for page in pages)
+    assert "2026-03-1409:30" in pages[0]
+    assert "+08" not in pages[0]
+
+
+def test_long_findings_leave_the_impression_on_the_first_page():
+    first = pdf(
+        build_report(reading(indication="Why. " * 900, findings="A line.\n" * 200, impression="The gist."))
+    ).pages[0]
+    assert "The gist." in first.extract_text()
+
+
+@pytest.mark.parametrize("chosen", [(), *((section,) for section in SECTIONS)])
+def test_a_site_chooses_its_sections_but_keeps_the_identity_the_warnings_and_the_signature(chosen):
+    report = build_report(FULL, signature=SIGNATURE)
+    document = pdf(report, documents=DocumentSettings(sections=chosen))
+    printed = words(document)
+    marks = {
+        "growth": "canmislead",
+        "follow_up": "Follow-up",
+        "joints": "Jointbyjoint",
+        "stages": "CHNworksheet",
+        "method": "weightedsum",
+    }
+    assert tuple(section for section in SECTIONS if marks[section] in printed) == chosen
+    assert len(document.pages) == 1 + len(chosen)
+    for message in (
+        *report.warnings,
+        *report.changes,
+        *report.signing,
+        *(field.value for field in report.identity[1:]),
+    ):
+        assert squeezed(str(message)) in printed
+
+
+def test_an_anonymous_report_gives_no_date_of_a_visit_of_menarche_or_of_treatment():
+    for hand, earlier in (early_puberty(), CASES["short_boy"]()):
+        report = build_report(hand, earlier=earlier, signature=SIGNATURE, anonymous=True)
+        assert not re.search(r"20\d\d-\d\d", words(pdf(report)) + report_text(report, "en"))
 
 
 @pytest.mark.parametrize("lines", range(0, 16, 3))

@@ -37,8 +37,8 @@ def test_the_text_says_who_set_each_stage_and_gives_each_age_its_difference():
     assert "RUS-CHN stages set by the reader: Radius stage 7(0)\n" in text
     assert "Automatic RUS-CHN stages: Ulna stage 6, Metacarpal I stage 6(0)," in text
     assert "RUS-CHN total: 548\n" in text
-    assert "Difference: +8 months from the calendar age" in text
-    assert "(150.0 months), Greulich-Pyle, +2 months from the calendar age" in text
+    assert "Difference: 8 months ahead" in text
+    assert "(150.0 months), Greulich-Pyle, 2 months ahead" in text
     assert "Normal (borderline), by convention" in text
     assert not any(word in text for word in ("TW3", "\nCHN age", "z-score", "Warning"))
 
@@ -50,10 +50,10 @@ def test_proposed_stages_do_not_crowd_a_greulich_pyle_report():
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
 @pytest.mark.parametrize("language", ["en", "zh_CN"])
-def test_an_ordinary_report_is_one_page_with_its_stages(language, paper):
+def test_an_ordinary_report_has_its_stages_on_the_second_and_last_page(language, paper):
     report = build_report(replace(CORRECTED, impression="Bone age as expected."), signature=SIGNATURE)
     pdf = report_pdf(report, radiograph(), Settings(report_language=language, paper=paper))
-    assert len(PdfReader(BytesIO(pdf)).pages) == 1
+    assert ["7(0)" in page.extract_text() for page in PdfReader(BytesIO(pdf)).pages] == [False, True]
     assert "7(0) 118" in pdf_text(pdf)
     assert "6* 116" in pdf_text(pdf)
 
@@ -96,7 +96,7 @@ def test_follow_up_takes_the_age_in_todays_standard_though_it_was_not_the_final_
     section = build_report(automatic(), earlier=[earlier]).follow_up
     gain, then = section.visits[-1].gain, earlier.by("rus_chn").months
     assert (gain.standard, gain.per_year) == ("rus_chn", pytest.approx((152.3 - then) / 12))
-    assert str(section.studies.rows[0][3]) == "RUS-CHN, networks, its final age: 10 y 0 m by Greulich-Pyle"
+    assert str(section.studies.rows[0][3]) == "RUS-CHN, AI, its final age: 10 y 0 m by Greulich-Pyle"
     assert series(section) == ["Same age", "RUS-CHN"]
     assert [12 * point.y for point in section.chart.series[-1].points] == pytest.approx([then, 152.3])
 
@@ -132,8 +132,8 @@ def test_a_report_of_the_first_edition_gains_nothing():
 
 
 @pytest.mark.parametrize(("standard", "paper"), [("greulich_pyle", "Letter"), ("rus_chn", "A4")])
-def test_a_fault_of_the_image_keeps_the_report_to_one_page(standard, paper):
+def test_a_fault_of_the_image_keeps_the_signature_on_the_first_page(standard, paper):
     hand = automatic(standard, impression="Bone age as expected.")
     hand = replace(hand, assessment=replace(hand.assessment, faults=(Fault.STRIPES, Fault.OVERLAY)))
     pdf = report_pdf(build_report(hand, signature=SIGNATURE), radiograph(), Settings(paper=paper))
-    assert len(PdfReader(BytesIO(pdf)).pages) == 1
+    assert ["Signed by" in page.extract_text() for page in PdfReader(BytesIO(pdf)).pages] == [True, False]

@@ -216,10 +216,12 @@ def test_rois_off_their_joints_give_no_age_on_any_page(empty):
     empty.show(off_joints(readings.reading(126), 12))
     for page in ("joints", "chn", "conclusion"):
         empty.command(f"page_{page}")
-        assert [part for part in ("10 y 6 m", "126", "Brush table", "total") if part in empty.texts(empty.window)] == []
+        assert [
+            part for part in ("10 y 6 m", "126", "Normal for this age", "total") if part in empty.texts(empty.window)
+        ] == []
     assert (empty.headline, empty.footer) == ("No bone age", "Needs input · Saved")
     assert not any(empty.window.commands[name].isEnabled() for name in ("copy", "preview", "export_pdf"))
     empty.answer("Enter an age")
     empty.press("9")
     assert (empty.headline, empty.window.commands["copy"].isEnabled()) == ("9 y 0 m", True)
-    assert [part for part in ("126", "Networks' age", "total") if part in empty.texts(empty.window)] == []
+    assert [part for part in ("126", "Automatic (AI) bone age", "total") if part in empty.texts(empty.window)] == []

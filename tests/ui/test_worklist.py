@@ -37,7 +37,7 @@ def test_a_folder_with_a_zip_is_listed_by_patient_scored_and_its_bad_files_named
     write(folder / "readme.txt", b"A disc's other files pass without alarm.")
     empty.open(folder)
     assert (names(empty), empty.reading.patient.name) == (["Abel", "Bell", "Cole"], "Abel")
-    ages = "11 y 0 m · Bone age 10 y 0 m · Greulich-Pyle · -12 months"
+    ages = "11 y 0 m · Bone age 10 y 0 m · Greulich-Pyle · -1 y 0 m"
     assert empty.cards[2] == f"Cole · Draft · Cole · 2025-01-15 · Male · {ages} · Normal"
     assert empty.alert == "Files that could not be opened: 1."
     empty.window.alerts.answers["Details…"].click()

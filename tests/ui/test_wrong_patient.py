@@ -95,7 +95,7 @@ def test_enter_does_not_sign_an_unlikely_age(empty):
     dialog = empty.dialog()
     empty.type(dialog.signer, "Dr Rao")
     empty.qtbot.keyClick(dialog.signer, Qt.Key.Key_Return)
-    assert (dialog.is_busy, "15 y 6 m, is far from the networks’ 5 y 6 m" in dialog.doubts.text()) == (False, True)
+    assert (dialog.is_busy, "15 y 6 m, is far from the AI’s 5 y 6 m" in dialog.doubts.text()) == (False, True)
     dialog.is_checked.click()
     empty.fill_in(signer="Dr Rao")
     assert empty.stored().signature

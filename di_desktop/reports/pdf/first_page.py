@@ -93,4 +93,4 @@ def _is_leading(field: Field) -> bool:
 
 
 def _label_width(setter: Typesetter) -> float:
-    return 96 if setter.language == "en" else 78
+    return 108 if setter.language == "en" else 78

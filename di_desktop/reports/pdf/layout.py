@@ -14,7 +14,7 @@ from di_desktop.settings.preferences import Settings
 
 SIZES = ((340, True), (300, True), (260, True), (240, False), (190, False))
 """The radiograph's height in points and whether the scale is drawn, from the roomiest page to the fullest."""
-PATCH_SIDES = (40, 28, 20)
+PATCH_SIDES = (38, 28, 22)
 PATCH_PIXELS = 128
 
 

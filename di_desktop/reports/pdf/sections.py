@@ -14,7 +14,7 @@ from di_desktop.reports.pdf.charts import chart_drawing
 from di_desktop.reports.pdf.typesetter import GUTTER, Typesetter, grid, image, ruled, side_by_side
 from di_desktop.reports.pictures import GROUP_COLOURS
 from di_desktop.reports.report import FollowUpSection, GrowthSection, Report, Table
-from di_desktop.reports.tables import leading_table, roi_table, worksheet_tables
+from di_desktop.reports.tables import joint_age, leading_table, roi_table, worksheet_tables
 from di_desktop.reports.wording import GROUP_NAMES, figure
 
 JOINT_ROWS = 9
@@ -48,12 +48,12 @@ def _wide_table(table: Table, shares: tuple[float, ...], setter: Typesetter) -> 
 def joints(report: Report, patches: list[bytes], side: float, setter: Typesetter) -> Iterator[Flowable]:
     headings, *cells = setter.cells(roi_table(report), figures_from=2)
     half = (setter.width - GUTTER) / 2
-    widths = [side + 8, 18, half - side - 136, 38, 30, 42]
+    widths = [side + 8, 18, half - side - 141, 55, 30, 30]
     rows = [[image(patch, side, side), *texts] for patch, texts in zip(patches, cells, strict=True)]
     if report.bone_age_months is not None:
         totals = (
             msg("Whole hand"),
-            figure(report.bone_age_months),
+            joint_age(report.bone_age_months),
             figure(1, ".3f"),
             figure(report.chn.total, "d"),
         )
@@ -66,7 +66,7 @@ def joints(report: Report, patches: list[bytes], side: float, setter: Typesetter
         )
         halves.append(ruled([["", *headings], *rows[part]], widths, ("LEFTPADDING", (0, 0), (0, -1), 3), *stripes))
     groups = (msg("Group {group}: {joints}.", group=group, joints=GROUP_NAMES[group]) for group in GROUPS)
-    meaning = msg("A score is that joint’s own Greulich-Pyle age, and its weight is its share of the AI bone age.")
+    meaning = msg("Each joint has its own Greulich-Pyle age, and its weight is its share of the AI bone age.")
     caption = setter.joined((*groups, meaning))
     yield from setter.text(msg("Joint by joint"), look.HEADING)
     yield from (side_by_side(halves[0], halves[1], half, setter.width), Spacer(0, 2))

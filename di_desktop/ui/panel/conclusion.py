@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QTextCursor
@@ -61,8 +62,7 @@ class ConclusionPage(Page):
             "impression": ImpressionBox(editor),
         }
         self.phrases = {name: PhraseButton(self.texts[name], preferences) for name in ("findings", "impression")}
-        for link in (self.use_reason, self.draft, *self.phrases.values()):
-            link.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from one text straight to the next.
+        self.draft.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # It has a key of its own.
         offer = row(self._reason, self.use_reason)
         offer.setStretch(0, 1)
         parts: list[Part] = [self._final]
@@ -80,6 +80,10 @@ class ConclusionPage(Page):
         parts += [Text(tr("The result in full"), "heading"), self._results, self._notes]
         self._area = scrolling(column(*parts, None, margin=12))
         self.setLayout(column(self._area))
+        # Tab goes from one text straight to the next, and reaches the links after them.
+        links = self.stale.holds, self.phrases["impression"], self.phrases["findings"], self.use_reason
+        for first, second in pairwise((*self.texts.values(), *links)):
+            self.setTabOrder(first, second)
         self.setFocusProxy(self.texts["findings"])
         editor.opened.connect(self._clear)
 

@@ -20,6 +20,7 @@ class PhraseButton(QToolButton):
         self._box, self._preferences = box, preferences
         self.setObjectName("link")
         self.setText(tr("Phrases"))
+        self.setStyleSheet("QToolButton { padding-right: 14px } ::menu-indicator { subcontrol-position: right center }")
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.setMenu(QMenu(self))
         self._removals = QMenu(tr("Remove a phrase"), self)
