@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
-from di_desktop.domain.anatomy import ROIS
+from di_desktop.clinical.standards.registry import STAGING
+from di_desktop.domain.anatomy import ROI_OF_BONE, ROIS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Frame, Hand, Point
 from di_desktop.domain.messages import msg
@@ -205,13 +206,13 @@ def test_the_earlier_hands_are_stepped_through_with_each_joints_change(followed)
     sheet = followed.window.area.joints
     assert said(followed) == "Earlier hand, 2025-03-14, 9 y 4 m, Greulich-Pyle, not signed"
     assert [(tile.heading, tile.caption) for tile in sheet.tiles.tiles[:2]] == [
-        ("A5 · +1 y 2 m", "10 y 6 m"),
+        ("A5 +1 y 2 m", "10 y 6 m"),
         ("", "9 y 4 m"),
     ]
     followed.command("younger")
     assert followed.window.area.reference.radiograph is None  # Last year's hand is never shown under another date.
     followed.settle()
-    assert (said(followed).split(", ")[1], sheet.tiles.tiles[0].heading) == ("2024-03-14", "A5 · +3 y 0 m")
+    assert (said(followed).split(", ")[1], sheet.tiles.tiles[0].heading) == ("2024-03-14", "A5 +3 y 0 m")
     followed.command("hide_identity")
     shown = said(followed) + followed.texts(followed.window.area)
     assert [part for part in ("2024", "Daniel", "PID") if part in shown] == []
@@ -241,3 +242,15 @@ def test_an_earlier_hand_leaves_when_it_is_unlinked(followed):
 def test_a_first_visit_says_that_there_is_no_earlier_hand(reader):
     keys("V")
     assert said(reader).startswith("No earlier image is linked")
+
+
+def test_every_picture_of_an_roi_has_one_scale():
+    atlas = shipped_atlas()
+    pictures = [each for sex in Sex for plate in atlas.plates(sex) for each in plate.joints.items()]
+    pictures += [
+        (ROI_OF_BONE[bone].name, atlas.stage(key, bone, stage))
+        for key, standard in STAGING.items()
+        for bone in standard.bones
+        for stage in range(len(standard.stage_labels(bone)))
+    ]
+    assert len({(name, picture.extent) for name, picture in pictures if picture}) == len(ROIS)

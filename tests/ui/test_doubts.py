@@ -7,7 +7,7 @@ import pytest
 
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.quality import Fault
-from di_desktop.ui.viewer import corners, overlay
+from di_desktop.ui.viewer import corners, marks
 from tests.reports import readings
 from tests.workflow.day import off_joints
 
@@ -19,7 +19,7 @@ def without(*outside, excluded=()):
 def drawn(reader, monkeypatch):
     """Returns the labels of the ROIs and the text of the corners."""
     texts = []
-    for module in (corners, overlay):
+    for module in (corners, marks):
         monkeypatch.setattr(module, "letter", lambda painter, text, *_, **__: texts.append(text))
     reader.window.viewer.grab()
     return texts
@@ -29,10 +29,8 @@ def test_a_lower_limit_says_at_least_wherever_it_is_shown(empty):
     earlier = empty.add(readings.reading(204, placed=without("wrist")), exposure_date=date(2025, 3, 14))
     empty.go_to(earlier)
     empty.press("n")
-    assert (empty.headline, "At least 17 y 0 m" in empty.texts(empty.window.panel.joints)) == (
-        "At least 17 y 0 m",
-        True,
-    )
+    joint = empty.window.panel.joints.detail.strip.tiles[1]
+    assert (empty.headline, joint.caption) == ("At least 17 y 0 m", "≥ 17 y 0 m")
     assert "Bone age At least 17 y 0 m" in empty.cards[0]
     empty.go_to(empty.add(readings.reading(210)))
     empty.command("page_follow_up")

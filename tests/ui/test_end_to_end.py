@@ -46,7 +46,8 @@ def test_the_six_studies(start, analyser, shared, tmp_path, name):
     reader.export(tmp_path / "report.pdf")
 
     assert reader.editor.report.bone_age_months == pytest.approx(float(expected["bone_age_months"]), abs=24)
-    assert len([float(cell) for cell in cells(reader, SCORE)]) == 17
+    ages = [divmod(round(row.months), 12) for row in reader.editor.report.rois]
+    assert (len(ages), cells(reader, SCORE)) == (17, [f"{years} y {months} m" for years, months in ages])
     assert len([float(cell) for cell in cells(reader, CHN) if cell != "–"]) == 11
     assert reader.headline in pdf_text(tmp_path / "report.pdf")
 

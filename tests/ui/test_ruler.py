@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.measurement import Measurement
 from di_desktop.domain.radiograph import Spacing
-from di_desktop.ui.viewer.ruler import length_text
+from di_desktop.ui.viewer.ruler import length_basis, length_text
 from di_desktop.workflow.studies.editing import choose_frame
 from di_desktop.workflow.studies.storing import put
 from tests.reports import readings
@@ -18,8 +18,10 @@ LINE = Measurement(Point(0, 0), Point(300, 400))
 def test_a_length_says_what_its_unit_rests_on():
     plain = readings.radiograph()
     spaced = replace(plain, pixel_width_mm=0.1, spacing=Spacing.DETECTOR)
-    assert str(length_text(LINE, spaced)) == "50.0 mm (at the detector)"
-    assert str(length_text(LINE, plain)) == "500 px (no spacing in the file)"
+    assert [(str(length_text(LINE, each)), str(length_basis(each))) for each in (spaced, plain)] == [
+        ("50.0 mm", "Lengths are at the detector"),
+        ("500 px", "The file gives no pixel spacing"),
+    ]
 
 
 def test_a_line_is_stored_in_the_images_pixels_and_moves_no_roi(empty):

@@ -49,8 +49,8 @@ def test_a_case_goes_from_opening_to_a_signed_chinese_pdf(start, staged, tmp_pat
 
 def test_the_age_is_shown_with_its_standard_and_difference(staged, empty):
     report = on_rus_chn(empty).editor.report
-    difference = f"{round(report.final.months) - 120:+d} months"
-    for shown in (empty.texts(empty.window.panel.summary), empty.cards[0]):
+    span = "{} y {} m".format(*divmod(round(report.final.months) - 120, 12))
+    for shown, difference in ((empty.texts(empty.window.panel.summary), f"{span} ahead"), (empty.cards[0], f"+{span}")):
         assert [part for part in (empty.headline, "RUS-CHN", difference) if part not in shown] == []
 
 

@@ -89,7 +89,6 @@ QProgressBar::chunk {{ background: {ACCENT}; }}
 #alerts {{ background: {RAISED}; border-left: 3px solid {DANGER}; border-bottom: 1px solid {LINE}; }}
 #prompt QPushButton, #alerts QPushButton, #primary:enabled {{ background: {SELECTED}; }}
 #joints::item {{ padding: 0 3px; }}
-#sheet {{ background: {GROUND}; }}
 #footer {{ border-top: 1px solid {LINE}; }}
 #link {{ color: {ACCENT}; padding: 0 4px; }}
 QLabel[tone="danger"] {{ color: {DANGER}; }}

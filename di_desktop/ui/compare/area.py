@@ -83,7 +83,7 @@ class ImageArea(QWidget):
             actions[name].setCheckable(True)
             actions[name].setAutoRepeat(False)
             actions.bind(name, carry_out, lambda: editor.radiograph)
-            actions.bind(name, viewer.setFocus)
+            actions[name].triggered.connect(lambda: viewer.setFocus())
         for name, step in (("younger", -1), ("older", 1)):
             actions.bind(name, partial(comparison.step, step), lambda: comparison.source)
         actions.bind("take_age", comparison.take_age, lambda: editor.is_editable and self._shows_plate)

@@ -38,7 +38,8 @@ class ComparisonBar(QWidget):
         self._label(self._joints, "all_joints", tr("Whole hand") if comparison.shows_all_joints else tr("All joints"))
         self._label(self._atlas, "compare_atlas", tr("Computed atlas"))
         self._label(self._earlier, "compare_earlier", tr("Earlier hand"))
-        self._joints.setVisible(bool(comparison.editor.report and comparison.editor.report.rois))
+        report = comparison.editor.report
+        self._joints.setVisible(bool(report and report.rois and (plate or comparison.earlier)))
         self._atlas.setVisible(not is_atlas)
         self._earlier.setVisible(is_atlas and bool(comparison.records))
         self.take.setVisible(plate is not None)

@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from di_desktop.clinical.standards.worksheet import BoneRow
 from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message
+from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Standard
-from di_desktop.imaging.atlas import JointPicture, Plate, shipped_atlas
+from di_desktop.imaging.atlas import Plate, shipped_atlas
 from di_desktop.reports.joints import joint_changes
 from di_desktop.reports.report import RoiRow
 from di_desktop.reports.wording import NO_VALUE, age_text, months_text
@@ -22,17 +24,14 @@ from di_desktop.ui.compare.wording import credit
 from di_desktop.ui.state.editor import Editor
 from di_desktop.workflow.studies.earlier_hand import EarlierHand
 
-_EXTENTS = {"A": 0.75, "B": 0.75, "C": 0.85, "D": 1.0}
-"""So much of a group's patches is shown. The rest is shaft and background."""
-
 
 def joint_strip(comparison: Comparison, row: RoiRow) -> list[Tile]:
     """Returns the joint between the younger and the older reference, or beside the earlier hand's."""
     editor = comparison.editor
-    own = _own(editor, row, _age(row.months), tr("This child"))
+    own = _own(editor, row, _own_age(editor, row), tr("This child"))
     if comparison.hand:
         then, change = _earlier_tiles(editor, comparison.hand, [row])[0]
-        return [replace(then, heading=tr("Earlier")), replace(own, heading=dotted(tr("Now"), change))]
+        return [replace(own, heading=dotted(tr("Now"), change)), replace(then, heading=tr("Earlier"))]
     younger, older = (
         _plate_tile(plate, row, plate is comparison.plate) if plate else Tile() for plate in _around(comparison, row)
     )
@@ -48,7 +47,7 @@ def all_joints(comparison: Comparison) -> list[Tile]:
     else:
         others = [(_plate_tile(comparison.plate, row), "") for row in rows if comparison.plate]
     for row, (other, change) in zip(rows, others, strict=False):
-        own = _own(editor, row, _age(row.months), dotted(row.roi.label, change))
+        own = _own(editor, row, _own_age(editor, row), f"{row.roi.label} {change}".strip())
         tiles += [replace(tile, is_framed=row.roi.name == editor.selection) for tile in (own, other)]
     return tiles
 
@@ -69,7 +68,10 @@ def stage_tiles(editor: Editor, standard: Standard, bone: BoneRow, stage: int | 
         odds = percent(bone.odds[number]) if bone.odds and not bone.is_excluded else ""
         caption = dotted(bone.stage_labels[number] + " ✓" * is_confirmed, odds)
         return Tile(
-            picture and _average(picture, row), caption, theme.GOOD if is_confirmed else theme.TEXT, number == stage
+            picture and Average(picture, row.patch.is_mirrored),
+            caption,
+            theme.GOOD if is_confirmed else theme.TEXT,
+            number == stage,
         )
 
     return [_own(editor, row, tr("This child")), *(tile((stage or 0) + step) for step in (0, -1, 1))]
@@ -99,18 +101,22 @@ def _around(comparison: Comparison, row: RoiRow) -> tuple[Plate | None, Plate | 
 
 def _own(editor: Editor, row: RoiRow, caption: str, heading: str = "") -> Tile:
     placement = editor.reading.placement if editor.reading else None
-    frame = row.patch.adjusted(_EXTENTS[row.roi.group], mirror=row.patch.is_mirrored)
+    frame = row.patch.adjusted(_extent(row.roi.name), mirror=row.patch.is_mirrored)
     cut = Cut(editor.radiograph, frame, placement.is_inverted) if editor.radiograph and placement else None
     colour = theme.WARNING if row.is_off_joint or row.is_disagreeing else theme.ACCENT
     return Tile(cut, caption, colour, heading=heading)
 
 
-def _average(picture: JointPicture, row: RoiRow) -> Average:
-    return Average(picture, _EXTENTS[row.roi.group], row.patch.is_mirrored)
+@cache
+def _extent(name: str) -> float:
+    """Returns how much of an ROI's patch the atlas shows, which is the same in all its pictures."""
+    with suppress(ProductError):
+        return shipped_atlas().plates(Sex.MALE)[0].joints[name].extent
+    return 1.0
 
 
 def _plate_tile(plate: Plate, row: RoiRow, is_framed: bool = False) -> Tile:
-    return Tile(_average(plate.joints[row.roi.name], row), _age(plate.months), is_framed=is_framed)
+    return Tile(Average(plate.joints[row.roi.name], row.patch.is_mirrored), _age(plate.months), is_framed=is_framed)
 
 
 def _earlier_tiles(editor: Editor, hand: EarlierHand, rows: Iterable[RoiRow]) -> list[tuple[Tile, str]]:
@@ -122,11 +128,16 @@ def _earlier_tiles(editor: Editor, hand: EarlierHand, rows: Iterable[RoiRow]) ->
     def pair(row: RoiRow) -> tuple[Tile, str]:
         cut, (before, change) = None, changes[row.roi.name]
         if placement:
-            frame = patches[INDEX[row.roi.name]].adjusted(_EXTENTS[row.roi.group], mirror=row.patch.is_mirrored)
+            frame = patches[INDEX[row.roi.name]].adjusted(_extent(row.roi.name), mirror=row.patch.is_mirrored)
             cut = Cut(hand.radiograph, frame, placement.is_inverted)
         return Tile(cut, _age(before)), "" if change is None else say(months_text(change))
 
     return list(map(pair, rows))
+
+
+def _own_age(editor: Editor, row: RoiRow) -> str:
+    is_lower_limit = row.months is not None and editor.report is not None and editor.report.is_lower_limit
+    return "≥ " * is_lower_limit + _age(row.months)
 
 
 def _age(months: float | None) -> str:

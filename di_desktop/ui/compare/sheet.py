@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from di_desktop.ui.common import theme
 from di_desktop.ui.common.widgets import Text, column
 from di_desktop.ui.compare.tiles import Tile, Tiles
 
@@ -12,8 +14,7 @@ from di_desktop.ui.compare.tiles import Tile, Tiles
 class Sheet(QWidget):
     def __init__(self, tiles: Tiles) -> None:
         super().__init__()
-        self.setObjectName("sheet")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # The images beneath it need not be drawn.
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.tiles, self.title, self.note = tiles, Text(tone="heading", wrap=False), Text(tone="muted")
@@ -27,3 +28,7 @@ class Sheet(QWidget):
         self.note.put(note if tiles else "")
         self.tiles.put(tiles)
         self.setVisible(bool(tiles))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.GROUND))

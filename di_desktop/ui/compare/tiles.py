@@ -12,46 +12,47 @@ from PySide6.QtWidgets import QWidget
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.geometry import Frame
+from di_desktop.domain.messages import msg
 from di_desktop.domain.plane import Plane
-from di_desktop.domain.radiograph import Radiograph
-from di_desktop.imaging.atlas import JointPicture, shipped_atlas
-from di_desktop.reports.pictures import Picture, stretched_greys
+from di_desktop.domain.radiograph import Radiograph, Window
+from di_desktop.imaging.atlas import JointPicture, joint_window, shipped_atlas
+from di_desktop.reports.pictures import Picture, display_greys
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import grey_image
 
 GAP = 2
-_GROUP_GAP = 9
+_GROUP_GAP, _SMALLEST = 9, 8
 _BEHIND_TEXT = QColor(0, 0, 0, 170)
 
 
 @dataclass(frozen=True)
 class Cut:
-    """A square of a radiograph, shown with bone bright."""
+    """A square of a radiograph, shown with bone bright and the contrast of the atlas's joints."""
 
     radiograph: Radiograph
     frame: Frame
     is_inverted: bool
 
     def greys(self, side: int) -> Picture:
-        return stretched_greys(Plane(self.radiograph.pixels).view(self.frame, side, outside=np.nan), self.is_inverted)
+        pixels = Plane(self.radiograph.pixels).view(self.frame, side, outside=np.nan)
+        pixels = -pixels if self.is_inverted else pixels
+        inside = pixels[np.isfinite(pixels)]
+        pixels = np.nan_to_num(pixels, nan=inside.min() if inside.size else 0)
+        return display_greys(pixels, Window(msg("Automatic window"), *joint_window(pixels)))
 
 
 @dataclass(frozen=True)
 class Average:
-    """The middle of an atlas picture, mirrored where the patient's hand is."""
+    """An atlas picture, mirrored where the patient's hand is."""
 
     picture: JointPicture
-    extent: float
-    """So many sides of the ROI's patch are shown."""
     is_mirrored: bool
 
     def greys(self, side: int) -> Picture:
         pixels = shipped_atlas().pixels(self.picture)
-        margin = max(round(len(pixels) * (1 - self.extent / self.picture.extent) / 2), 0)
-        middle = pixels[margin : len(pixels) - margin, margin : len(pixels) - margin]
-        method = cv2.INTER_AREA if side < len(middle) else cv2.INTER_CUBIC
-        resized = np.asarray(cv2.resize(middle, (side, side), interpolation=method), np.uint8)
+        method = cv2.INTER_AREA if side < len(pixels) else cv2.INTER_CUBIC
+        resized = np.asarray(cv2.resize(pixels, (side, side), interpolation=method), np.uint8)
         return resized[:, ::-1] if self.is_mirrored else resized
 
 
@@ -90,7 +91,7 @@ class Tiles(QWidget):
 
         def side_with(columns: int) -> int:
             width, height = (self.width() + gap) // columns - gap, (self.height() + gap) // ceil(groups / columns) - gap
-            return max(min((width + GAP) // size - GAP, height), 1)
+            return max(min((width + GAP) // size - GAP, height), _SMALLEST)
 
         columns = self._columns or max(range(1, groups + 1), key=side_with)
         side = side_with(columns)

@@ -31,7 +31,7 @@ class ShortcutsDialog(Dialog):
         for each in self.lists:
             each.setHeaderHidden(True)
         self.setLayout(column(row(*self.lists), row(None, button(tr("Close"), self.accept)), margin=10))
-        self.resize(min(parent.width() - 30, 1240), min(parent.height() - 30, 620))
+        self.resize(min(parent.width() - 30, 1240), min(parent.height() - 30, 780))
 
 
 def _without_mnemonic(title: str) -> str:

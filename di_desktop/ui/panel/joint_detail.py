@@ -1,6 +1,7 @@
 """Shows the selected joint between its references, with the commands that act on it."""
 
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from di_desktop.reports.report import RoiRow
@@ -36,8 +37,8 @@ class JointDetail(QWidget):
             self._actions["exclude"].setIconText(tr("Include") if roi_row.is_excluded else tr("Exclude"))
         self.setVisible(roi_row is not None)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.strip.setFixedHeight(min((self.width() - 2 * GAP) // 3, _LARGEST_TILE, self.window().height() // 5))
+    def fit_into(self, page: QSize) -> None:
+        self.strip.setFixedHeight(min((page.width() - 2 * GAP) // 3, page.height() // 3, _LARGEST_TILE))
 
 
 def _tool(action: QAction) -> QToolButton:

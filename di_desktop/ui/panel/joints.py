@@ -24,7 +24,7 @@ from di_desktop.ui.state.editor import Editor
 
 LABEL, JOINT, SCORE, WEIGHT, CHN = range(5)
 _THUMBNAIL = 38
-_FOOT_MARGIN = 4
+_SIDE_MARGIN, _FOOT_MARGIN = 12, 4
 
 
 class JointsPage(Page):
@@ -39,13 +39,13 @@ class JointsPage(Page):
             for place in (SCORE, WEIGHT, CHN):
                 item.setTextAlignment(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.table.itemSelectionChanged.connect(self._select)
-        self._thumbnails: dict[str, Frame] = {}
+        self._rows: dict[str, RoiRow] = {}
         self._undrawn: dict[str, Frame] = {}
         self._drawing = QTimer(self, interval=1)  # Drawing 17 at once would delay the next record's image.
         self._drawing.timeout.connect(self._draw_thumbnail)
         self.detail, self.chn = JointDetail(comparison, actions), FieldList()
         foot = column(self.detail, self.chn)
-        foot.setContentsMargins(12, _FOOT_MARGIN, 12, _FOOT_MARGIN)
+        foot.setContentsMargins(_SIDE_MARGIN, _FOOT_MARGIN, _SIDE_MARGIN, _FOOT_MARGIN)
         self.setLayout(column(self.table, foot, spacing=0))
         self.setFocusProxy(self.table)
         editor.opened.connect(self._forget)
@@ -72,25 +72,31 @@ class JointsPage(Page):
                 self.table.clearSelection()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.detail.fit_into(self.size() - QSize(2 * _SIDE_MARGIN, 0))
         self._fit_rows()
 
     def _fit_rows(self) -> None:
-        """Makes the rows as high as lets all 17 be seen, down to the height of their text."""
-        line = self.fontMetrics().height()
-        foot = max(self.chn.heightForWidth(self.width() - 24), line) + 2 * _FOOT_MARGIN
-        room = self.height() - self.table.header().sizeHint().height() - foot
-        lines = [1 + item.text(JOINT).count("\n") for item in self._items]
-        heights = range(_THUMBNAIL + 2, line, -1)
-        height = next((each for each in heights if sum(max(each, count * line) for count in lines) <= room), line + 1)
-        self.table.setIconSize(QSize(height - 2, height - 2))
-        for item, count in zip(self._items, lines, strict=True):
-            for place in range(self.table.columnCount()):
-                width = self.fontMetrics().horizontalAdvance(item.text(place).split("\n")[0]) + 14
-                item.setSizeHint(place, QSize(width + (height + 6) * (place == LABEL), max(height, count * line)))
+        """Makes the rows as high as lets all 17 be seen: above a joint's pictures if that can be, and else without."""
+        line, room = self.fontMetrics().height(), self.height() - self.table.header().sizeHint().height()
+        feet = self.detail.sizeHint().height(), max(self.chn.heightForWidth(self.width() - 2 * _SIDE_MARGIN), line)
+        texts = [line * (1 + item.text(JOINT).count("\n")) for item in self._items]
+        fitting = (
+            height
+            for foot in feet
+            for height in range(_THUMBNAIL + 2, line + 1, -1)
+            if sum(max(height, text) for text in texts) <= room - foot - 2 * _FOOT_MARGIN
+        )
+        height = next(fitting, line + 2)
+        if self.table.iconSize().height() != height - 2:
+            self.table.setIconSize(QSize(height - 2, height - 2))
+            for item in self._items:
+                item.setSizeHint(LABEL, QSize(height + self.fontMetrics().horizontalAdvance("D2") + 20, height))
 
     def _fill(self, item: QTreeWidgetItem, roi_row: RoiRow) -> None:
-        if self._thumbnails.get(roi_row.roi.name) != roi_row.patch:
-            self._thumbnails[roi_row.roi.name] = roi_row.patch
+        former, self._rows[roi_row.roi.name] = self._rows.get(roi_row.roi.name), roi_row
+        if former == roi_row:
+            return
+        if former is None or former.patch != roi_row.patch:
             self._undrawn[roi_row.roi.name] = roi_row.patch
             self._drawing.start()
         item.setForeground(LABEL, QColor(theme.for_text(GROUP_COLOURS[roi_row.roi.group])))
@@ -125,7 +131,7 @@ class JointsPage(Page):
             self.editor.select(ROIS[self._items.index(items[0])].name)
 
     def _forget(self) -> None:
-        self._thumbnails.clear()
+        self._rows.clear()
         self._undrawn.clear()
         blank = QPixmap(_THUMBNAIL, _THUMBNAIL)
         blank.fill(theme.GROUND)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from di_desktop.domain.anatomy import ROIS
+from di_desktop.domain.anatomy import ROIS, Roi
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Hand, Point, Points
 from di_desktop.reports.pictures import GROUP_COLOURS
@@ -17,15 +17,14 @@ from di_desktop.ui.common.widgets import polygon
 from di_desktop.ui.viewer.camera import Camera
 from di_desktop.ui.viewer.lettering import letter
 
-_HALF_SIDES = {"A": (0.28, 0.26), "B": (0.28, 0.26), "C": (0.24, 0.25), "D": (0.33, 0.17)}
+_HALF_SIDES = {"A": (0.28, 0.26), "B": (0.28, 0.26), "C": (0.24, 0.25), "carpus": (0.3, 0.14), "wrist": (0.37, 0.24)}
 """A mark's corners lie these shares of the patch's side from the centre, across the bone and along it."""
-_PLATE = (1, 0.55)
+_PLATE = (1.1, 0.55)
 """This part of a mark holds the growth plate, which no label should cover."""
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _ARM = 0.2
 """A corner's arms take this share of the mark's side, up to `_LONGEST_ARM` on screen."""
 _LONGEST_ARM = 12
-_LABEL_PLACES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])
 _SHADOW = QColor(0, 0, 0, 150)
 
 
@@ -49,8 +48,8 @@ def paint_marks(
         name = roi.label if names_all or signs or roi.name == selection else ""
         labels.append((_short_age(ages[roi.name]) if roi.name in ages else name) + signs)
     metrics = painter.fontMetrics()
-    sizes = np.array([(1.1 * metrics.horizontalAdvance(label) + 2, metrics.ascent()) for label in labels])
-    places = label_places(centres, np.abs(corners - centres[:, None]).mean(axis=1), sizes / 2)
+    sizes = np.array([(1.1 * metrics.horizontalAdvance(label) + 4, metrics.ascent()) for label in labels])
+    places = label_places(corners, sizes / 2)
     for index, roi in enumerate(ROIS):
         colour = theme.MUTED if roi.name in placement.excluded else GROUP_COLOURS[roi.group]
         if roi.name in moved:
@@ -87,18 +86,19 @@ def paint_sight(painter: QPainter, camera: Camera, point: Point) -> None:
         painter.drawLines([QLineF(centre + way * 3, centre + way * 8) for way in ways])
 
 
-def label_places(centres: Points, joint_halves: Points, label_halves: Points) -> Points:
-    """Returns each label's middle: the place beside its mark that covers least of the joints and the other labels."""
-    middles, halves = np.concatenate([centres, centres]), np.concatenate([joint_halves * _PLATE, 0 * label_halves])
-    for index, (centre, own) in enumerate(zip(centres, label_halves, strict=True)):
-        reach = np.where(np.abs(_LABEL_PLACES).sum(axis=1, keepdims=True) == 2, 0.8, 1) * joint_halves[index] + own
-        places = centre + _LABEL_PLACES * reach
-        overlap = np.minimum(places[:, None] + own, middles + halves) - np.maximum(
-            places[:, None] - own, middles - halves
-        )
-        covered = overlap.clip(0).prod(axis=2).sum(axis=1)
-        middles[len(centres) + index], halves[len(centres) + index] = places[covered.argmin()], own
-    return middles[len(centres) :]
+def label_places(corners: Points, label_halves: Points) -> Points:
+    """Returns each label's middle: the place at its mark that covers least of the growth plates and other labels."""
+    centres, count = corners.mean(axis=1), len(corners)
+    plates = np.abs(corners - centres[:, None]).mean(axis=1) * _PLATE
+    middles, halves = np.concatenate([centres, centres]), np.concatenate([plates, 0 * label_halves])
+    for index, (centre, points, own) in enumerate(zip(centres, corners, label_halves, strict=True)):
+        points = points[np.argsort(points[:, 1] - 2 * points[:, 0])]  # The top right one is tried first.
+        outward = np.sign(points - centre) * own
+        places = np.concatenate([points + outward * (1, 0), points + outward * (-0.5, 1.3)])[:, None]
+        overlap = np.minimum(places + own, middles + halves) - np.maximum(places - own, middles - halves)
+        best = overlap.clip(0).prod(axis=2).sum(axis=1).argmin()
+        middles[count + index], halves[count + index] = places[best, 0], own
+    return middles[count:]
 
 
 def _gap(corners: Points) -> float:
@@ -108,9 +108,11 @@ def _gap(corners: Points) -> float:
 
 @lru_cache(maxsize=4)  # Working the patches out takes longer than drawing them.
 def _offsets(hand: Hand) -> Points:
-    return np.array(
-        [_CORNERS * _HALF_SIDES[roi.group] @ patch.axes for roi, patch in zip(ROIS, hand.patches, strict=True)]
-    )
+    return np.array([_CORNERS * _half_sides(roi) @ patch.axes for roi, patch in zip(ROIS, hand.patches, strict=True)])
+
+
+def _half_sides(roi: Roi) -> tuple[float, float]:
+    return _HALF_SIDES.get(roi.name) or _HALF_SIDES[roi.group]
 
 
 def _short_age(months: float) -> str:

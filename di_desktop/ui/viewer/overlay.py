@@ -30,7 +30,7 @@ class Layers:
 def hand_outline(placement: Placement) -> Points:
     """Returns points around the whole hand. The last joints' patches are enlarged to take in the fingertips."""
     pairs = zip(ROIS, placement.hand.patches, strict=True)
-    return np.concatenate([patch.adjusted(scale=1.7 if roi.group == "A" else 1).corners for roi, patch in pairs])
+    return np.concatenate([patch.adjusted(scale=1.95 if roi.group == "A" else 1).corners for roi, patch in pairs])
 
 
 def paint_graphs(painter: QPainter, camera: Camera, placement: Placement, layers: Layers) -> None:

@@ -20,20 +20,23 @@ _REACH = 8
 _SHORTEST = 2
 """In pixel widths. Anything shorter was a click."""
 _TICK = 6
-_SPACING_NAMES = {
-    Spacing.DETECTOR: msg("at the detector"),
-    Spacing.FILM: msg("on the scanned film"),
-    Spacing.CORRECTED: msg("corrected for magnification"),
-    Spacing.CALIBRATED: msg("calibrated"),
-    Spacing.UNSTATED: msg("calibration not stated"),
+_BASES = {
+    Spacing.DETECTOR: msg("Lengths are at the detector"),
+    Spacing.FILM: msg("Lengths are on the scanned film"),
+    Spacing.CORRECTED: msg("Lengths are corrected for magnification"),
+    Spacing.CALIBRATED: msg("Lengths are calibrated on an object"),
+    Spacing.UNSTATED: msg("The file does not say if lengths are calibrated"),
 }
 
 
 def length_text(measurement: Measurement, radiograph: Radiograph) -> Message:
     if (millimetres := measurement.millimetres(radiograph)) is None:
-        pixels = figure(measurement.pixel_widths(radiograph.pixel_aspect), ".0f")
-        return msg("{length} px (no spacing in the file)", length=pixels)
-    return msg("{length} mm ({spacing})", length=figure(millimetres), spacing=_SPACING_NAMES[radiograph.spacing])
+        return msg("{length} px", length=figure(measurement.pixel_widths(radiograph.pixel_aspect), ".0f"))
+    return msg("{length} mm", length=figure(millimetres))
+
+
+def length_basis(radiograph: Radiograph) -> Message:
+    return msg("The file gives no pixel spacing") if radiograph.pixel_width_mm is None else _BASES[radiograph.spacing]
 
 
 class Ruler(QObject):
@@ -122,7 +125,8 @@ class Ruler(QObject):
             return tr("Arrows move the first end; Enter fixes it") if self.start is None else tr("Enter finishes it")
         return tr("This measurement is not saved") if self._unsaved else ""
 
-    def paint(self, painter: QPainter, camera: Camera, radiograph: Radiograph, shows_finished: bool) -> None:
+    def paint(self, painter: QPainter, camera: Camera, radiograph: Radiograph, shows_finished: bool) -> list[str]:
+        """Paints the lines, and returns what the reader must be told beside them."""
         lines = [*self.finished] if shows_finished else []
         if self.start and self.tip and self.start != self.tip:
             lines.append(Measurement(self.start, self.tip))
@@ -138,6 +142,7 @@ class Ruler(QObject):
             tip = QPointF(*camera.to_screen(self.tip))
             ways = (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
             _stroke(painter, [QLineF(tip + way * 3, tip + way * 12) for way in ways])
+        return [self.hint, say(length_basis(radiograph))] if lines or self.tip else []
 
     def _forget(self) -> None:
         self._unsaved = None
