@@ -12,11 +12,18 @@ from environment import (
     run,
 )
 
-TEST_PACKAGES = ["dcmtk", "dicom3tools", "iproute2", "mount", "openssl", "orthanc", "orthanc-dicomweb", "util-linux"]
+TEST_PACKAGES = [
+    *("dcmtk", "dicom3tools", "iproute2", "mount", "openssl"),
+    *("orthanc", "orthanc-dicomweb", "postgresql", "util-linux"),
+]
 
 if missing_system_packages(["orthanc"]):
     # Its package would start a server on every interface. The tests start their own, on loopback.
     as_root("systemctl", "mask", "orthanc.service")
+if missing_system_packages(["postgresql"]):
+    # Its package would create a cluster and start it, unless this setting is there first.
+    settings = "/etc/postgresql-common/createcluster.d"
+    as_root("sh", "-c", f"mkdir -p {settings} && echo 'create_main_cluster = false' > {settings}/di-desktop.conf")
 install_system_packages(QT_PACKAGES + TEST_PACKAGES)
 install_python_packages("dev")
 if not (prefix := own_network()):
