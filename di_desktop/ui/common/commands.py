@@ -30,7 +30,11 @@ MENUS: dict[Message, tuple[Section, ...]] = {
             Command("open_folder", msg("Open folder…"), ("Ctrl+Shift+O",)),
             Command("open_sample", msg("Open the sample")),
         ),
-        (Command("backup", msg("Back up the archive…")), Command("whole_trail", msg("Audit trail of the archive…"))),
+        (
+            Command("backup", msg("Back up the archive…")),
+            Command("whole_trail", msg("Audit trail of the archive…")),
+            Command("audit", msg("Check the AI on this archive…")),
+        ),
         (
             Command("settings", msg("Settings…"), ("Ctrl+,",)),
             Command("department", msg("The department’s rules…")),

@@ -67,12 +67,8 @@ def stage_tiles(editor: Editor, standard: Standard, bone: BoneRow, stage: int | 
         is_confirmed = number == bone.confirmed_stage
         odds = percent(bone.odds[number]) if bone.odds and not bone.is_excluded else ""
         caption = dotted(bone.stage_labels[number] + " ✓" * is_confirmed, odds)
-        return Tile(
-            picture and Average(picture, row.patch.is_mirrored),
-            caption,
-            theme.GOOD if is_confirmed else theme.TEXT,
-            number == stage,
-        )
+        average = Average(picture, row.patch.is_mirrored) if picture else None
+        return Tile(average, caption, theme.GOOD if is_confirmed else theme.TEXT, is_framed=number == stage)
 
     return [_own(editor, row, tr("This child")), *(tile((stage or 0) + step) for step in (0, -1, 1))]
 

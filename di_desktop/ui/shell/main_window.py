@@ -19,7 +19,7 @@ from di_desktop.ui.shell.alerts import Alerts
 from di_desktop.ui.shell.archive_commands import DeleteCommand, ExportCommands
 from di_desktop.ui.shell.department_bar import DepartmentBar
 from di_desktop.ui.shell.department_commands import DepartmentCommands
-from di_desktop.ui.shell.dialog_commands import PacsCommands, bind_help, bind_opening, bind_site_fits
+from di_desktop.ui.shell.dialog_commands import PacsCommands, bind_audit, bind_help, bind_opening, bind_site_fits
 from di_desktop.ui.shell.keyboard import CommandsInText, TypeAhead
 from di_desktop.ui.shell.prompt import Prompt
 from di_desktop.ui.shell.record_commands import RecordCommands
@@ -121,6 +121,7 @@ class MainWindow(QMainWindow):
         bind_viewer(self.viewer, actions)
         bind_opening(session.importing.add, actions, self)
         bind_site_fits(archive, saving, scoring, session.refitting, preferences, actions, self)
+        bind_audit(archive, session.exporting, preferences, actions, self)
         bind_help(actions, self)
 
     def remember_layout(self) -> None:
