@@ -136,7 +136,7 @@ class SignDialog(_SignatureDialog):
         self.figure, self._conclusion, self.reminders = Text(tone="figure"), Text(), Text(tone="warning")
         self.free_text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.free_text.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 18)
-        self.doubts, self.is_checked = Text(tone="danger"), QCheckBox(tr("I have checked this age"))
+        self.doubts, self.is_checked = Text(tone="danger"), QCheckBox(tr("I have checked this"))
         self.drafts, self.cites_drafts = Text(), QCheckBox(tr("I accept that, and cite it"))
         self.reviewer = QLineEdit(maxLength=_LONGEST_NAME, placeholderText=tr("Optional"))
         self.send, self.warning = QCheckBox(tr("Send the report to the PACS")), Text(tone="warning")
@@ -233,6 +233,8 @@ class SignDialog(_SignatureDialog):
         self.doubts.put("\n".join(map(say, doubted)))
         results = "; ".join(result_title(each, self._editor.is_identity_hidden) for each in drafts)
         text = tr("Not signed by anyone, so left out of the follow-up: {results}", results=results)
+        if any(each.growth for each in drafts):
+            text += "\n" + tr("The heights and the treatment that were entered there are left out with it.")
         self.drafts.put(text if drafts else "")
 
 

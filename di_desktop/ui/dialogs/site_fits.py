@@ -168,7 +168,14 @@ class SiteFitsDialog(Dialog):
             self._adopt(replace(self._proposed, name=self.name.text().strip() or self._proposed.name))
 
     def _adopt(self, fits: Fits | None) -> None:
-        self._task = self._saving.worker.run(partial(site_fits.adopt, fits, self._archive), self._adopted, self._failed)
+        if self._saving.user:
+            adopt = partial(site_fits.adopt, fits, self._archive)
+            self._task = self._saving.worker.run(adopt, self._adopted, self._failed)
+        else:
+            try:
+                self._adopted(site_fits.adopt(fits))
+            except ProductError as error:
+                self._failed(error)
         self._saving.sync()  # An open draft that waited for these fits gets its estimate.
 
     def _adopted(self, former: Path | None) -> None:

@@ -35,7 +35,10 @@ ACTION_NAMES: dict[str, Message] = {
     Action.SENT: msg("Sent to the PACS"),
     Action.DELETED: msg("Deleted"),
     Action.CONFIGURED: msg("Changed the department’s rules"),
+    Action.USER_ADDED: msg("Added or changed a user"),
+    Action.USER_REMOVED: msg("Removed a user"),
 }
+_ABOUT_LOGINS = Action.TAKEN_OVER, Action.USER_ADDED, Action.USER_REMOVED
 _OUTPUT_NAMES: dict[str, Message] = {
     Output.PDF: verbatim("PDF"),
     Output.DICOM: verbatim("DICOM"),
@@ -44,6 +47,8 @@ _OUTPUT_NAMES: dict[str, Message] = {
     Output.COPY: msg("Copied text"),
     Output.FAMILY_PAGE: msg("Family page"),
     Output.BACKUP: msg("Backup"),
+    Output.AUDIT_CSV: msg("Audit table"),
+    Output.AUDIT_PDF: msg("Audit report"),
 }
 _CODE_NAMES: dict[str, Message] = {
     **STANDARD_NAMES,
@@ -78,7 +83,9 @@ _CODE_NAMES: dict[str, Message] = {
 def what_happened(entry: TrailEntry) -> str:
     """Words an entry. A code that this release does not know is shown as it is."""
     action = ACTION_NAMES.get(entry.action) or verbatim(entry.action)
-    names = {Action.EXPORTED.value: _OUTPUT_NAMES, Action.TAKEN_OVER.value: {}}.get(entry.action, _CODE_NAMES)
+    if entry.action in _ABOUT_LOGINS:
+        return tr("{label}: {value}", label=action, value=entry.detail)
+    names = _OUTPUT_NAMES if entry.action == Action.EXPORTED else _CODE_NAMES
     details = [names.get(code) or _worded(code) for code in re.split("[,:] ", entry.detail) if code]
     return tr("{label}: {value}", label=action, value=listed(details)) if details else say(action)
 

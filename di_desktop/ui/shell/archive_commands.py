@@ -22,7 +22,7 @@ from di_desktop.ui.state.outbox import Outbox
 from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.saving import Saving
-from di_desktop.workflow.exports.from_archive import export_csv, export_dicom, export_pdfs
+from di_desktop.workflow.exports.from_archive import export_csv, export_dicom, export_family_pages, export_pdfs
 from di_desktop.workflow.studies.editing import worklist_rows
 from di_desktop.workflow.studies.roles import has_role
 
@@ -69,6 +69,7 @@ class ExportCommands(QObject):
         self._folder = path.parent if kind == "csv" else path
         exports: dict[Kind, Export] = {
             "pdf": lambda archive, ids: export_pdfs(archive, ids, path, settings, is_anonymous, adds_free_text),
+            "family": lambda archive, ids: export_family_pages(archive, ids, path, settings, is_anonymous),
             "csv": lambda archive, ids: export_csv(archive, ids, path, settings, is_anonymous),
             "dicom": lambda archive, ids: export_dicom(
                 archive, ids, path, settings, despite_correction=despite_correction

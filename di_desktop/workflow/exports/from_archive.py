@@ -15,6 +15,7 @@ from di_desktop.reports.identity import without_quotations
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import Standing, Status
 from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.exports.family import family_document_of
 from di_desktop.workflow.exports.new_files import export_stem, write_new
 from di_desktop.workflow.exports.spreadsheet import set_aside, spreadsheet
 from di_desktop.workflow.exports.summary import summarise
@@ -49,6 +50,18 @@ def export_pdfs(
         write_new(folder, export_stem(document.report, document.source.name), ".pdf", document.pdf)
 
     return _each(archive, record_ids, export, Output.PDF)
+
+
+def export_family_pages(
+    archive: Archive, record_ids: Sequence[int], folder: Path, settings: Settings, anonymous: bool = False
+) -> Steps:
+    """Exports the family's page of each standing signed report, and says why any other record has none."""
+
+    def export(record_id: int) -> None:
+        stem, pdf = family_document_of(archive, record_id, settings, anonymous)
+        write_new(folder, stem, ".pdf", pdf)
+
+    return _each(archive, record_ids, export, Output.FAMILY_PAGE)
 
 
 def export_dicom(

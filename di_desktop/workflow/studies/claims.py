@@ -6,12 +6,15 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.records.archive import Archive
 from di_desktop.records.department import CLAIM_LAPSE_SECONDS, Claim, Role, User
+from di_desktop.records.errors import ConnectionLostError
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
 from di_desktop.workflow.studies.roles import has_role, require_role
 from di_desktop.workflow.studies.trail import Action, note
 
 _RENEWAL_SECONDS = CLAIM_LAPSE_SECONDS / 6
+_GRACE_SECONDS = CLAIM_LAPSE_SECONDS / 2
+"""All claims lapse in a long outage. An onlooker leaves the former holder this long to come back and save."""
 
 
 class ClaimedError(ProductError):
@@ -59,6 +62,9 @@ class Claimant:
 
     def __init__(self, archive: Archive) -> None:
         self._archive, self._renewed = archive, 0.0
+        self._onlooking: int | None = None
+        """This record was on screen, but another window's, at the last look."""
+        self._patient_until = 0.0
 
     def hold(self, record_id: int | None) -> int | None:
         """Claims the record if it is free and has work for this user, and lets go of any other. Returns what it has.
@@ -67,9 +73,17 @@ class Claimant:
         """
         if self._archive.user is None:
             return None
-        wanted, held = self._archive.read(_wanted_and_held, record_id)
-        if held != {wanted} - {None} or (held and time.monotonic() - self._renewed > _RENEWAL_SECONDS):
-            wanted, self._renewed = self._archive.write(_hold, record_id), time.monotonic()
+        is_deferring = record_id == self._onlooking and time.monotonic() < self._patient_until
+        try:
+            wanted, held = self._archive.read(_wanted_and_held, record_id)
+            if is_deferring and not held:
+                return None
+            if held != {wanted} - {None} or (held and time.monotonic() - self._renewed > _RENEWAL_SECONDS):
+                wanted, self._renewed = self._archive.write(_hold, record_id), time.monotonic()
+        except ConnectionLostError:
+            self._patient_until = time.monotonic() + _GRACE_SECONDS
+            raise
+        self._onlooking = None if wanted else record_id
         return wanted
 
 

@@ -1,6 +1,6 @@
 """Whether an image is filed under the right child. The same pixels under two patients need the reader's answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from di_desktop.domain.errors import ProductError
@@ -57,8 +57,9 @@ def _contradictions(one: Patient, other: Patient) -> set[str]:
     return found | {"name"} if names_agree(one.name, other.name) is False else found
 
 
-def filing_of(store: Store, record_id: int, patient: Patient) -> Filing:
-    others = [each for each in store.pixels.copies(record_id) if each != record_id]
+def filing_of(store: Store, record_id: int, patient: Patient, copies: Sequence[int] | None = None) -> Filing:
+    """`copies` are the records that hold the same image, for a caller who has read them already."""
+    others = [each for each in (store.pixels.copies(record_id) if copies is None else copies) if each != record_id]
     rows = _of_other_children(store, record_id, patient, others[-_MOST_RIVALS:])
     rivals = tuple(row for row in rows if not _is_ruled_out(store, row.id, row.patient))
     return Filing(rivals, _is_ruled_out(store, record_id, patient))

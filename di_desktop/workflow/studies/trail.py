@@ -43,6 +43,8 @@ class Action(StrEnum):
     SENT = "sent"
     DELETED = "deleted"
     CONFIGURED = "configured"
+    USER_ADDED = "user_added"
+    USER_REMOVED = "user_removed"
 
 
 class Output(StrEnum):
@@ -53,6 +55,8 @@ class Output(StrEnum):
     COPY = "copy"
     FAMILY_PAGE = "family_page"
     BACKUP = "backup"
+    AUDIT_CSV = "audit_csv"
+    AUDIT_PDF = "audit_pdf"
 
 
 class Page(NamedTuple):
