@@ -90,7 +90,7 @@ def age_scale(final: FinalAge | None, calendar: CalendarAge | None, verdict: Ver
     if final is None or calendar is None or not calendar.is_exact:
         return None
     label = msg("Bone age (at least)") if final.is_lower_limit else msg("Bone age")
-    usual = verdict and usual_months(verdict, calendar)
+    usual = usual_months(verdict, calendar) if verdict else None
     return AgeScale(final.months, calendar.months, usual, label, msg("Chronological age"))
 
 

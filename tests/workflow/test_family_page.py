@@ -47,8 +47,9 @@ def test_the_page_follows_the_standing_signed_version_alone(archive):
 def test_there_is_no_page_while_the_patient_is_in_doubt(archive):
     first = arrive(archive, 1)
     score_all(archive)
-    signed(archive, first, confirmed=doubts(load(archive, first).reading))
-    arrive(archive, 1, PatientName="Other^Child", PatientID="ELSE", SOPInstanceUID="1.2.99")
+    signed(archive, first)
+    arrive(archive, 1, PatientName="Other^Child", PatientID="ELSE")
+    score_all(archive)
     with pytest.raises(ProductError, match="Do not use"):
         page(archive, first)
 

@@ -33,9 +33,9 @@ class ReportsPage(SettingsPage):
             "stages": tr("Stages"),
             "method": tr("Method"),
         }
-        self.sections = {
-            section: QCheckBox(name, checked=section in settings.documents.sections) for section, name in names.items()
-        }
+        self.sections = {section: QCheckBox(name) for section, name in names.items()}
+        for section, box in self.sections.items():
+            box.setChecked(section in settings.documents.sections)
         always = Text(tr("The first page, with the identity, warnings and signature, is always printed."), "muted")
         fields = form(
             (tr("Report language"), self.language),
