@@ -185,4 +185,5 @@ def department(postgres, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PGPASSFILE", str(passwords))
     with closing(Department(postgres)) as made:
         made.sql(f"CREATE DATABASE {made.name} TEMPLATE {TEMPLATE}", dbname="postgres")
+        made.sql("CHECKPOINT")  # Or a crash would replay the copying, and set the sequences back.
         yield made

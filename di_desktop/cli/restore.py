@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
 
+from di_desktop.cli.backup import refuse_if_shared
 from di_desktop.cli.interruption import interruptible
 from di_desktop.cli.language import worded
 from di_desktop.domain.messages import msg
@@ -20,6 +21,7 @@ def run(arguments: Namespace) -> int:
     from di_desktop.records.backup import restore
     from di_desktop.settings.folders import archive_folder
 
+    refuse_if_shared()
     with interruptible():
         former = restore(arguments.file, archive_folder())
     tell(msg("The archive has been restored from {path}.", path=arguments.file))

@@ -2,8 +2,11 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from di_desktop.domain.messages import msg
 from di_desktop.records.errors import ArchiveError, DamagedError, DamagedImagesError
@@ -13,6 +16,13 @@ from di_desktop.records.sqlite.copies import copy_archive, refuse_if_open, updat
 from di_desktop.records.sqlite.failures import explained
 from di_desktop.records.sqlite.folder import FILE_NAME, make_private_folder
 from di_desktop.records.sqlite.scratch import scratch_file, sweep
+from di_desktop.records.store import Store
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+_FROM_BACKUP = msg("Restored from a backup. Check that the report still stands, then send it again.")
+"""What was unsent when a backup was made may have been withdrawn since."""
 
 
 def back_up(folder: Path, target: Path) -> None:
@@ -46,24 +56,43 @@ def back_up(folder: Path, target: Path) -> None:
 def restore(backup: Path, folder: Path) -> Path | None:
     """Puts a backup in the archive's place. Returns the folder to which it moved the present archive, if any."""
     path = folder / FILE_NAME
-    with explained(folder):
-        if not (backup.is_file() and os.access(backup, os.R_OK)):
-            raise ArchiveError(msg("The backup {path} cannot be opened. Check its name.", path=backup))
-        make_private_folder(folder)
-        with scratch_file(folder, folder) as scratch:
-            try:
-                copy_archive(backup, scratch, "WAL")
-            except DamagedError as error:
-                cause = msg("{path} is no backup of an archive, or is damaged. Nothing was changed.", path=backup)
-                raise ArchiveError(cause) from error
-            with updating(scratch) as store:  # What was unsent then may have been withdrawn since.
-                store.outbox.hold_all(
-                    msg("Restored from a backup. Check that the report still stands, then send it again.")
-                )
-            refuse_if_open(path)
-            former = _set_aside(folder)
-            scratch.rename(path)
+    with explained(folder), _copy_of(backup, folder) as scratch:
+        with updating(scratch) as connection:
+            Store(connection).outbox.hold_all(_FROM_BACKUP)
+        refuse_if_open(path)
+        former = _set_aside(folder)
+        scratch.rename(path)
     return former
+
+
+@contextmanager
+def checked_copy(source: Path, folder: Path) -> Iterator["Connection"]:
+    """Gives an up-to-date copy, made in `folder`, of a backup or of an archive that no window has open."""
+    source = source / FILE_NAME if source.is_dir() else source
+    with explained(folder):
+        refuse_if_open(source)
+        with _copy_of(source, folder) as scratch:
+            with read_only(scratch) as copy:
+                if damaged := damaged_images(copy):
+                    raise DamagedImagesError(damaged)
+            with updating(scratch) as connection:
+                if source.name != FILE_NAME:
+                    Store(connection).outbox.hold_all(_FROM_BACKUP)
+                yield connection
+
+
+@contextmanager
+def _copy_of(backup: Path, folder: Path) -> Iterator[Path]:
+    if not (backup.is_file() and os.access(backup, os.R_OK)):
+        raise ArchiveError(msg("The backup {path} cannot be opened. Check its name.", path=backup))
+    make_private_folder(folder)
+    with scratch_file(folder, folder) as scratch:
+        try:
+            copy_archive(backup, scratch, "WAL")
+        except DamagedError as error:
+            cause = msg("{path} is no backup of an archive, or is damaged. Nothing was changed.", path=backup)
+            raise ArchiveError(cause) from error
+        yield scratch
 
 
 def _refuse_if_taken(target: Path) -> None:

@@ -38,6 +38,7 @@ class DamagedImagesError(ArchiveError):
                 names=", ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED)),
             )
         )
+        self.count = len(names)
 
 
 class FullError(ArchiveError):
@@ -68,7 +69,7 @@ class DeletedError(ProductError):
 
 
 class ConnectionLostError(ArchiveError):
-    """The shared archive is out of reach. The next call connects again. A change that was on its way may have arrived."""
+    """The shared archive is out of reach, and the next call connects again. A change on its way may have arrived."""
 
     def __init__(self) -> None:
         super().__init__(msg("The department's archive cannot be reached. Check the network and the database server."))

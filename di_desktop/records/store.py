@@ -15,6 +15,7 @@ class Store:
     def __init__(self, connection: "Connection", user: User | None = None, window: str = "") -> None:
         from di_desktop.records.queries import (  # slow to import
             arrivals,
+            audit,
             claims,
             links,
             outbox,
@@ -37,6 +38,7 @@ class Store:
         self.pixels = pixels.Pixels(connection)
         self.unread_headers = pixels.UnreadHeaders(connection)
         self.arrivals = arrivals.Arrivals(connection)
+        self.audit = audit.Audit(connection)
         self.site = site.Site(connection)
         self.trail = trail.Trail(connection, user)
         self.claims = claims.Claims(connection, user)

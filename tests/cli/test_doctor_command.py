@@ -56,6 +56,22 @@ def test_it_names_no_patient(capsys):
     assert [word for word in (*name.replace("^", " ").split(), patient_id) if word in said] == []
 
 
+def test_it_counts_damaged_images_and_names_none(department, capsys):
+    with closing(Archive(archive_folder())) as archive:
+        add(archive)
+        ((uid,),) = run_sql(archive.folder, "SELECT instance_uid FROM worklist")
+        run_sql(archive.folder, "UPDATE files SET content = x'00'")
+    add(department.open("rao"))
+    department.sql("SET ROLE boneage_owner; UPDATE files SET content = 'rotten'")
+    for settings, command in ((Settings(), "backup"), (department.settings("rao"), "database check")):
+        save_settings(settings)
+        assert main(["doctor"]) == 1
+        said = " ".join("".join(capsys.readouterr()).split())
+        assert (f"checksums: 1. To learn which, run: di-desktop {command}" in said, uid in said) == (True, False)
+    assert main(["database", "check"]) == 1
+    assert uid in capsys.readouterr().err
+
+
 def test_each_fault_is_told_with_its_remedy(faults):
     write(settings_path(), b"{")
     write(site_fits_path(), SHIPPED_FITS.read_bytes()[:100])

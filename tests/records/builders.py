@@ -26,6 +26,27 @@ def archive():
         yield opened
 
 
+class _Shared(Archive):
+    @property
+    def folder(self):
+        pytest.skip("is about the embedded archive's file")
+
+
+@pytest.fixture(name="archive", params=["sqlite", "postgresql"])
+def archive_on_both_engines(request):
+    """On PostgreSQL it is open to Dr Rao, who has every role of a person."""
+    if request.param == "sqlite":
+        with closing(Archive(archive_folder())) as opened:
+            yield opened
+    else:
+        opened = request.getfixturevalue("department").open("solo")
+        opened.__class__ = _Shared
+        yield opened
+
+
+embedded_only = pytest.mark.parametrize("archive", ["sqlite"], indirect=True)
+
+
 def add(archive, stored=None, content=b"", exposure_date=..., **patient):
     """Adds a scored record and returns its id. Keywords change its patient. It always counts as an image of its own."""
     stored = stored or reading()

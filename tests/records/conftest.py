@@ -1,1 +1,1 @@
-from tests.records.builders import archive  # noqa: F401
+from tests.records.builders import archive_on_both_engines  # noqa: F401

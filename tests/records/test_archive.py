@@ -16,7 +16,7 @@ from di_desktop.records.errors import ArchiveError, DamagedError, DamagedRecordE
 from di_desktop.records.record import Record
 from di_desktop.workflow.studies.editing import delete, load, save, source_of
 from di_desktop.workflow.studies.storing import put
-from tests.records.builders import add, contents, python, run_sql
+from tests.records.builders import add, contents, embedded_only, python, run_sql
 from tests.reports.readings import assessment, reading, unscored
 
 
@@ -56,6 +56,7 @@ def test_a_value_that_could_not_be_read_back_is_not_stored(archive):
     ],
     ids=["emptied", "cut short", "header wiped", "worklist overwritten"],
 )
+@embedded_only
 def test_a_damaged_archive_is_refused_untouched(archive, damage):
     add(archive)
     archive.close()
@@ -73,6 +74,7 @@ def test_a_journal_without_its_archive_is_not_a_first_start(tmp_path):
     assert not (tmp_path / FILE_NAME).exists()
 
 
+@embedded_only
 def test_a_changed_bit_in_an_image_is_noticed(archive):
     record_id = add(archive, content=b"pixels")
     run_sql(archive.folder, "UPDATE files SET content = CAST('pixelr' AS BLOB)")
@@ -80,6 +82,7 @@ def test_a_changed_bit_in_an_image_is_noticed(archive):
         source_of(archive, load(archive, record_id))
 
 
+@embedded_only
 def test_a_newer_archive_is_refused_untouched(archive):
     record_id = add(archive)
     run_sql(archive.folder, "PRAGMA user_version = 999")
@@ -104,6 +107,7 @@ def test_work_that_raises_stores_nothing(archive):
     assert load(archive, record_id).reading == reading()
 
 
+@embedded_only
 def test_text_that_is_no_longer_utf8_is_the_damage_of_its_record_alone(archive):
     damaged, whole = add(archive), add(archive)
     run_sql(archive.folder, "UPDATE records SET record = replace(record, 'Okafor', x'ff') WHERE record_id = ?", damaged)
@@ -132,6 +136,7 @@ print("sqlalchemy" in sys.modules, "alembic" in sys.modules)
     assert python(program, tmp_path).communicate()[0].split() == ["False", "True", "False"]
 
 
+@embedded_only
 def test_deleting_leaves_no_trace_in_any_file(archive):
     kept = add(archive, reading(name="Kept^Kim"))
     first = reading(name="Secret^Sam", findings="secret finding " * 2000)
@@ -148,6 +153,7 @@ def test_deleting_leaves_no_trace_in_any_file(archive):
     assert add(archive) > record_id
 
 
+@embedded_only
 def test_deleting_leaves_no_stale_copy_of_rows_that_moved_between_pages(archive):
     """`secure_delete` alone leaves a few in every thousand."""
     chance = random.Random(1)

@@ -8,10 +8,18 @@ from di_desktop.records.archive import FILE_NAME, Archive
 from di_desktop.records.backup import back_up, restore
 from di_desktop.records.errors import ArchiveError, BusyError, DamagedError
 from di_desktop.records.worklist import Selection
+from di_desktop.settings.folders import archive_folder
 from di_desktop.workflow.studies.editing import search
 from di_desktop.workflow.studies.sending import unsent
 from tests.records.builders import add, run_sql
 from tests.records.older import unpack
+
+
+@pytest.fixture
+def archive():
+    """Only the embedded archive is backed up by the product."""
+    with closing(Archive(archive_folder())) as opened:
+        yield opened
 
 
 @pytest.fixture

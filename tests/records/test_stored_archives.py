@@ -16,15 +16,16 @@ from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
 from di_desktop.reports.text import report_text
 from di_desktop.settings.preferences import Settings
-from di_desktop.workflow.exports.documents import document_of
+from di_desktop.workflow.exports.documents import document_of, text_of
 from di_desktop.workflow.studies.case import case_of
 from di_desktop.workflow.studies.editing import load, search, worklist_rows
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.sending import unsent
 from di_desktop.workflow.studies.signing import amend, discard_amendment, history
-from tests.records.builders import run_sql
+from tests.records.builders import embedded_only, run_sql
 from tests.records.older import copy_into_format, unpack
+from tests.records.test_released_reports import figures
 from tests.reports.readings import reading as scored
 from tests.workflow.day import draft, off_joints, pdf_text, score_all, signed
 
@@ -63,7 +64,9 @@ def test_nothing_is_lost(stored):
 
 @pytest.mark.parametrize("stored", [1, 2], indirect=True)
 def test_a_released_report_reads_as_it_was_signed(stored):
-    assert report_text(case_of(stored, 2).report(), "en") == history(stored, 2)[-1].text
+    case, text = case_of(stored, 2), history(stored, 2)[-1].text
+    assert text_of(case, case.report(), "en") == text
+    assert figures(report_text(case.report(), "en")) == figures(text)
 
 
 def test_a_released_rus_chn_report_gains_no_verdict_until_it_is_amended(tmp_path):
@@ -99,10 +102,12 @@ def layout(folder):
     return [set(run_sql(folder, query)) for query in queries]
 
 
+@embedded_only
 def test_migrating_gives_the_tables_of_a_new_archive(stored, archive):
     assert layout(stored.folder) == layout(archive.folder)
 
 
+@embedded_only
 def test_the_queries_know_every_column_but_the_filler(archive):
     stored = {(table, column) for table, _, column, *_ in layout(archive.folder)[1] if column != "filler"}
     known = {(table.name, column.name) for table in metadata.sorted_tables for column in table.c}
@@ -130,6 +135,7 @@ def test_the_stages_of_both_released_standards_are_kept(tmp_path):
         assert load(migrated, 2).reading.stages == {"chn": {"radius": 5}, "rus_chn": {"ulna": 4}}
 
 
+@embedded_only
 def test_older_drafts_lose_an_age_that_comes_from_stray_rois(archive, tmp_path):
     typed = replace(off_joints(scored(), 17), final=FinalChoice(Origin.READER, months=60.0))
     ids = [draft(archive, each) for each in (off_joints(scored(), 9), off_joints(scored(), 8), typed, None, None)]

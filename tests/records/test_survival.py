@@ -9,8 +9,10 @@ import pytest
 from di_desktop.records.archive import Archive
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Selection
+from di_desktop.settings.folders import archive_folder
+from di_desktop.settings.preferences import save_settings
 from di_desktop.workflow.studies.editing import load, search, source_of, worklist_rows
-from tests.records.builders import add, python
+from tests.records.builders import add, embedded_only, python
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX permissions")
 
@@ -213,6 +215,7 @@ assert len(search(Archive(folder), Selection())) == 5
     on_a_small_disk(program, tmp_path)
 
 
+@embedded_only
 def test_an_archive_that_cannot_be_read_is_not_blamed_on_the_backups_folder(archive, tmp_path):
     archive.close()
     (archive.folder / "archive.sqlite").chmod(0)
@@ -222,6 +225,7 @@ def test_an_archive_that_cannot_be_read_is_not_blamed_on_the_backups_folder(arch
 
 
 @pytest.mark.parametrize("files", [0o600, 0o400])
+@embedded_only
 def test_a_read_only_folder_is_read_and_edits_are_told_of(archive, files):
     program = """
 archive = Archive(folder)
@@ -241,16 +245,20 @@ print(told(lambda: Archive(folder / "new")))
     assert load(archive, 1).reading.findings == ""
 
 
-def test_two_instances_edit_one_study_without_loss(archive):
+def test_two_instances_edit_one_study_without_loss(archive, request):
+    if archive.user:
+        save_settings(request.getfixturevalue("department").settings("rao"))
     program = """
-archive = Archive(folder)
+from di_desktop.records.archive import open_archive
+from di_desktop.settings.preferences import load_settings
+archive = open_archive(load_settings())
 for count in range(40):
     assert getattr(load(archive, 1).reading, sys.argv[2]) == "x" * count
     write(archive, **{sys.argv[2]: "x" * (count + 1)})
     add(archive)
 """
     add(archive)
-    for process in [python(START + program, archive.folder, field) for field in ("findings", "impression")]:
+    for process in [python(START + program, archive_folder(), field) for field in ("findings", "impression")]:
         finish(process)
     stored = load(archive, 1).reading
     assert (stored.findings, stored.impression, len(search(archive, Selection()))) == ("x" * 40, "x" * 40, 81)

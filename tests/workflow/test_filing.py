@@ -74,7 +74,7 @@ def test_what_was_sent_of_a_misfiled_image_is_listed_for_removal(archive):
     signed(archive, first)
     send(archive, first, Settings())
     tried = outbox_items(archive, first)[0]
-    archive.write(lambda store: store.outbox.claim(tried, 0))
+    archive.write(lambda store: store.outbox.claim(tried))
     copy = arrive(archive, 1, **OTHER_CHILD)
     score_all(archive)
     for owner, listed in ((copy, [tried.uid]), (first, [])):

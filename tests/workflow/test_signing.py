@@ -49,10 +49,14 @@ def test_an_age_read_by_eye_can_be_signed_after_a_refusal(archive):
     assert "8 y 4 m" in history(archive, record_id)[0].text
 
 
-def test_only_what_the_reader_saw_is_signed_and_only_by_name(archive):
-    record_id = draft(archive)
+@pytest.mark.parametrize("archive", ["sqlite"], indirect=True)
+def test_without_a_login_a_name_must_be_typed(archive):
     with pytest.raises(ProductError, match="name"):
-        sign(archive, record_id, reading(), Settings(), "  ")
+        sign(archive, draft(archive), reading(), Settings(), "  ")
+
+
+def test_only_what_the_reader_saw_is_signed(archive):
+    record_id = draft(archive)
     edit(archive, record_id, findings="from another window")
     with pytest.raises(ConflictError):
         sign(archive, record_id, reading(), Settings(), "Dr Rao")
@@ -146,20 +150,20 @@ def test_exports_can_leave_the_identity_out(archive, three, tmp_path):
 @pytest.mark.parametrize(
     ("networks", "calendar", "final", "far_from"),
     [
-        (66, 72, FinalChoice(Origin.READER, months=186.0), ["networks", "calendar"]),
-        (66, 72, FinalChoice(Origin.READER, months=90.0), ["networks"]),
+        (66, 72, FinalChoice(Origin.READER, months=186.0), ["AI", "chronological"]),
+        (66, 72, FinalChoice(Origin.READER, months=90.0), ["AI"]),
         (66, 72, FinalChoice(Origin.READER, months=78.0), []),
         (66, 72, FinalChoice(Origin.READER, CHN.key, 92.0), []),
-        (126, 72, FinalChoice(), ["calendar"]),
-        (66, 120, FinalChoice(), ["calendar"]),
+        (126, 72, FinalChoice(), ["chronological"]),
+        (66, 120, FinalChoice(), ["chronological"]),
         (216, 400, FinalChoice(), []),
-        (150, 400, FinalChoice(), ["calendar"]),
+        (150, 400, FinalChoice(), ["chronological"]),
     ],
 )
 def test_an_unlikely_age_is_signed_only_once_confirmed(archive, networks, calendar, final, far_from):
     record_id = draft(archive, stored := reading(networks, calendar, final=final))
     raised = doubts(stored)
-    assert [word for doubt in raised for word in ("networks", "calendar") if word in str(doubt)] == far_from
+    assert [word for doubt in raised for word in ("AI", "chronological") if word in str(doubt)] == far_from
     for count in range(len(raised)):
         with pytest.raises(NeedsInputError, match="far from"):
             signed(archive, record_id, confirmed=raised[:count])

@@ -53,6 +53,10 @@ BEGIN
         DELETE FROM worklist WHERE id = wanted;
         INSERT INTO worklist SELECT * FROM jsonb_populate_record(NULL::worklist, kept.listed);
     ELSE
+        PERFORM require(
+            shown = CASE WHEN part(present.signature::json, 'withdrawal') IS NULL THEN 'signed' ELSE 'withdrawn' END,
+            'signed'
+        ) FROM unnest(ARRAY[present.listed ->> 'state', parsed(present.line) ->> 'state']) AS shown;
         DELETE FROM signed_rows WHERE record_id = wanted;
         INSERT INTO signed_rows SELECT present.*;
     END IF;

@@ -3,16 +3,15 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from di_desktop.records.department import Task
-from di_desktop.records.errors import ConnectionLostError, DamagedImagesError
+from di_desktop.records.errors import ConnectionLostError
 from di_desktop.records.postgres.engine import engine_for
 from di_desktop.records.postgres.failures import explained
-from di_desktop.records.postgres.schema import require_format, stored_format
+from di_desktop.records.postgres.schema import require_format, require_sound_images, stored_format
 from di_desktop.records.postgres.server import Server
 from di_desktop.records.postgres.users import logged_in
-from di_desktop.records.queries.tables import files, worklist
 
 _BE_PATIENT = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
 """A transaction that keeps no writer waiting may pause for longer than one that does."""
@@ -35,14 +34,14 @@ class PostgresDatabase:
     def reading(self) -> Iterator[Connection]:
         with explained(), self._engine.begin() as connection:
             connection.exec_driver_sql(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; {_BE_PATIENT}")
-            require_format(connection.exec_driver_sql("SELECT format FROM about").scalar_one())
+            require_format(connection.exec_driver_sql("SELECT format FROM archive.about").scalar_one())
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Waits for the one lock that all writers take. Each later statement sees what the last of them stored."""
         with explained(), self._engine.begin() as connection:
-            require_format(connection.exec_driver_sql("SELECT begin_writing()").scalar_one())
+            require_format(connection.exec_driver_sql("SELECT archive.begin_writing()").scalar_one())
             yield connection
 
     @contextmanager
@@ -70,15 +69,8 @@ class PostgresDatabase:
         """Does nothing, because only the server's administrator can clear its files, journal and backups."""
 
     def check(self) -> None:
-        name = func.coalesce(func.nullif(worklist.c.instance_uid, ""), worklist.c.patient_id, "?")
-        query = (
-            select(name)
-            .select_from(files.outerjoin(worklist, worklist.c.id == files.c.record_id))
-            .where(func.encode(func.sha256(files.c.content), "hex") != files.c.digest)
-        )
         with self.reading() as connection:
-            if damaged := list(connection.scalars(query.order_by(files.c.record_id))):
-                raise DamagedImagesError(damaged)
+            require_sound_images(connection)
 
     def close(self) -> None:
         self._engine.dispose()

@@ -30,3 +30,6 @@ GRANT INSERT, UPDATE (renewed_at), DELETE ON claims TO :"reader", :"administrato
 
 GRANT DELETE ON files, worklist TO :"administrator";
 GRANT INSERT, DELETE ON site TO :"administrator";
+
+-- These run as the owner, so no user may hang them on a temporary table.
+REVOKE EXECUTE ON FUNCTION keep_turns, keep_signed_rows FROM PUBLIC;

@@ -1,4 +1,4 @@
-"""Creating a shared archive and bringing it up to date. Both need the login of the server's administrator."""
+"""Creating a shared archive, checking it and bringing it up to date, as the server's administrator does."""
 
 import re
 from collections.abc import Iterator
@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import cast
 
 from psycopg import sql
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
 from di_desktop.domain.messages import msg
 from di_desktop.records.database import FORMAT
 from di_desktop.records.department import Role
-from di_desktop.records.errors import ArchiveError, NotAllowedError
+from di_desktop.records.errors import ArchiveError, DamagedImagesError, NotAllowedError
 from di_desktop.records.postgres.engine import engine_for
 from di_desktop.records.postgres.failures import NoArchiveError, NoDatabaseError, explained
 from di_desktop.records.postgres.server import SCHEMA, Server
 from di_desktop.records.postgres.server import Connection as DriverConnection
-from di_desktop.records.queries.tables import metadata
+from di_desktop.records.queries.tables import files, metadata, worklist
 
 OWNER = "owner"
 """This role owns the tables. Nobody logs in as it, and no user is a member of it."""
@@ -41,15 +41,14 @@ def create(server: Server) -> None:
             raise ArchiveError(msg("This database holds an archive already. Nothing was changed."))
         roles = {kind: f"{server.address.database}_{kind}" for kind in (OWNER, *Role)}
         for role in roles.values():
-            if not db.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", [role]).fetchall():
-                run(db, "CREATE ROLE {} NOLOGIN", role)
+            _create_role(db, role)
         if db.info.parameter_status("is_superuser") != "on":
             run(db, "GRANT {} TO SESSION_USER", roles[OWNER])
         run(db, "GRANT {} TO {}", roles[Role.READER], roles[Role.REVIEWER])
         for role in roles.values():
             run(db, "GRANT CONNECT ON DATABASE {} TO {}", server.address.database, role)
         run(db, "CREATE SCHEMA {} AUTHORIZATION {}", SCHEMA, roles[OWNER])
-        db.execute("CREATE EXTENSION pg_trgm")
+        db.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
         run(db, "SET LOCAL ROLE {}", roles[OWNER])
         metadata.create_all(connection, checkfirst=False)
         _run_script(db, "tables.sql", roles)
@@ -67,6 +66,24 @@ def migrate(server: Server) -> int:
             driver(connection).execute("UPDATE about SET format = %s", [FORMAT])
         _install_rules(connection)
     return stored
+
+
+def check(server: Server) -> None:
+    """Compares every image with its checksum, and keeps no writer waiting."""
+    with _administering(server) as connection:
+        require_format(stored_format(connection))
+        require_sound_images(connection)
+
+
+def require_sound_images(connection: Connection) -> None:
+    name = func.coalesce(func.nullif(worklist.c.instance_uid, ""), worklist.c.patient_id, "?")
+    query = (
+        select(name)
+        .select_from(files.outerjoin(worklist, worklist.c.id == files.c.record_id))
+        .where(func.encode(func.sha256(files.c.content), "hex") != files.c.digest)
+    )
+    if damaged := list(connection.scalars(query.order_by(files.c.record_id))):
+        raise DamagedImagesError(damaged)
 
 
 @contextmanager
@@ -141,6 +158,15 @@ def _create_database(server: Server) -> None:
         with _needing_rights(), closing(server.connect(dbname="postgres", autocommit=True)) as db:
             run(db, "CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'", server.address.database)
             run(db, "REVOKE ALL ON DATABASE {} FROM PUBLIC", server.address.database)
+
+
+def _create_role(db: DriverConnection, role: str) -> None:
+    """Creates a role without members. One that a dropped archive left behind would let its users in."""
+    is_in_use = "rolcanlogin OR EXISTS (SELECT FROM pg_shdepend WHERE refobjid = pg_roles.oid)"
+    if db.execute(f"SELECT 1 FROM pg_roles WHERE rolname = %s AND ({is_in_use})", [role]).fetchall():
+        raise ArchiveError(msg("The server's role {role} is in use. Give the database another name.", role=role))
+    run(db, "DROP ROLE IF EXISTS {}", role)
+    run(db, "CREATE ROLE {} NOLOGIN", role)
 
 
 def _has_schema(connection: Connection) -> bool:

@@ -1,7 +1,8 @@
-"""Connections to a shared archive's server. Beyond this computer they use verified TLS, whatever the environment says."""
+"""Connections to a shared archive's server. Beyond this computer they always use verified TLS."""
 
 import getpass
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ import psycopg
 from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
 
-from di_desktop.records.postgres.failures import refusal
+from di_desktop.records.postgres.failures import NoDatabaseError, refusal
 from di_desktop.settings.database import Address, parse_address
 
 Connection = psycopg.Connection[Any]
@@ -82,9 +83,17 @@ class Server:
         connection.adapters.register_dumper(str, _TextDumper)
         return connection
 
+    def try_login(self) -> None:
+        """Raises LoginError if the server refuses the login. The database need not exist yet."""
+        with suppress(NoDatabaseError):
+            self.connect().close()
+
+
+def storable(text: str) -> str:
+    """Replaces NUL, which a DICOM header may hold and PostgreSQL's text may not. JSON escapes it, and so keeps it."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
+
 
 class _TextDumper(StrDumperUnknown):
-    """Replaces NUL, which a DICOM header may hold and PostgreSQL's text may not. JSON escapes it, and so keeps it."""
-
     def dump(self, text: str) -> Buffer | None:
-        return super().dump(text.replace("\0", "\N{REPLACEMENT CHARACTER}"))
+        return super().dump(storable(text))

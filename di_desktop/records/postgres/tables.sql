@@ -23,6 +23,27 @@ ALTER TABLE files ALTER content SET STORAGE EXTERNAL;
 ALTER TABLE versions ALTER pdf SET STORAGE EXTERNAL;
 ALTER TABLE outbox ALTER content SET STORAGE EXTERNAL;
 
-CREATE INDEX worklist_by_search ON worklist USING gin (search gin_trgm_ops);
+-- The database may have had pg_trgm already, in any schema.
+DO $$ BEGIN
+    EXECUTE format(
+        'CREATE INDEX worklist_by_search ON worklist USING gin (search %s.gin_trgm_ops)',
+        (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'pg_trgm')
+    );
+END $$;
+CREATE FUNCTION foreign_letters(words text) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN string_to_array(regexp_replace(words COLLATE "C", '[\x01-\x7f]+', '', 'g'), NULL);
+CREATE INDEX worklist_by_foreign_letters ON worklist USING gin (foreign_letters(search));
 CREATE INDEX worklist_by_instance_uid ON worklist (instance_uid);
 CREATE INDEX arrivals_by_at ON arrivals (at);
+
+-- The whole worklist is sorted from an index alone. Unknown values come last in both directions, so each needs its own.
+DO $$
+DECLARE
+    sorted text;
+BEGIN
+    FOREACH sorted IN ARRAY '{state, name, patient_id, sex, exposure_date, calendar_months, bone_months, z}'::text[] LOOP
+        EXECUTE format('DROP INDEX worklist_by_%s', sorted);
+        EXECUTE format('CREATE INDEX worklist_by_%1$s ON worklist (%1$s, id)', sorted);
+        EXECUTE format('CREATE INDEX worklist_down_%1$s ON worklist (%1$s DESC NULLS LAST, id DESC)', sorted);
+    END LOOP;
+END $$;

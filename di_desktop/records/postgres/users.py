@@ -14,7 +14,8 @@ from di_desktop.records.postgres.server import SCHEMA, Server
 from di_desktop.records.queries.trail import Trail
 
 _USERS = """SELECT login, name, array(
-    SELECT kind FROM about, unnest(%(kinds)s::text[]) AS kind WHERE pg_has_role(oid, role_prefix || '_' || kind, 'USAGE')
+    SELECT kind FROM about, unnest(%(kinds)s::text[]) AS kind
+    WHERE pg_has_role(oid, role_prefix || '_' || kind, 'USAGE')
 ) FROM users JOIN pg_roles ON rolname = login"""
 _IS_MIGHTY = """SELECT 1 FROM pg_roles
 WHERE (rolsuper OR rolcreaterole OR rolname IN (%s, 'pg_write_all_data')) AND pg_has_role(%s, oid, 'MEMBER')"""

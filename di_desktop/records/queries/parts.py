@@ -79,3 +79,18 @@ class Unindexed(FunctionElement[Any]):
 @compiles(Unindexed)
 def _as_plain_column(element: Unindexed, compiler: SQLCompiler, **options: Any) -> str:
     return compiler.process(element.clauses, **options)
+
+
+class ByEngine(FunctionElement[Any]):
+    """Holds one condition in two forms that mean the same: the one that SQLite finds fast, and PostgreSQL's."""
+
+    inherit_cache = True
+
+    def __init__(self, sqlite: ColumnElement[bool], postgresql: ColumnElement[bool]) -> None:
+        super().__init__(sqlite, postgresql)
+
+
+@compiles(ByEngine)
+def _in_the_engines_form(element: ByEngine, compiler: SQLCompiler, **options: Any) -> str:
+    sqlite, postgresql = element.clauses
+    return f"({compiler.process(sqlite if compiler.dialect.name == 'sqlite' else postgresql, **options)})"

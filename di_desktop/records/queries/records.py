@@ -75,7 +75,8 @@ class Records(Queries):
     def _encoded(self, record: Record) -> str:
         """Returns a record's JSON, in which what was submitted or signed keeps its text."""
         content, key = to_json(record), {"record_id": record.id}
-        if record.submission and (stored := self._connection.scalar(_RECORD, key)):
+        stored = record.submission and self._connection.scalar(_RECORD, key)
+        if stored and from_json(stored, Record).submission == record.submission:
             content = keeping(content, stored, reading=Reading, submission=Submission | None)
         if record.signature and (signed := self._connection.scalar(_LATEST, key)):
             content = keeping(content, signed, signature=Signature)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
-from sqlalchemy import ColumnElement, bindparam, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, func, or_, select
 
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.domain.reading import Reading
-from di_desktop.records.queries.parts import RECORD_IDS, Queries, Unindexed, joined
+from di_desktop.records.queries.parts import RECORD_IDS, ByEngine, Queries, Unindexed, joined
 from di_desktop.records.queries.tables import records, worklist
 from di_desktop.records.record import State, WorklistRow
-from di_desktop.records.worklist import Selection, child_key, folded
+from di_desktop.records.worklist import Order, Selection, child_key, folded
 
 _MOST_WORDS = 20
 _MOST_WAITING = 64
@@ -37,13 +37,15 @@ class Worklist(Queries):
         """Returns the ids of all matches. Pages that are cut from this list stay in step while other records arrive."""
         query = _IDS
         if conditions := list(_conditions(selection)):
-            # One pass over the table finds the matches, and the sorted column's index alone orders them.
-            query = query.where(Unindexed(worklist.c.id).in_(_IDS.where(*conditions).correlate(None)))
+            # In SQLite one pass over the table finds the matches, and the sorted column's index alone orders them.
+            in_one_pass = Unindexed(worklist.c.id).in_(_IDS.where(*conditions).correlate(None))
+            query = query.where(ByEngine(in_one_pass, and_(*conditions)))
         first, second = (
             column.desc() if selection.is_descending else column.asc()
             for column in (worklist.c[selection.order], worklist.c.id)
         )
-        return self._list(joined(query.order_by(first.nulls_last(), second)), int)
+        order = [second] if selection.order is Order.ARRIVAL else [first.nulls_last(), second]
+        return self._list(joined(query.order_by(*order)), int)
 
     def rows(self, record_ids: Sequence[int]) -> list[WorklistRow]:
         """Returns these records' rows in the order asked for, without those that have been deleted."""
@@ -97,7 +99,15 @@ def _conditions(selection: Selection) -> Iterator[ColumnElement[bool]]:
         yield or_(worklist.c.study_uid == text, worklist.c.instance_uid == text)
     else:
         for word in list(dict.fromkeys(folded(text).split()))[:_MOST_WORDS]:
-            yield worklist.c.search.like("%" + re.sub("[%_/]", r"/\g<0>", word[:_LONGEST_WORD]) + "%", escape="/")
+            yield _holds(word[:_LONGEST_WORD])
+
+
+def _holds(word: str) -> ColumnElement[bool]:
+    """PostgreSQL finds a Latin word by its trigrams, and another, such as a short Chinese name, by its characters."""
+    holds = worklist.c.search.like("%" + re.sub("[%_/]", r"/\g<0>", word) + "%", escape="/")
+    if word.isascii():
+        return holds
+    return ByEngine(holds, holds & func.foreign_letters(worklist.c.search).bool_op("@>")(func.foreign_letters(word)))
 
 
 def indexed_values(row: WorklistRow, reading: Reading) -> dict[str, object]:

@@ -4,13 +4,16 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from di_desktop.records.errors import BusyError
 from di_desktop.records.sqlite.checks import verify_structure
 from di_desktop.records.sqlite.connections import connect, read_only
 from di_desktop.records.sqlite.failures import explained, explanation
 from di_desktop.records.sqlite.schema import stored_format
-from di_desktop.records.store import Store
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
 
 _PAGES_AT_A_TIME = 2048
 """An interruption takes effect between two steps."""
@@ -33,14 +36,19 @@ def copy_archive(source: Path, target: Path, journal_mode: str) -> None:
 
 
 @contextmanager
-def updating(path: Path) -> Iterator[Store]:
+def updating(path: Path) -> Iterator["Connection"]:
     """Brings a copy up to date, and lets the caller change it in the same transaction."""
     from di_desktop.records.sqlite.engine import connected, engine_on, migrate  # slow to import
 
     with closing(connect(path, "rw")) as db, connected(engine_on(db)) as connection, connection.begin():
         db.execute("BEGIN")
         migrate(connection, path)
-        yield Store(connection)
+        yield connection
+
+
+def last_record_id(connection: "Connection") -> int:
+    """Returns the highest id that a record has ever had. The trail may name one that has been deleted."""
+    return connection.exec_driver_sql("SELECT seq FROM sqlite_sequence WHERE name = 'files'").scalar() or 0
 
 
 def refuse_if_open(path: Path) -> None:

@@ -20,7 +20,7 @@ def first_free(folder: Path, task: Task, record_ids: Sequence[int]) -> Iterator[
 
 
 def _lock(held: ExitStack, path: Path) -> bool:
-    """Returns False if another has the lock. A disk that allows none must not stop the work, which is safe to repeat."""
+    """Returns False if another has the lock. Where the disk allows none, the work goes on: it is safe to repeat."""
     try:
         held.enter_context(locked(path))
     except sqlite3.Error as error:

@@ -16,6 +16,7 @@ from di_desktop.settings.preferences import Settings, load_settings, settings_pa
 
 if TYPE_CHECKING:
     from di_desktop.domain.radiograph import Radiograph
+    from di_desktop.records.archive import Archive
     from di_desktop.reports.report import Report
 
 LEAST_FREE_MB = 500
@@ -157,7 +158,7 @@ def _archive() -> Message:
     if not any(folder.glob(f"{FILE_NAME}*")):
         return msg("There is none yet. {room}", room=room)
     with closing(Archive(folder)) as archive:
-        archive.check()
+        _check_images(archive, "di-desktop backup FILE")
     return msg("It is undamaged. {room}", room=room)
 
 
@@ -167,7 +168,7 @@ def _shared_archive(settings: Settings) -> Message:
 
     try:
         with closing(open_archive(settings)) as archive:
-            archive.check()
+            _check_images(archive, "di-desktop database check")
     except LoginError as error:
         raise ProductError(
             msg(
@@ -177,6 +178,22 @@ def _shared_archive(settings: Settings) -> Message:
             )
         ) from error
     return msg("The department's archive answers, and is undamaged.")
+
+
+def _check_images(archive: "Archive", naming_command: str) -> None:
+    """Checks the archive, and keeps back the UIDs and patient IDs by which the error names damaged images."""
+    from di_desktop.records.errors import DamagedImagesError
+
+    try:
+        archive.check()
+    except DamagedImagesError as error:
+        raise ProductError(
+            msg(
+                "Images in the archive that do not match their checksums: {count}. To learn which, run: {command}",
+                count=error.count,
+                command=naming_command,
+            )
+        ) from None
 
 
 def _room(folder: Path) -> Message:
