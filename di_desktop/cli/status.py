@@ -67,7 +67,9 @@ def _lines(status: "Status") -> Iterator[Message]:
     if (counts := status.counts) is None:
         return
     yield msg("Services running: {count}", count=sum(each.is_alive for each in status.services))
-    yield msg("Received: {count} ({recent} in the last 24 hours)", count=counts.received, recent=counts.received_last_day)
+    yield msg(
+        "Received: {count} ({recent} in the last 24 hours)", count=counts.received, recent=counts.received_last_day
+    )
     yield msg("Waiting: {count}", count=counts.waiting)
     yield msg("Oldest wait: {seconds} s", seconds=counts.oldest_wait_seconds or 0)
     yield msg("Needs input: {count}", count=counts.needs_input)

@@ -66,7 +66,9 @@ class Receiver:
         if settings.listener.enabled:
             from di_desktop.pacs.dimse.listener import Listener  # pynetdicom is slow to import.
 
-            listener = Listener(settings, partial(self._receive, self._store_pushed), partial(self._receive, self.store))
+            listener = Listener(
+                settings, partial(self._receive, self._store_pushed), partial(self._receive, self.store)
+            )
             listener.start()
             self._listening = settings, listener
             self.listening_changed.emit()

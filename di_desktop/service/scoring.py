@@ -28,7 +28,13 @@ def load_analyser(device: str) -> "Analyser":
 
 
 class Scorer:
-    def __init__(self, archive: Archive, settings: Callable[[], Settings], make_analyser: AnalyserMaker, holder: str | None = None) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        settings: Callable[[], Settings],
+        make_analyser: AnalyserMaker,
+        holder: str | None = None,
+    ) -> None:
         """`holder` names a process that runs unattended: see `ScoringQueue`."""
         self.loaded: Event[[]] = Event()
         self.load_failed: Event[[ProductError]] = Event()
@@ -39,6 +45,8 @@ class Scorer:
         """A front end submits its own work with the networks here, and so goes ahead of the waiting records."""
         self.reserved: int | None = None
         """This record is left to a front end, which scores it from edits that may not be stored yet."""
+        self.takes_suspects = True
+        """Of a process's scorers, only one may: see `ScoringQueue.claim_next`."""
         self.current: int | None = None
         """This record is being scored now."""
         self.started_at = 0.0
@@ -86,7 +94,7 @@ class Scorer:
     def _score_next(self) -> bool:
         if self._loaded is None or self._loaded[0] != self._settings().device:
             return False
-        with self._queue.claim_next(self.reserved) as record_id:
+        with self._queue.claim_next(self.reserved, self.takes_suspects) as record_id:
             if record_id is None:
                 return False
             self.started_at, self.current = time.monotonic(), record_id

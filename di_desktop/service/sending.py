@@ -13,7 +13,9 @@ from di_desktop.workflow.studies.sending import has_due, has_queued, send_due, t
 
 
 class OutboxSender:
-    def __init__(self, archive: Archive, settings: Callable[[], Settings], pacs: Callable[[], Pacs], keeps_lists: bool = True) -> None:
+    def __init__(
+        self, archive: Archive, settings: Callable[[], Settings], pacs: Callable[[], Pacs], keeps_lists: bool = True
+    ) -> None:
         """Without `keeps_lists`, `unsent` and `to_remove` stay empty, which saves reading them at each wake."""
         self.changed: Event[[]] = Event()
         """Objects have been tried, or `unsent` or `to_remove` has changed."""
@@ -25,10 +27,15 @@ class OutboxSender:
         self.undelivered: ProductError | None = None
         """This is why the last object that was tried did not arrive, while any object is still queued."""
         self._archive, self._settings, self._pacs, self._keeps_lists = archive, settings, pacs, keeps_lists
+        self._unstored: dict[OutboxItem, Outcome] = {}
 
     def _send(self) -> None:
-        has_work = self._settings().pacs.server and has_due(self._archive)
-        tried = send_due(self._archive, self._pacs(), self.loop.is_closed, heard=self._hear) if has_work else 0
+        has_work = self._settings().pacs.server and (self._unstored or has_due(self._archive))
+        tried = (
+            send_due(self._archive, self._pacs(), self.loop.is_closed, heard=self._hear, unstored=self._unstored)
+            if has_work
+            else 0
+        )
         if self.undelivered and not has_queued(self._archive):
             self.undelivered = None
         now = (unsent(self._archive), to_remove(self._archive)) if self._keeps_lists else ([], [])

@@ -1,9 +1,11 @@
 """Runs the loops with nobody to watch them: whatever fails is tried again, and the heartbeat says what is failing."""
 
+import os
 import platform
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from itertools import count
 from pathlib import Path
 from uuid import uuid4
@@ -26,6 +28,8 @@ TICK_SECONDS = 1.0
 RETRY_TICKS = 30
 """A model that did not load, and an image that could not be scored, are tried again this often."""
 STUCK_SECONDS = 600.0
+SCORER_COUNT = min(3, os.cpu_count() or 1)
+"""One image is decoded or stored while the networks read another."""
 
 
 class UnattendedService:
@@ -46,7 +50,8 @@ class UnattendedService:
         self._archive, self._own_settings, self._settings = archive, settings, follow_site(archive, settings)
         self._id, self._closing = uuid4().hex, threading.Event()
         self.receiver = Receiver(archive, lambda: self._settings)
-        self.scorer = Scorer(archive, lambda: self._settings, make_analyser, self._id)
+        shared = cache(make_analyser)
+        self.scorers = [Scorer(archive, lambda: self._settings, shared, self._id) for _ in range(SCORER_COUNT)]
         self.sender = OutboxSender(archive, lambda: self._settings, self.receiver.pacs, keeps_lists=False)
         self.watcher = Watcher(archive, lambda: self._settings, folder) if folder else None
         self._heart = Loop(self._beat)
@@ -60,10 +65,10 @@ class UnattendedService:
     @property
     def is_stuck(self) -> bool:
         """One image has held the scoring for so long that only the end of the process can free it."""
-        return self.scorer.current is not None and time.monotonic() - self.scorer.started_at > STUCK_SECONDS
+        return any(each.current and time.monotonic() - each.started_at > STUCK_SECONDS for each in self.scorers)
 
     def start(self) -> None:
-        self.scorer.load()
+        self.scorers[0].load()
         self._ticker.start()
 
     def close(self) -> None:
@@ -71,7 +76,7 @@ class UnattendedService:
         self._closing.set()
         if self._ticker.is_alive():
             self._ticker.join()
-        loops = [self.scorer.loop, self.sender.loop, self._heart, *([self.watcher.loop] if self.watcher else [])]
+        loops = [part.loop for part in (*self.scorers, self.sender, self.watcher) if part] + [self._heart]
         for loop in loops:
             loop.stop()
         self.receiver.close()
@@ -83,19 +88,24 @@ class UnattendedService:
     def _subscribe(self) -> None:
         sources: list[Receiver | Watcher] = [self.receiver, self.watcher] if self.watcher else [self.receiver]
         for source in sources:
-            source.stored.subscribe(self.scorer.loop.wake)
+            for scorer in self.scorers:
+                source.stored.subscribe(scorer.loop.wake)
             source.turned_away.subscribe(self._note_turned_away)
             source.left_out.subscribe(self._note_left_out)
         self.receiver.listening_changed.subscribe(self._tell_port)
-        self.scorer.loaded.subscribe(self._tell_loaded)
-        self.scorer.scored.subscribe(lambda _: self.sender.loop.wake())
-        self.scorer.failed.subscribe(lambda error: setattr(self, "_scoring_failure", error))
+        self.scorers[0].loaded.subscribe(self._note_loaded)
+        for scorer in self.scorers:
+            scorer.takes_suspects = scorer is self.scorers[0]
+            scorer.failed.subscribe(lambda error: setattr(self, "_scoring_failure", error))
+            if self._settings.pacs.send_preliminary:
+                scorer.scored.subscribe(lambda _: self.sender.loop.wake())
 
     def _tick(self) -> None:
         for number in count(1):
-            if number % RETRY_TICKS == 0 and (self.scorer.load_failure or self.scorer.passed_over):
-                self.scorer.retry()
-            for part in (self.receiver, self.watcher, self.scorer, self.sender):
+            for scorer in self.scorers:
+                if number % RETRY_TICKS == 0 and (scorer.load_failure or scorer.passed_over):
+                    scorer.retry()
+            for part in (self.receiver, self.watcher, *self.scorers, self.sender):
                 if part:
                     part.loop.wake()
             self._tell_problems()
@@ -113,12 +123,13 @@ class UnattendedService:
 
     def _tell_problems(self) -> None:
         """Tells of each problem once when it begins and once when it ends."""
+        has_passed_over = any(each.passed_over for each in self.scorers)
         failures = {
             Problem.ARCHIVE: self._heart.failure,
-            Problem.MODEL: self.scorer.load_failure,
+            Problem.MODEL: self.scorers[0].load_failure,
             Problem.LISTENER: self.receiver.loop.failure,
             Problem.FOLDER: self.watcher.failure if self.watcher else None,
-            Problem.SCORING: self._scoring_failure if self.scorer.passed_over else self.scorer.loop.failure,
+            Problem.SCORING: self._scoring_failure if has_passed_over else self.scorers[0].loop.failure,
             Problem.SENDING: self.sender.loop.failure or self.sender.undelivered,
         }
         before, now = self._problems, {problem: error.message for problem, error in failures.items() if error}
@@ -129,9 +140,11 @@ class UnattendedService:
             elif problem in before and problem not in now:
                 self.told.emit(msg("Working again ({part}).", part=problem))
 
-    def _tell_loaded(self) -> None:
+    def _note_loaded(self) -> None:
         if not self._is_loaded:
             self._is_loaded = True
+            for scorer in self.scorers[1:]:
+                scorer.load()
             self.told.emit(msg("The model is loaded."))
 
     def _tell_port(self) -> None:

@@ -148,6 +148,11 @@ class Orthanc:
         for file in files:
             self._ask("POST", "instances", data=file if isinstance(file, bytes) else file_bytes(file))
 
+    def push(self, study_uid, modality="desktop"):
+        """Sends a study to one of its DicomModalities, with our results in it. Raises HTTPError unless all is kept."""
+        query = {"Level": "Study", "Query": {"StudyInstanceUID": study_uid}}
+        self._ask("POST", f"modalities/{modality}/store", json=self._ask("POST", "tools/find", json=query).json())
+
     def files(self, study_uid):
         """The bytes of everything in a study, our results included."""
         query = {"Level": "Instance", "Query": {"StudyInstanceUID": study_uid}}

@@ -12,6 +12,7 @@ from di_desktop.domain.patient import Study
 from di_desktop.pacs.connect import connect
 from di_desktop.records.archive import Archive
 from di_desktop.records.department import Task
+from di_desktop.records.errors import BusyError
 from di_desktop.records.outbox import OutboxState
 from di_desktop.records.queries.outbox import Outbox
 from di_desktop.settings.pacs import DimseServer, PacsSettings
@@ -19,7 +20,6 @@ from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.case import case_of
 from di_desktop.workflow.studies.filing import choose_owner
 from di_desktop.workflow.studies.sending import (
-    KIND_NAMES,
     mark_removed,
     outbox_items,
     retry,
@@ -77,7 +77,8 @@ def test_signed_objects_outlive_a_restart_and_go_once(archive, server, record_id
     send(archive, record_id, server.settings)
     assert (server.take(archive), unsent(archive)) == (0, [])
     assert [(item.uid, item.kind) for item in outbox_items(archive, record_id)] == [
-        (dataset.SOPInstanceUID, kind) for dataset, kind in zip(server.stored, KIND_NAMES, strict=True)
+        (dataset.SOPInstanceUID, kind)
+        for dataset, kind in zip(server.stored, ("structured_report", "capture", "pdf"), strict=True)
     ]
 
 
@@ -106,6 +107,21 @@ def test_what_another_program_is_sending_is_left_to_it_and_goes_at_once_when_tha
         assert archive.write(lambda store: store.outbox.claim(first)) is None
         assert server.take(archive) == 0
     assert server.take(archive) == 3
+
+
+def test_what_has_arrived_is_not_sent_again_while_the_archive_cannot_store_that(
+    archive, server, record_id, monkeypatch
+):
+    def fail(self, item):
+        raise BusyError
+
+    unstored, pacs = {}, connect(server.settings.pacs)
+    with monkeypatch.context() as patch:
+        patch.setattr(Outbox, "mark_sent", fail)
+        for _ in range(2):
+            with pytest.raises(BusyError):
+                send_due(archive, pacs, unstored=unstored)
+    assert (send_due(archive, pacs, unstored=unstored), len(server.stored), unsent(archive)) == (0, 3, [])
 
 
 def test_an_amendment_cites_its_predecessor_and_withdrawal_lists_what_was_sent(archive, server, record_id):

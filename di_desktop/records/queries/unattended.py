@@ -64,6 +64,9 @@ class Attempts(Queries):
         self._connection.execute(attempts.update().filter_by(record_id=record_id).values(holder=holder, count=deaths))
         return deaths
 
+    def begun(self) -> set[int]:
+        return set(self._connection.scalars(select(attempts.c.record_id)))
+
     def end(self, record_id: int) -> None:
         self._connection.execute(attempts.delete().filter_by(record_id=record_id))
 

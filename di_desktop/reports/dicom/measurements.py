@@ -63,7 +63,7 @@ def measurement_report(reading: Reading, figures: Figures, version: Version, ima
     if assessment := reading.current_assessment:
         groups.append(_networks_group(assessment, reading.found, version))
     groups += [_maturity_group(maturity, STAGING[key], version) for key, maturity in figures.staged.items()]
-    if assessment:
+    if assessment and not version.is_preliminary:
         groups += _roi_groups(assessment, figures, version, image)
     language = sr.LanguageOfContentItemAndDescendants(LANGUAGES[figures.language])
     root = sr.MeasurementReport(_observers(version), PROCEDURE, groups, None, language)[0]

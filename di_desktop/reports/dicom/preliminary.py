@@ -35,13 +35,13 @@ _BANNER_HEIGHT, _BANNER_COLOUR = 64, "#FFC933"
 
 
 def without_verdict(figures: Figures, report: Report) -> Figures:
-    """Keeps the ages and scores, and leaves out every judgement of them."""
+    """Keeps the ages and the leading standard's total. It leaves out each judgement, and each bone's own figures."""
+    leading = report.final and report.final.standard
     notes = (STAMP, _AWAITS_REPORT, *map(without_orders, report.warnings), NOT_A_DEVICE)
     return Figures(
         figures.final_months,
         figures.calendar_age_months,
-        staged={standard: replace(each, is_estimate=True) for standard, each in figures.staged.items()},
-        chn_scores=figures.chn_scores,
+        staged={key: replace(each, stages=()) for key, each in figures.staged.items() if key == leading},
         notes=tuple(translate(note, figures.language) for note in notes),
         language=figures.language,
     )
@@ -93,7 +93,7 @@ def result_pdf(hand: Picture, report: Report, settings: Settings) -> bytes:
 def _results(report: Report) -> list[Field]:
     interval = report.final.interval_months if report.final else None
     return [
-        Field(msg("Automatic (AI) bone age"), msg("{label} ({name})", label=report.headline, name=report.basis)),
+        Field(msg("Bone age"), msg("{label} ({name})", label=report.headline, name=report.basis)),
         *([Field(msg("90% interval"), interval_text(interval))] if interval else []),
         Field(msg("Chronological age"), calendar_age_text(report.calendar_age)),
     ]

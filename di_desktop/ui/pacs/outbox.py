@@ -96,9 +96,7 @@ class OutboxDialog(Dialog):
     def _mark_removed(self) -> None:
         items = self._listing.items
         one = items[self.table.currentIndex().row()]
-        self._outbox.mark_removed(
-            [each for each in items if _version_of(each) == _version_of(one)]
-        )
+        self._outbox.mark_removed([each for each in items if _version_of(each) == _version_of(one)])
 
     def _unsent_ids(self) -> set[int]:
         return {each.record_id for each in self._listing.items if each.state in (OutboxState.QUEUED, OutboxState.HELD)}
@@ -117,7 +115,9 @@ def _read(archive: Archive) -> _Listing:
     for record_id in {item.record_id for item in due_for_removal(items)}:
         with suppress(ProductError):  # The UID is enough to find the object.
             readings[record_id] = load(archive, record_id).reading
-    return _Listing([item for item in items if item.record_id in entries or item.record_id == DELETED], entries, readings)
+    return _Listing(
+        [item for item in items if item.record_id in entries or item.record_id == DELETED], entries, readings
+    )
 
 
 def _outcome(item: OutboxItem) -> tuple[str, str]:

@@ -99,7 +99,10 @@ class PacsPage(SettingsPage):
         self.user = QLineEdit(server.user if server else "")
         oauth = server.oauth if server else None
         self.token_url = QLineEdit(oauth.token_url if oauth else "", placeholderText="https://login.example.org/token")
-        self.client_id, self.scope = QLineEdit(oauth.client_id if oauth else ""), QLineEdit(oauth.scope if oauth else "")
+        self.client_id, self.scope = (
+            QLineEdit(oauth.client_id if oauth else ""),
+            QLineEdit(oauth.scope if oauth else ""),
+        )
         self._secret_file = server.secret_file if server else ""
         self._file_login = _login(server) if self._secret_file else None
         hint = tr("Kept in {path}", path=self._secret_file) if self._secret_file else tr("Kept in the system’s keyring")

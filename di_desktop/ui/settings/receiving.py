@@ -18,7 +18,7 @@ class ReceivingFields(QWidget):
         self.preliminary.setChecked(pacs.send_preliminary)
         self.procedures = QPlainTextEdit(tabChangesFocus=True, placeholderText=tr("All, or one code or phrase a line"))
         self.procedures.setPlainText("\n".join(pacs.procedures))
-        self.procedures.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 16)
+        self.procedures.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 16)
         self.enabled, self.encrypted = QCheckBox(tr("Accept images that are pushed to us")), QCheckBox(tr("Use TLS"))
         self.enabled.setChecked(listening.enabled)
         self.encrypted.setChecked(listening.tls is not None)
@@ -32,12 +32,12 @@ class ReceivingFields(QWidget):
             (tr("Port"), self.port),
             (tr("Senders"), self.senders),
             ("", Text(tr("One a line: its AE title, then its host."), "muted")),
-            (tr("Procedures"), self.procedures),
             ("", self.encrypted),
             *self.tls.rows,
         )
         note = Text(tr("C-MOVE uses this port too, also while pushing is off."), "muted")
-        self.setLayout(column(Text(tr("Receiving"), "heading"), self.enabled, self.preliminary, self._form, note, None))
+        taken = form((tr("Procedures"), self.procedures), ("", self.preliminary))
+        self.setLayout(column(Text(tr("Receiving"), "heading"), self.enabled, self._form, note, taken, None))
         self.encrypted.toggled.connect(self._show_tls)
         self._show_tls()
 

@@ -50,7 +50,9 @@ def _check_folder(folder: Path) -> None:
 def _check_secret(server: WebServer) -> None:
     from di_desktop.pacs.secrets import load_secret  # keyring is slow to import.
 
-    missing = ProductError(msg("The service has no secret for the PACS. Put it in a file, and name that in secret_file."))
+    missing = ProductError(
+        msg("The service has no secret for the PACS. Put it in a file, and name that in secret_file.")
+    )
     try:
         if not load_secret(server):
             raise missing

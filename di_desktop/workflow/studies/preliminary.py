@@ -47,8 +47,10 @@ def automatic(record: Record) -> Reading | None:
     return replace(bare, **scored, final=FinalChoice(standard=reading.final.standard))
 
 
-def objects_of(archive: Archive, record: Record, radiograph: Radiograph | None, settings: Settings) -> Objects:
-    """Makes what goes back for a record that has been scored. `radiograph` is None if its file gives none."""
+def objects_of(
+    archive: Archive, record: Record, decoded: tuple[Source, Radiograph] | None, settings: Settings
+) -> Objects:
+    """Makes what goes back for a record that has been scored. `decoded` is None if its file gives no image."""
     from di_desktop.reports.dicom.objects import file_bytes  # slow to import
     from di_desktop.workflow.exports.preliminary import preliminary_notice, preliminary_objects
 
@@ -56,7 +58,8 @@ def objects_of(archive: Archive, record: Record, radiograph: Radiograph | None, 
         return {}
     if objection := archive.read(filing_of, record.id, reading.patient).objection:
         reading = replace(reading, image_warnings=(objection, *reading.image_warnings))
-    record, source = replace(record, reading=reading), source_of(archive, record)
+    record = replace(record, reading=reading)
+    source, radiograph = decoded or (source_of(archive, record), None)
     if radiograph and state_of(record) is State.DRAFT:
         datasets = preliminary_objects(source, radiograph, reading, settings)._asdict()
     elif _is_hand(reading, source, was_seen=radiograph is not None):

@@ -10,6 +10,7 @@ from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.errors import SeveralFramesError
+from di_desktop.imaging.source import Source
 from di_desktop.records.archive import Archive
 from di_desktop.records.department import Task
 from di_desktop.records.errors import ArchiveError, ConnectionLostError, DeletedError
@@ -44,13 +45,16 @@ def image_of(archive: Archive, record: Record) -> Image:
     """Decodes a record's image. It stores that a frame must be chosen, or why the file is refused."""
     try:
         return Image(record, decoded(archive, record)[1])
-    except SeveralFramesError as error:
-        count = error.count
-        return Image(change_draft(archive, record.id, lambda stored: replace(stored, frame_count=count)), None, error)
     except ProductError as error:
-        if isinstance(error, RefusedError) and state_of(record) is State.WAITING and not record.reading.placement:
-            record = _with_result(archive, record, replace(record.reading, refusal=error.message))
-        return Image(record, None, error)
+        return Image(_without_image(archive, record, error), None, error)
+
+
+def _without_image(archive: Archive, record: Record, error: ProductError) -> Record:
+    if isinstance(error, SeveralFramesError):
+        return change_draft(archive, record.id, lambda stored: replace(stored, frame_count=error.count))
+    if isinstance(error, RefusedError) and state_of(record) is State.WAITING and not record.reading.placement:
+        return _with_result(archive, record, replace(record.reading, refusal=error.message))
+    return record
 
 
 class ScoringQueue:
@@ -65,17 +69,21 @@ class ScoringQueue:
         self._archive, self._settings, self._holder = archive, settings, holder
         self.failed: frozenset[int] = frozenset()
 
-    def claim_next(self, on_screen: int | None = None) -> AbstractContextManager[int | None]:
+    def claim_next(
+        self, on_screen: int | None = None, takes_suspects: bool = True
+    ) -> AbstractContextManager[int | None]:
         """Gives the next record that no other program is scoring. The window scores the one on screen itself.
 
-        Those whose preliminary result is awaited come first, and then those that have waited longest.
+        Those whose preliminary result is awaited come first, and then those that have waited longest. A suspect was in
+        hand when a process died. Only one thread of a process may take those, so that the innocent are not blamed twice.
         """
         skipped = self.failed | {on_screen} if on_screen else self.failed
         sends_preliminary = preliminary.is_wanted(self._settings())
 
         def find(store: Store) -> list[int]:
-            due = store.preliminaries.due(skipped) if sends_preliminary else []
-            return list(dict.fromkeys([*due, *store.worklist.waiting(skipped)]))
+            left = skipped if takes_suspects else skipped | store.attempts.begun()
+            due = store.preliminaries.due(left) if sends_preliminary else []
+            return list(dict.fromkeys([*due, *store.worklist.waiting(left)]))
 
         return self._archive.claim_work(Task.SCORE, find)
 
@@ -110,26 +118,30 @@ class ScoringQueue:
             record = load(self._archive, record_id)
             if deaths >= MOST_DEATHS:
                 return self._give_up(record, has_notice=deaths == MOST_DEATHS)
-            image = image_of(self._archive, record)
-            start, result = image.record, image.record.reading
-            if image.radiograph:
-                fingerprint(self._archive, start.id, None if start.frame else image.radiograph)
-                result = analyse(start.reading, image.radiograph, analyser)
-            elif image.problem and state_of(start) is State.WAITING:
-                raise image.problem
-            return self._store(start, result, image.radiograph)
+            return self._read(record, analyser)
         except Exception:
             if self._holder:  # This process has lived through it, so a restart must not count as a death.
                 with suppress(ArchiveError):
                     self._archive.write(lambda store: store.attempts.end(record_id))
             raise
 
-    def _store(self, start: Record, result: Reading, radiograph: Radiograph | None) -> Record:
+    def _read(self, record: Record, analyser: "Analyser") -> Record:
+        try:
+            source, radiograph = decoded(self._archive, record)
+        except ProductError as error:
+            record = _without_image(self._archive, record, error)
+            if state_of(record) is State.WAITING or isinstance(error, ArchiveError):
+                raise
+            return self._store(record, record.reading, None)
+        fingerprint(self._archive, record.id, None if record.frame else radiograph)
+        return self._store(record, analyse(record.reading, radiograph, analyser), (source, radiograph))
+
+    def _store(self, start: Record, result: Reading, image: tuple[Source, Radiograph] | None) -> Record:
         """Stores the result and queues its preliminary objects in one transaction, so that a kill parts nothing."""
         settings, scored, objects = self._settings(), _scored(start, start, result), None
         if preliminary.is_wanted(settings) and self._archive.read(lambda store: store.preliminaries.is_due(start.id)):
             try:
-                objects = preliminary.objects_of(self._archive, scored, radiograph, settings)
+                objects = preliminary.objects_of(self._archive, scored, image, settings)
             except Exception:
                 _with_result(self._archive, start, result)  # The readers need not wait for the objects.
                 raise

@@ -47,8 +47,20 @@ def send_due(
     is_cancelled: Callable[[], bool] = lambda: False,
     clock: Callable[[], float] = time.time,
     heard: Callable[[Sequence[Outcome]], object] = lambda outcomes: None,
+    unstored: dict[OutboxItem, Outcome] | None = None,
 ) -> int:
-    """Sends the objects that are due and that no other program is sending, and returns how many it tried."""
+    """Sends the objects that are due and that no other program is sending, and returns how many it tried.
+
+    Outcomes that the archive did not take are left in `unstored`. Pass it again, and their objects do not go twice.
+    """
+    unstored = {} if unstored is None else unstored
+
+    def store_outcomes() -> None:
+        if unstored:
+            archive.write(_note_outcomes, unstored, clock())
+            unstored.clear()
+
+    store_outcomes()
     tried, visited = 0, set[int]()
     while not is_cancelled():
         with archive.claim_work(Task.SEND, lambda store: store.outbox.due_records(clock(), visited)) as record_id:
@@ -58,7 +70,8 @@ def send_due(
             if not (claimed := archive.write(_claim, record_id, clock())):
                 continue
             outcomes = pacs.store(list(claimed.values()))
-            archive.write(_note_outcomes, dict(zip(claimed, outcomes, strict=True)), clock())
+            unstored.update(zip(claimed, outcomes, strict=True))
+            store_outcomes()
         tried += len(claimed)
         heard(outcomes)
         if all(outcome.delivery is Delivery.RETRY for outcome in outcomes):

@@ -69,7 +69,15 @@ def unread(archive: Archive, files: Sequence[tuple[str, Stamp]]) -> list[tuple[s
     return [file for file, key in zip(files, keys, strict=True) if key not in done]
 
 
-def take(archive: Archive, path: str, stamp: Stamp, still_seconds: float, is_new: bool, settings: Settings, is_resumed: bool = False) -> Taken:
+def take(
+    archive: Archive,
+    path: str,
+    stamp: Stamp,
+    still_seconds: float,
+    is_new: bool,
+    settings: Settings,
+    is_resumed: bool = False,
+) -> Taken:
     """Imports a file that has been left alone for `still_seconds`. Only one that `is_new` gets a preliminary result.
 
     Raises OSError or ArchiveError where it should be offered again. After an ArchiveError that offer `is_resumed`,
@@ -149,6 +157,8 @@ def _patience(source: Source) -> float:
 
 def _share_of_zeros(content: bytes, start: int, length: int) -> float:
     """Measures the zeros at the end, less those at the start, because a black border runs along both."""
+    if any(content[start + max(0, length - 1024) : start + length]):
+        return 0.0
     is_set = np.frombuffer(content, np.uint8, length, start) != 0
     return max(0, int(is_set[::-1].argmax()) - int(is_set.argmax())) / length if is_set.any() else 1.0
 
