@@ -34,7 +34,7 @@ class LoginDialog(QDialog):
         self.ok.setText(tr("Log in"))
         buttons.button(QDialogButtonBox.StandardButton.Cancel).setText(tr("Quit"))
         self.leave = button(tr("Use this computer’s archive…"), self._confirm_leaving)
-        self._form = form((tr("Address"), self.address), (tr("User name"), self.login), (tr("Password"), self.password))
+        self._form = form((tr("Address"), self.address), (tr("User"), self.login), (tr("Password"), self.password))
         heading = Text(tr("The department’s archive"), "heading")
         foot = row(self.leave, None, buttons)
         self.setLayout(column(heading, self._form, self.problem, None, foot, margin=14, spacing=10))

@@ -53,7 +53,7 @@ def identity_warning(reading: Reading, is_hidden: bool) -> str:
 
 def _signer_field(window_state: QSettings, user: User | None) -> QLineEdit:
     if user:
-        return QLineEdit(user.name, enabled=False)
+        return QLineEdit(user.name, readOnly=True)
     return QLineEdit(str(window_state.value(_SIGNER_KEY, "")), maxLength=_LONGEST_NAME)
 
 

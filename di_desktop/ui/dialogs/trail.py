@@ -51,7 +51,7 @@ _OUTPUT_NAMES: dict[str, Message] = {
     Output.AUDIT_PDF: msg("Audit report"),
 }
 _CODE_NAMES: dict[str, Message] = {
-    **STANDARD_NAMES,
+    **{str(standard): name for standard, name in STANDARD_NAMES.items()},
     **KIND_NAMES,
     "patient": msg("Patient"),
     "study": msg("Study"),

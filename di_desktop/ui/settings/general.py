@@ -1,11 +1,12 @@
 """This page sets the window's language, the site's standard, the encoding of files, the device and the archive."""
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.reports.wording import STANDARD_NAMES
+from di_desktop.settings.database import parse_address
 from di_desktop.settings.preferences import Settings
 from di_desktop.settings.translation import LANGUAGE_NAMES
 from di_desktop.ui.common.fields import Choice
@@ -21,10 +22,12 @@ def database_field(settings: Settings) -> QLineEdit:
 def with_database(settings: Settings, typed: str) -> Settings:
     """Returns the settings with the typed address of a shared archive, or with none if the text is empty."""
     try:
-        return Settings(**asdict(settings) | {"database": typed.strip() or None})
+        if url := typed.strip():
+            parse_address(url)
     except ValueError as error:
         text = msg("Write the archive’s address as postgresql://server/database, without a password.")
         raise ProductError(text) from error
+    return replace(settings, database=url or None)
 
 
 class GeneralPage(SettingsPage):

@@ -108,8 +108,8 @@ class SigningCommands(QObject):
     def _return(self) -> None:
         if self._step is Step.APPROVE:
             present(ReturnDialog(self._editor, self._saving, self._window))
-        else:
-            self._saving.perform(partial(take_back, shown=self._editor.record))
+        elif shown := self._editor.record:
+            self._saving.perform(partial(take_back, shown=shown))
 
     def _amend(self) -> None:
         present(AmendDialog(self._editor, self._saving, self._window))

@@ -16,7 +16,7 @@ from di_desktop.workflow.studies.trail import Action, note
 
 
 def stored_record(store: Store, record_id: int) -> Record:
-    return _by_todays_rules(store.records.get(record_id))
+    return by_todays_rules(store.records.get(record_id))
 
 
 def put(store: Store, record: Record) -> Record:
@@ -24,7 +24,7 @@ def put(store: Store, record: Record) -> Record:
     if record.submission and _content(record) != _content(stored_record(store, record.id)):
         note(store, record.id, Action.VOIDED)
         record = replace(record, submission=None)
-    record = _by_todays_rules(record)
+    record = by_todays_rules(record)
     store.records.put(record, state_of(record))
     review_preliminary(store, record)
     return record
@@ -34,7 +34,7 @@ def _content(record: Record) -> Record:
     return replace(record, submission=None, returned=None)
 
 
-def _by_todays_rules(record: Record) -> Record:
+def by_todays_rules(record: Record) -> Record:
     """Returns a draft with the fits that it may use, and without what a signature fixed. Others are kept."""
     if record.standing_signature or record.submission:
         return record
