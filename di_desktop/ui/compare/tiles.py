@@ -20,6 +20,7 @@ from di_desktop.reports.pictures import Picture, display_greys
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import grey_image
+from di_desktop.ui.common.wording import dotted
 
 GAP = 2
 _GROUP_GAP, _SMALLEST = 9, 8
@@ -127,17 +128,24 @@ class Tiles(QWidget):
             painter.fillRect(place, QColor(theme.FIELD))
             painter.setPen(QColor(theme.MUTED))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, tr("No picture"))
-        metrics = painter.fontMetrics()
-        for text, top in ((tile.heading, place.top()), (tile.caption, place.bottom() + 1 - metrics.height())):
-            if text:
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, place.width() - 6)
-                label = QRect(place.left(), top, metrics.horizontalAdvance(shown) + 8, metrics.height())
-                painter.fillRect(label, _BEHIND_TEXT)
-                painter.setPen(QColor(tile.colour))
-                painter.drawText(label, Qt.AlignmentFlag.AlignCenter, shown)
+        _paint_words(painter, tile, place)
         if tile.is_framed:
             painter.setPen(QPen(QColor(theme.ACCENT), 2))
             painter.drawRect(QRectF(place).adjusted(1, 1, -1, -1))
+
+
+def _paint_words(painter: QPainter, tile: Tile, place: QRect) -> None:
+    """Writes along the top, where no growth plate lies, and takes a second line only if it must."""
+    metrics, room, lines = painter.fontMetrics(), place.width() - 6, [tile.heading, tile.caption]
+    if not tile.heading or metrics.horizontalAdvance(dotted(*lines)) <= room:
+        lines = [dotted(*lines)]
+    for number, line in enumerate(lines):
+        shown = metrics.elidedText(line, Qt.TextElideMode.ElideRight, room)
+        label = QRect(0, number * metrics.height(), metrics.horizontalAdvance(shown) + 8, metrics.height())
+        label.translate(place.topLeft())
+        painter.fillRect(label, _BEHIND_TEXT)
+        painter.setPen(QColor(tile.colour))
+        painter.drawText(label, Qt.AlignmentFlag.AlignCenter, shown)
 
 
 def _image(content: Cut | Average, side: int) -> QImage | None:

@@ -24,6 +24,7 @@ from di_desktop.ui.state.editor import Editor
 
 LABEL, JOINT, SCORE, WEIGHT, CHN = range(5)
 _THUMBNAIL = 38
+_COMFORTABLE_ROW = 24
 _SIDE_MARGIN, _FOOT_MARGIN = 12, 4
 
 
@@ -82,8 +83,8 @@ class JointsPage(Page):
         texts = [line * (1 + item.text(JOINT).count("\n")) for item in self._items]
         fitting = (
             height
-            for foot in feet
-            for height in range(_THUMBNAIL + 2, line + 1, -1)
+            for foot, least in zip(feet, (_COMFORTABLE_ROW, line + 2), strict=True)
+            for height in range(_THUMBNAIL + 2, least - 1, -1)
             if sum(max(height, text) for text in texts) <= room - foot - 2 * _FOOT_MARGIN
         )
         height = next(fitting, line + 2)

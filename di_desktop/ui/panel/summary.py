@@ -50,8 +50,8 @@ class Summary(Page):
         if report.follow_up and (gain := report.follow_up.visits[-1].gain):
             fields.append(Field(msg("Gain per year"), gain_text(gain)))
         final, networks = report.final, list(network_fields(self.editor.case.reported, report.calendar_age))
-        is_altered = len(networks) > 1 or (final and (final.origin, final.standard) != (Origin.NETWORKS, GREULICH_PYLE))
-        self.fields.put(fields + networks if is_altered else fields)
+        is_other = final and (final.origin, final.standard) != (Origin.NETWORKS, GREULICH_PYLE)
+        self.fields.put(fields + (networks if is_other else networks[1:]))  # Otherwise the first is the headline.
         if not (report.is_pending and report.final):  # The panel would otherwise jump at each rescore.
             self.warnings.setText("\n".join(f"▲ {say(warning)}" for warning in report.warnings))
             self._fit_warnings()

@@ -25,6 +25,8 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _ARM = 0.2
 """A corner's arms take this share of the mark's side, up to `_LONGEST_ARM` on screen."""
 _LONGEST_ARM = 12
+_TOUCHING = 3
+"""Two things that overlap by no more than this on screen only touch."""
 _SHADOW = QColor(0, 0, 0, 150)
 
 
@@ -49,7 +51,7 @@ def paint_marks(
         labels.append((_short_age(ages[roi.name]) if roi.name in ages else name) + signs)
     metrics = painter.fontMetrics()
     sizes = np.array([(1.1 * metrics.horizontalAdvance(label) + 4, metrics.ascent()) for label in labels])
-    places = label_places(corners, sizes / 2)
+    places = label_places(corners, sizes / 2, are_wide=bool(ages))
     for index, roi in enumerate(ROIS):
         colour = theme.MUTED if roi.name in placement.excluded else GROUP_COLOURS[roi.group]
         if roi.name in moved:
@@ -86,17 +88,24 @@ def paint_sight(painter: QPainter, camera: Camera, point: Point) -> None:
         painter.drawLines([QLineF(centre + way * 3, centre + way * 8) for way in ways])
 
 
-def label_places(corners: Points, label_halves: Points) -> Points:
-    """Returns each label's middle: the place at its mark that covers least of the growth plates and other labels."""
+def label_places(corners: Points, label_halves: Points, are_wide: bool) -> Points:
+    """Returns each label's middle: the place at its mark that covers least of the growth plates and other labels.
+
+    Wide labels go onto their own bone's shaft if they can, because beside it they would lie on the next finger.
+    """
     centres, count = corners.mean(axis=1), len(corners)
     plates = np.abs(corners - centres[:, None]).mean(axis=1) * _PLATE
     middles, halves = np.concatenate([centres, centres]), np.concatenate([plates, 0 * label_halves])
     for index, (centre, points, own) in enumerate(zip(centres, corners, label_halves, strict=True)):
+        ends = np.array([points[:2].mean(axis=0), points[2:].mean(axis=0)])
+        ends = ends[::-1] if ROIS[index].name == "wrist" else ends  # The carpals lie above it.
+        shafts = ends + (ends - centre) / np.linalg.norm(ends[0] - centre) * own[1] / 2
         points = points[np.argsort(points[:, 1] - 2 * points[:, 0])]  # The top right one is tried first.
         outward = np.sign(points - centre) * own
-        places = np.concatenate([points + outward * (1, 0), points + outward * (-0.5, 1.3)])[:, None]
+        beside = np.concatenate([points + outward * (1, 0), points + outward * (-0.5, 1.3)])
+        places = np.concatenate([shafts, beside] if are_wide else [beside, shafts])[:, None]
         overlap = np.minimum(places + own, middles + halves) - np.maximum(places - own, middles - halves)
-        best = overlap.clip(0).prod(axis=2).sum(axis=1).argmin()
+        best = (overlap - _TOUCHING).clip(0).prod(axis=2).sum(axis=1).argmin()
         middles[count + index], halves[count + index] = places[best, 0], own
     return middles[count:]
 
