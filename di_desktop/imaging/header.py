@@ -22,6 +22,8 @@ class Header:
     source_uids: tuple[str, ...] = ()
     """Of the images that this one was derived from."""
     warnings: tuple[Message, ...] = ()
+    unit: str = field(default="", compare=False)
+    """The X-ray unit's maker, model and station, as far as they are named."""
 
 
 def check_modality(study: Study) -> None:

@@ -15,6 +15,7 @@ from di_desktop.imaging.spellings import parse_age, parse_date, parse_sex
 _EXPOSURE_DATES = ("AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate")
 _OTHER_TEXTS = ("ReferringPhysicianName", "InstitutionName", "StudyDescription", "AccessionNumber")
 _LONGEST_STUDY = timedelta(days=31)
+_LONGEST_UNIT = 200
 _BASIC_PROFILE, _FULL_DATES, _MODIFIED_DATES = "113100", "113106", "113107"
 """De-identification methods of PS3.16, CID 7050. The basic profile alone replaces or removes every date."""
 
@@ -43,7 +44,14 @@ def dicom_header(file: DicomFile) -> Header:
         view=(tags.code("BodyPartExamined"), tags.code("ViewPosition")),
         source_uids=tuple(item.code("ReferencedSOPInstanceUID") for item in tags.items("SourceImageSequence")),
         warnings=_warnings(tags, is_for_processing, exposure_date),
+        unit=_unit(tags),
     )
+
+
+def _unit(tags: Tags) -> str:
+    station = tags.text("StationName") or tags.text("DeviceSerialNumber")
+    named = " ".join((tags.text("Manufacturer"), tags.text("ManufacturerModelName"), station))
+    return " ".join("".join(filter(str.isprintable, named)).split())[:_LONGEST_UNIT]
 
 
 def _patient(tags: Tags) -> Patient:

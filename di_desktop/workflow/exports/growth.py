@@ -4,7 +4,7 @@ from datetime import date
 from functools import reduce
 from typing import Any
 
-from di_desktop.clinical.growth.figures import Event
+from di_desktop.clinical.growth.figures import Event, Growth
 from di_desktop.clinical.growth.heights import HeightRange
 from di_desktop.clinical.growth.history import GrowthVisit
 from di_desktop.clinical.growth.references import Rank
@@ -41,9 +41,10 @@ def growth_cells(summary: Values | None) -> Values:
 
 def growth_summary(report: Report) -> Values | None:
     """Returns None where nothing is known of growth. An anonymous report's dates are None."""
-    if report.growth is None:
-        return None
-    growth = report.growth.figures
+    return figures_summary(report.growth.figures) if report.growth else None
+
+
+def figures_summary(growth: Growth) -> Values:
     return {
         "reference": growth.inputs.used_reference.value,
         "height_cm": _tenths(growth.height_cm),

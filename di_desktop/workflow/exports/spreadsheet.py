@@ -57,7 +57,7 @@ def spreadsheet(path: Path) -> Iterator[Callable[[Summary], None]]:
     def add(summary: Summary) -> None:
         values = _flattened(summary)
         with explaining_failure(path):
-            writer.writerow({column: _cell(column, values.get(column)) for column in COLUMNS})
+            writer.writerow({column: safe_cell(column, values.get(column)) for column in COLUMNS})
             file.flush()
 
     try:
@@ -90,7 +90,8 @@ def _staged_cells(summary: Summary) -> Iterator[tuple[str, object]]:
             yield from ((f"{standard}_{bone}_stage", stage) for bone, stage in staged["stages"].items())
 
 
-def _cell(column: str, value: object) -> object:
+def safe_cell(column: str, value: object) -> object:
+    """Keeps a spreadsheet from running a text as a formula, and from making a number of an identifier."""
     if isinstance(value, list):
         value = " ".join(value)
     if not isinstance(value, str):
