@@ -11,10 +11,11 @@ from di_desktop.cli.interruption import interruptible
 from di_desktop.cli.language import worded
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
+from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.records.department import Role, User
 from di_desktop.records.errors import LoginError
 from di_desktop.settings.database import parse_address
-from di_desktop.settings.folders import archive_folder
+from di_desktop.settings.folders import archive_folder, settings_folder
 from di_desktop.settings.preferences import load_settings
 
 if TYPE_CHECKING:
@@ -119,7 +120,7 @@ def _act(server: "Server", arguments: Namespace) -> Message | None:
         case "migrate":
             schema.migrate(server)
             return msg("The shared archive is up to date.")
-    return _import(server, Path(arguments.subject or archive_folder()), arguments.keep_duplicates)
+    return _import(server, arguments.subject, arguments.keep_duplicates)
 
 
 def _new_password(login: str, is_from_stdin: bool) -> str | None:
@@ -135,17 +136,29 @@ def _new_password(login: str, is_from_stdin: bool) -> str | None:
     return password or None
 
 
-def _import(server: "Server", source: Path, keep_duplicates: bool) -> Message:
-    from di_desktop.cli.terminal import progress_bar
+def _import(server: "Server", file: str | None, keep_duplicates: bool) -> Message:
+    """Moves an archive in. This computer's own takes the standard and fits with it by which it was read."""
+    from di_desktop.cli.terminal import progress_bar, tell
+    from di_desktop.clinical.chn_fits.files import read_fits, site_fits_path
+    from di_desktop.records.archive import FILE_NAME
     from di_desktop.records.postgres.moving import move_in
 
+    source, standard, fits = Path(file or archive_folder()), None, None
+    if source.resolve() in (archive_folder().resolve(), archive_folder().resolve() / FILE_NAME):
+        chosen, own_fits = load_settings().standard, settings_folder() / site_fits_path().name
+        standard = None if chosen == GREULICH_PYLE else chosen
+        fits = read_fits(own_fits) if own_fits.exists() else None
     with progress_bar(msg("Moving")) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        moved = move_in(server, source, archive_folder(), keep_duplicates, show)
+        moved = move_in(server, source, archive_folder(), keep_duplicates, show, standard, fits)
+    if moved.has_standard:
+        tell(msg("This computer's standard, {standard}, is now the department's.", standard=standard))
+    if moved.has_fits:
+        tell(msg("This computer's CHN fits are now the department's."))
     return msg(
         "Moved in and verified. Studies: {records}. Signed versions, marked as typed: {versions}. "
         "The original in {path} is unchanged; delete it once you no longer need it.",

@@ -1,7 +1,6 @@
 """Backs up the embedded archive into one file, and restores it. Neither direction overwrites anything."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -17,6 +16,7 @@ from di_desktop.records.sqlite.failures import explained
 from di_desktop.records.sqlite.folder import FILE_NAME, make_private_folder
 from di_desktop.records.sqlite.scratch import scratch_file, sweep
 from di_desktop.records.store import Store
+from di_desktop.settings.files import new_folder
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -105,7 +105,7 @@ def _set_aside(folder: Path) -> Path | None:
     if not parts:
         return None
     # Its name begins like the archive's, so a crash just here does not look like a first start.
-    former = Path(tempfile.mkdtemp(prefix=f"{FILE_NAME}.until-{datetime.now():%Y%m%d-%H%M%S}-", dir=folder))
+    former = new_folder(folder, f"{FILE_NAME}.until-{datetime.now():%Y%m%d-%H%M%S}-")
     for part in parts:
         part.rename(former / part.name)
     return former

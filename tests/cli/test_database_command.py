@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from di_desktop.cli.main import main
+from di_desktop.clinical.chn_fits.files import site_fits_path, write_fits
 from di_desktop.records.archive import open_archive
 from di_desktop.records.department import Role, User
 from di_desktop.records.errors import ArchiveError, NotAllowedError
@@ -15,6 +16,7 @@ from tests.postgres import Department, program
 from tests.records.builders import add
 from tests.records.older import unpack
 from tests.records.test_shared_rules import everything
+from tests.reports.readings import proportional_fits
 
 
 @pytest.fixture
@@ -44,11 +46,15 @@ def test_a_department_is_set_up_with_three_commands(new, database):
     assert database(*words, typed=f"{password}\n")[0] == 0
     archive_folder().mkdir()
     unpack(2, archive_folder())
-    assert "Studies: 5. Signed versions, marked as typed: 3." in database("import")[1]
+    save_settings(new.settings(standard="rus_chn"))
+    write_fits(site_fits_path(), fits := proportional_fits())
+    said = database("import")[1]
+    assert ("Studies: 5. Signed versions, marked as typed: 3." in said, "rus_chn, is now" in said) == (True, True)
     assert database("import")[0] == 1
     assert database("users") == (0, f"{login}\t吴医生\treader reviewer\n")
     with closing(open_archive(new.settings(), password, login)) as archive:
         assert archive.user == User(login, "吴医生", frozenset([Role.READER, Role.REVIEWER]))
+        assert archive.read(lambda store: (store.site.standard(), store.site.fits())) == ("rus_chn", fits)
         assert database("migrate")[0] == 0
         add(archive)
         assert database("remove-user", login)[0] == 0

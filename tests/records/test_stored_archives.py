@@ -66,7 +66,9 @@ def test_nothing_is_lost(stored):
 def test_a_released_report_reads_as_it_was_signed(stored):
     case, text = case_of(stored, 2), history(stored, 2)[-1].text
     assert text_of(case, case.report(), "en") == text
-    assert figures(report_text(case.report(), "en")) == figures(text)
+    # A predicted height now names the age behind it, which is the report's own.
+    rebuilt = report_text(case.report(), "en").replace(f"Greulich-Pyle age of {case.report().headline}", "")
+    assert figures(rebuilt) == figures(text)
 
 
 def test_a_released_rus_chn_report_gains_no_verdict_until_it_is_amended(tmp_path):

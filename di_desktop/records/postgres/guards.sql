@@ -215,7 +215,7 @@ BEGIN
         PERFORM require(NEW.attempts >= OLD.attempts AND (OLD.state <> 'sent' OR NEW.state = 'sent'), 'signed');
     ELSIF NEW.version <> 0 THEN  -- Version 0 is the preliminary result, which nobody signs.
         PERFORM require_role(:'reader');
-        PERFORM require(EXISTS (SELECT FROM versions WHERE (record_id, number) = (NEW.record_id, NEW.version)), 'signed');
+        PERFORM require(NEW.version IN (SELECT number FROM versions WHERE record_id = NEW.record_id), 'signed');
     END IF;
     RETURN NEW;
 END $$;

@@ -11,7 +11,9 @@ import msgspec
 from psycopg import sql
 from sqlalchemy import Column, Connection, LargeBinary, Table, func, select
 
+from di_desktop.domain.fits import Fits
 from di_desktop.domain.messages import msg
+from di_desktop.domain.standards import Standard
 from di_desktop.records.backup import checked_copy
 from di_desktop.records.errors import ArchiveError, DamagedRecordError
 from di_desktop.records.postgres.schema import as_owner, driver, run
@@ -36,6 +38,9 @@ Row = dict[str, Any]
 class Moved:
     records: int
     versions: int
+    has_standard: bool = False
+    """The given standard became the department's."""
+    has_fits: bool = False
 
 
 def move_in(
@@ -44,11 +49,14 @@ def move_in(
     scratch_folder: Path,
     keep_duplicates: bool = False,
     progress: Callable[[int, int], object] = lambda done, total: None,
+    standard: Standard | None = None,
+    fits: Fits | None = None,
 ) -> Moved:
     """Moves in an archive's file or a backup, of any format. Ids stay unless the shared archive has used them.
 
     An image that is there already stops it, because the same archive may have been given twice. With
     `keep_duplicates` it becomes a record of its own, since each of the two may have been signed.
+    `standard` and `fits` become the department's where it has none, so that its readers go on as they were.
     """
     with as_owner(server):  # A wrong login is told before the long copying.
         pass
@@ -64,10 +72,21 @@ def move_in(
                         count=len(move.duplicates),
                     )
                 )
-            moved = Moved(_count(old, tables.files), _count(old, tables.versions))
+            moved = Moved(_count(old, tables.files), _count(old, tables.versions), *_adopt(new, standard, fits))
             move.run(progress)
             note(new, "imported", f"records {moved.records}, versions {moved.versions}")
     return moved
+
+
+def _adopt(new: Connection, standard: Standard | None, fits: Fits | None) -> tuple[bool, bool]:
+    site = Store(new).site
+    if has_standard := bool(standard and not site.standard()):
+        site.set_standard(standard)
+        note(new, "configured", str(standard))
+    if has_fits := bool(fits and not site.fits()):
+        site.set_fits(fits)
+        note(new, "configured", "fits")
+    return has_standard, has_fits
 
 
 def _require_whole_and_typed(old: Connection) -> None:
@@ -126,7 +145,7 @@ class _Move:
         """Yields a table's rows as the shared archive is to hold them."""
         offsets = {column.name: offset for column in table.c if (offset := self._offset(column))}
         for found in self._old.execute(select(table)).mappings():
-            row = {name: storable(value) if isinstance(value, str) else value for name, value in found.items()}
+            row: Row = {name: storable(value) if isinstance(value, str) else value for name, value in found.items()}
             row |= {name: row[name] + offset for name, offset in offsets.items() if row[name] is not None}
             if table is tables.records and offsets:
                 row |= {name: _with_id(row[name], row["record_id"]) for name in ("line", "record")}

@@ -41,7 +41,7 @@ DO $$
 DECLARE
     sorted text;
 BEGIN
-    FOREACH sorted IN ARRAY '{state, name, patient_id, sex, exposure_date, calendar_months, bone_months, z}'::text[] LOOP
+    FOREACH sorted IN ARRAY '{state,name,patient_id,sex,exposure_date,calendar_months,bone_months,z}'::text[] LOOP
         EXECUTE format('DROP INDEX worklist_by_%s', sorted);
         EXECUTE format('CREATE INDEX worklist_by_%1$s ON worklist (%1$s, id)', sorted);
         EXECUTE format('CREATE INDEX worklist_down_%1$s ON worklist (%1$s DESC NULLS LAST, id DESC)', sorted);

@@ -2,12 +2,12 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from di_desktop.records.sqlite import reserve
+from di_desktop.settings.files import new_folder
 
 _PREFIX = "unfinished-archive-copy-"
 _RELEASED_PREFIX = ".part-"
@@ -19,7 +19,7 @@ _COPY, _LOCK, _NOTE = "archive.sqlite", "lock", ".where"
 def scratch_file(parent: Path, archive_folder: Path) -> Iterator[Path]:
     """Makes an empty, private file under `parent`, and removes it afterwards unless it was renamed."""
     sweep(parent)
-    scratch = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX)).absolute()
+    scratch = new_folder(parent, _PREFIX).absolute()
     note = archive_folder / f"{scratch.name}{_NOTE}"
     try:
         with locked(scratch / _LOCK):

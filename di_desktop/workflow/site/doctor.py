@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
+from di_desktop.settings.files import check_writable
 from di_desktop.settings.folders import RESOURCES, SAMPLE, archive_folder, log_folder
 from di_desktop.settings.preferences import Settings, load_settings, settings_path
 
@@ -200,7 +200,7 @@ def _room(folder: Path) -> Message:
     """Checks the free space of a folder or, before it is made, of the one that will hold it."""
     try:
         present = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        TemporaryFile(dir=present).close()
+        check_writable(present)
     except OSError as error:
         raise ProductError(msg("{path} cannot be written to. Check its permissions.", path=folder)) from error
     if (free := shutil.disk_usage(present).free // 10**6) < LEAST_FREE_MB:
