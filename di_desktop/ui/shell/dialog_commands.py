@@ -16,6 +16,7 @@ from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import present, tell
 from di_desktop.ui.dialogs.files import ask_for_files, ask_for_folder
 from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.jobs import Jobs
 from di_desktop.ui.state.notifications import Notifications
 from di_desktop.ui.state.opening import Opening
 from di_desktop.ui.state.outbox import Outbox
@@ -67,6 +68,15 @@ def bind_site_fits(
         present(SiteFitsDialog(archive, saving, scoring, refitting, preferences.settings, window))
 
     actions.bind("site_fits", show)
+
+
+def bind_audit(archive: Archive, jobs: Jobs, preferences: Preferences, actions: Actions, window: QWidget) -> None:
+    def show() -> None:
+        from di_desktop.ui.dialogs.audit import AuditDialog
+
+        present(AuditDialog(archive, jobs, preferences.settings, window))
+
+    actions.bind("audit", show)
 
 
 class PacsCommands(QObject):
