@@ -1,6 +1,6 @@
 """Finds the new and changed files of a folder tree by looking, which works on network shares too."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH116, PTH118, PTH120, PTH208
 # Paths are plain strings here, because a hundred thousand Path objects are slow to make.
 
 import os

@@ -175,7 +175,7 @@ def _keep(
 
 
 def _add(store: Store, entry: Entry, identity: str, standard: Standard) -> int:
-    header, record_id = entry.header, store.records.add_file(entry.source.read_bytes(), identity)
+    header, record_id = entry.header, store.records.add_file(entry.source.read_bytes(), identity, entry.header.unit)
     name = entry.source.name.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
     patient, study = header.patient, header.study
     reading = Reading(patient, study, patient, study, header.warnings, final=FinalChoice(standard=standard))

@@ -75,7 +75,7 @@ class ScoringQueue:
         """Gives the next record that no other program is scoring. The window scores the one on screen itself.
 
         Those whose preliminary result is awaited come first, and then those that have waited longest. A suspect was in
-        hand when a process died. Only one thread of a process may take those, so that the innocent are not blamed twice.
+        hand when a process died. Only one thread of a process may take those, so that no other is blamed twice.
         """
         skipped = self.failed | {on_screen} if on_screen else self.failed
         sends_preliminary = preliminary.is_wanted(self._settings())
