@@ -70,6 +70,8 @@ def checked_copy(source: Path, folder: Path) -> Iterator["Connection"]:
     """Gives an up-to-date copy, made in `folder`, of a backup or of an archive that no window has open."""
     source = source / FILE_NAME if source.is_dir() else source
     with explained(folder):
+        if not source.exists():
+            raise ArchiveError(msg("There is no archive in {path} yet.", path=source))
         refuse_if_open(source)
         with _copy_of(source, folder) as scratch:
             with read_only(scratch) as copy:

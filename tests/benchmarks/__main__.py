@@ -12,7 +12,7 @@ import torch
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.settings.preferences import Settings, save_settings
-from tests.benchmarks import atlas, gpu, peers, reading, shared_search, window
+from tests.benchmarks import atlas, audit, gpu, peers, reading, shared_search, window
 from tests.benchmarks.figures import FULL, QUICK
 from tests.benchmarks.radiographs import studies
 
@@ -43,3 +43,4 @@ with TemporaryDirectory() as scratch:
     window.day(effort)
     atlas.rows(effort)
     shared_search.rows(effort)
+    audit.rows(effort)

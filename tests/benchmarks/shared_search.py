@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
+from queue import Queue
 from statistics import median, quantiles
 
 import pytest
@@ -103,6 +104,11 @@ def rows(effort):
         ):
             taken = typical(lambda selection=selection: page(archives[0], selection), effort.repeats)
             row(f"the same, the others idle: {what}", ms(taken), "under 100 ms", taken < TARGET_SECONDS)
+        heard = Queue()
+        with closing(archives[1].watch(lambda: heard.put(None))):
+            heard.get()
+            taken = max(seconds(lambda: (add(archives[0]), heard.get())) for _ in range(effort.repeats))
+        row("the same: another window hears of a new study", f"{ms(taken)} at most", "under 1 s", taken < 1)
 
 
 if __name__ == "__main__":

@@ -44,12 +44,14 @@ def test_a_department_is_set_up_with_three_commands(new, database):
     login, password = 'Wu"; DROP --%s', "it's 秘密 %s"
     words = ("add-user", login, "--name", "吴医生", "--role", "reviewer", "--password-stdin")
     assert database(*words, typed=f"{password}\n")[0] == 0
+    assert "There is no archive" in database("import")[1]
     archive_folder().mkdir()
     unpack(2, archive_folder())
     save_settings(new.settings(standard="rus_chn"))
     write_fits(site_fits_path(), fits := proportional_fits())
     said = database("import")[1]
-    assert ("Studies: 5. Signed versions, marked as typed: 3." in said, "rus_chn, is now" in said) == (True, True)
+    assert "Studies: 5. Signed versions, marked as typed: 3." in said
+    assert "rus_chn, is now the department's" in said
     assert database("import")[0] == 1
     assert database("users") == (0, f"{login}\t吴医生\treader reviewer\n")
     with closing(open_archive(new.settings(), password, login)) as archive:

@@ -44,7 +44,8 @@ import signal, time, random
 import di_desktop.records.sqlite.engine, di_desktop.records.queries.records  # or each kill would hit the import
 import sqlalchemy.dialects.sqlite
 random.seed(6)
-for _ in range(25):
+for turn in range(25):
+    heard, told_parent = os.pipe()
     if not (child := os.fork()):
         archive = Archive(folder)
         while True:
@@ -53,9 +54,13 @@ for _ in range(25):
             count = int(load(archive, 1).reading.findings or 0) + 1
             write(archive, findings=str(count))
             os.write(1, f"edited {count}\\n".encode())
+            os.write(told_parent, b".")
             if count % 3 == 0:
                 os.write(1, f"deleting {study}\\n".encode())
                 delete(archive, [study] if study > 1 else [])
+    os.close(told_parent)
+    if turn % 2:  # Half of the kills wait for a first edit, so that a slow computer also gets that far.
+        os.read(heard, 1)
     time.sleep(random.uniform(0.001, 0.12))
     os.kill(child, signal.SIGKILL)
     assert os.waitpid(child, 0)[1] == signal.SIGKILL

@@ -72,8 +72,8 @@ def move_in(
                         count=len(move.duplicates),
                     )
                 )
-            moved = Moved(_count(old, tables.files), _count(old, tables.versions), *_adopt(new, standard, fits))
             move.run(progress)
+            moved = Moved(_count(old, tables.files), _count(old, tables.versions), *_adopt(new, standard, fits))
             note(new, "imported", f"records {moved.records}, versions {moved.versions}")
     return moved
 
