@@ -17,7 +17,7 @@ _LEFT_OUT_NAMES = {
     LeftOut.UNSIGNED: msg("Left out: not signed"),
     LeftOut.WITHDRAWN: msg("Left out: the report was withdrawn"),
     LeftOut.COPY: msg("Left out: a copy of another image"),
-    LeftOut.AT_LEAST: msg("Left out: an age that means “at least”"),
+    LeftOut.AT_LEAST: msg("Left out: an age that is only a lower limit"),
     LeftOut.NO_AUTOMATIC_AGE: msg("Left out: no automatic age in that standard"),
     LeftOut.PATIENT_IN_DOUBT: msg("Left out: the patient is wrong or in doubt"),
     LeftOut.DAMAGED: msg("Left out: the record is damaged"),

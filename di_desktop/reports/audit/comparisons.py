@@ -1,6 +1,7 @@
 """Automatic ages against the readers', one standard at a time."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from di_desktop.clinical.agreement import LEAST_FOR_CENTRE, NEAR_MONTHS, Agreement, Pair, agreement
 from di_desktop.domain.messages import Message, msg
@@ -66,10 +67,11 @@ def _by_group(title: Message, compared: Sequence[Compared], notes: tuple[Message
     for name, group in _groups(compared):
         if pairs := _pairs(group):
             rows.append(_row(name, found := agreement(pairs)))
-            label = msg("{group} (n = {count})", group=name, count=len(pairs))
+            label = msg("{group} (n={count})", group=name, count=len(pairs))
             plots.append(bland_altman(label, pairs, found, axes) if len(pairs) >= LEAST_FOR_CENTRE else None)
     table = Table((msg("Group"), *_HEADINGS), tuple(rows))
-    return Section(title, table, (*notes, *_mixed_models(compared)), plots[0], tuple(plots))
+    whole = plots[0] and replace(plots[0], title=msg("Bland-Altman plot: {group}", group=plots[0].title))
+    return Section(title, table, (*notes, *_mixed_models(compared)), whole, (whole, *plots[1:]))
 
 
 def _groups(compared: Sequence[Compared]) -> Iterator[tuple[Message, Sequence[Compared]]]:

@@ -6,10 +6,12 @@ from typing import Any
 
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.units import mm
+from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import BaseDocTemplate, CondPageBreak, Flowable, Frame, PageTemplate, Spacer
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, KeepTogether, PageTemplate, Spacer
 
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
+from di_desktop.domain.messages import msg
 from di_desktop.reports.audit.build import TITLE, Audit
 from di_desktop.reports.audit.pdf_plot import PlotDrawing
 from di_desktop.reports.audit.section import Section
@@ -18,10 +20,11 @@ from di_desktop.reports.pdf import typesetter as look
 from di_desktop.reports.pdf.document import FOOTER_SIZE, MARGIN, WRITING
 from di_desktop.reports.pdf.letterhead import letterhead
 from di_desktop.reports.pdf.typesetter import Typesetter, grid, ruled
+from di_desktop.reports.report import Table
 from di_desktop.settings.preferences import Settings
 
 _SIDE_BY_SIDE = 3
-_WIDEST_FIGURES, _NARROWEST_NAMES = 70, 115
+_GAP = 10
 
 
 def audit_pdf(audit: Audit, settings: Settings) -> bytes:
@@ -54,17 +57,26 @@ def audit_pdf(audit: Audit, settings: Settings) -> bytes:
 
 
 def _section(section: Section, setter: Typesetter) -> Iterator[Flowable]:
-    columns = len(section.table.headings) - 1
-    each = min(_WIDEST_FIGURES, (setter.width - _NARROWEST_NAMES) / columns)
-    yield CondPageBreak(60 + 14 * min(len(section.table.rows), 14))
-    yield from setter.text(section.title, look.HEADING)
-    yield ruled(setter.cells(section.table, figures_from=1), [setter.width - columns * each, *[each] * columns])
-    yield Spacer(0, 4)
-    yield from setter.texts(section.notes, look.CELL)
-    if section.plot:
-        yield PlotDrawing(section.plot, setter, setter.width, 175)
+    """Keeps a plot with its table or under its section's name, so that no page leaves its standard in doubt."""
+    parts = [
+        *setter.text(section.title, look.HEADING),
+        ruled(setter.cells(section.table, figures_from=1), _widths(section.table, setter)),
+        Spacer(0, 4),
+        *setter.texts(section.notes, look.CELL),
+    ]
+    yield KeepTogether([*parts, PlotDrawing(section.plot, setter, setter.width, 175)] if section.plot else parts)
     width = setter.width / _SIDE_BY_SIDE
-    groups = [PlotDrawing(plot, setter, width, 125) for plot in section.row_plots[1:] if plot]
-    for start in range(0, len(groups), _SIDE_BY_SIDE):
-        row = groups[start : start + _SIDE_BY_SIDE]
-        yield grid([row], [width] * len(row))
+    if plots := [PlotDrawing(plot, setter, width, 125) for plot in section.row_plots[1:] if plot]:
+        heading = setter.text(msg("{title}, by group", title=section.title), look.LABEL)
+        rows = [plots[start : start + _SIDE_BY_SIDE] for start in range(0, len(plots), _SIDE_BY_SIDE)]
+        filled = [[*row, *[""] * (_SIDE_BY_SIDE - len(row))] for row in ([heading], *rows)]
+        yield Spacer(0, 6)
+        yield grid(filled, [width] * _SIDE_BY_SIDE, ("SPAN", (0, 0), (-1, 0)), headed=True)
+
+
+def _widths(table: Table, setter: Typesetter) -> list[float]:
+    """Gives each column of figures what it needs, and the names the rest."""
+    _, *columns = zip(table.headings, *table.rows, strict=True)
+    texts = ({setter.string(cell) for cell in column} for column in columns)
+    widths = [_GAP + max(stringWidth(text, FONT, look.CELL.fontSize) for text in column) for column in texts]
+    return [setter.width - sum(widths), *widths]

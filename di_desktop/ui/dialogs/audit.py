@@ -27,6 +27,7 @@ from di_desktop.workflow.audit.run import Target, audit_archive, checked_period,
 Result = TypeVar("Result")
 Advance = Callable[[int, int], None]
 
+_LEAST_LIST_WIDTH = 220
 _STOPPED = msg("The audit was stopped.")
 
 
@@ -48,8 +49,8 @@ class AuditDialog(Dialog):
         self._choose.setToolTip(tr("A CSV table with these columns: {columns}", columns=", ".join(COLUMNS)))
         self._forget = button(tr("Without the table"), partial(self._use_readings, None))
         self.status, self._progress = Text(), QProgressBar(textVisible=False, maximumWidth=160)
-        self.contents, self.section = QListWidget(wordWrap=True, spacing=2), SectionView()
-        self.contents.setFixedWidth(230)
+        self.contents, self.section = QListWidget(), SectionView()
+        self.contents.setFixedWidth(_LEAST_LIST_WIDTH)
         self.contents.currentRowChanged.connect(self._show_section)
         self._savers = [
             button(tr("Save PDF…"), partial(self._ask_where, ".pdf", self._save_pdf)),
@@ -62,7 +63,7 @@ class AuditDialog(Dialog):
         body = row(self.contents, self.section)
         body.setStretch(1, 1)
         self.setLayout(column(head, body, foot, margin=14, spacing=10))
-        self.resize(min(parent.width() - 30, 1080), min(parent.height() - 30, 760))
+        self.resize(min(parent.width() - 30, 1200), min(parent.height() - 30, 760))
         jobs.changed.connect(self._show_progress)
         self.finished.connect(self._stop_work)
         self._update()
@@ -134,6 +135,7 @@ class AuditDialog(Dialog):
         self._audit = audit
         if audit:
             self.contents.addItems([say(section.title) for section in audit.sections])
+            self.contents.setFixedWidth(max(self.contents.sizeHintForColumn(0) + 24, _LEAST_LIST_WIDTH))
             self.contents.setCurrentRow(1 if self._readings else 0)
             self._end(audit.scope)
 
