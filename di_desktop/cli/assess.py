@@ -1,9 +1,9 @@
 """`di-desktop assess`: its arguments."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from pathlib import Path
 from typing import Any
 
+from di_desktop.cli.arguments import any_path, table_path
 from di_desktop.cli.language import worded
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.patient import Sex
@@ -17,12 +17,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = worded(
         msg("Nothing is stored in the archive. Exits 0 if every image got an age, 1 if not, 2 for a wrong call.")
     )
-    add("paths", msg("an image, folder, DICOMDIR or zip file"), nargs="+", type=_path, metavar="PATH")
+    add("paths", msg("an image, folder, DICOMDIR or zip file"), nargs="+", type=any_path, metavar="PATH")
     add("--sex", msg("for images whose header gives none"), type=_sex, metavar="{male,female}")
     add("--json", msg("print one JSON object a line for each image"), action="store_true")
-    add("--csv", msg("write a table with a row for each image"), type=_table_path, metavar="FILE")
-    add("--pdf", msg("write a PDF report for each age"), type=_path, metavar="DIR")
-    add("--dicom", msg("write DICOM result objects for each age"), type=_path, metavar="DIR")
+    add("--csv", msg("write a table with a row for each image"), type=table_path, metavar="FILE")
+    add("--pdf", msg("write a PDF report for each age"), type=any_path, metavar="DIR")
+    add("--dicom", msg("write DICOM result objects for each age"), type=any_path, metavar="DIR")
     add("--frame", msg("the frame to read, from 1, in files that hold several"), type=_frame_index, metavar="N")
     add("--device", msg("auto, cpu, cuda, cuda:N or mps (default: as in the settings)"), metavar="NAME")
 
@@ -37,24 +37,6 @@ def _sex(text: str) -> Sex:
     if (sex := parse_sex(text)) is None:
         raise ArgumentTypeError(worded(msg("give male or female")))
     return sex
-
-
-def _path(text: str) -> Path:
-    if not text:  # An unset shell variable would otherwise mean the current folder.
-        raise ArgumentTypeError(worded(msg("the path is empty")))
-    return Path(text)
-
-
-def _table_path(text: str) -> Path:
-    """Refuses a path that holds another kind of file, so that `--csv *.dcm` cannot replace a radiograph."""
-    path = _path(text)
-    try:
-        is_other = path.is_dir() or (path.suffix.lower() != ".csv" and path.is_file() and path.stat().st_size > 0)
-    except OSError as error:
-        raise ArgumentTypeError(error.strerror) from error
-    if is_other:
-        raise ArgumentTypeError(worded(msg("{path} exists and is no CSV file", path=text)))
-    return path
 
 
 def _frame_index(text: str) -> int:

@@ -6,17 +6,18 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from msgspec.structs import replace
 
 from di_desktop.analysis.devices import check_device
 from di_desktop.cli.language import worded
+from di_desktop.cli.patterns import expanded
 from di_desktop.cli.printout import printout
 from di_desktop.cli.terminal import output, progress_bar, tell
 from di_desktop.domain.errors import ProductError, RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.imaging.listing import Listing, list_images
+from di_desktop.settings.files import check_writable
 from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.workflow.assess import Status
 from di_desktop.workflow.batch import Outcome, assess_listing, shared_analyser
@@ -35,8 +36,8 @@ def run_batch(arguments: Namespace) -> int:
             add_row = _open_table(arguments.csv, stack)
         except ProductError as error:
             raise ArgumentError(None, worded(error.message)) from error
-        listing = _listed(arguments.paths, settings)
-        _tell_passed_over(listing, set(arguments.paths))
+        listing = _listed(paths := expanded(arguments.paths), settings)
+        _tell_passed_over(listing, set(paths))
         bar = stack.enter_context(progress_bar(msg("Reading images"), len(listing.images) + len(listing.refused)))
         stack.callback(_tell_counts, counts, listing)  # Also of a batch that is stopped.
         is_all_exported = True
@@ -82,7 +83,7 @@ def _prepare(folder: Path) -> None:
     """Makes the folder and checks that it takes files, so that the batch does not fail after its first image."""
     with explaining_failure(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
+        check_writable(folder)
 
 
 def _open_table(path: Path | None, stack: ExitStack) -> Callable[[Summary], None]:

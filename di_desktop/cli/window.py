@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from di_desktop.cli.language import worded
+from di_desktop.cli.patterns import expanded
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME, product_version
 from di_desktop.domain.messages import msg
@@ -26,4 +27,4 @@ def run(arguments: Namespace) -> int:
         raise ProductError(msg("There is no display for the window. di-desktop assess reads images without one."))
     from di_desktop.ui import app
 
-    return app.run(arguments.paths)
+    return app.run(expanded(arguments.paths))

@@ -13,6 +13,9 @@ from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import msg
 from di_desktop.imaging.limits import check_file_size
 
+_MISSING = msg("There is no such file or folder. Check the name, or insert the disc.")
+_INVALID_NAME = 123
+"""Windows' error for a name that no file can have, such as `*.dcm`."""
 _ENCRYPTED_FLAG = 0x1
 
 
@@ -85,10 +88,12 @@ def refusing_unreadable() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:
-        raise RefusedError(msg("There is no such file or folder. Check the name, or insert the disc.")) from error
+        raise RefusedError(_MISSING) from error
     except PermissionError as error:
         raise RefusedError(msg("You have no permission to read this. Ask for access, or for a copy.")) from error
     except OSError as error:
+        if getattr(error, "winerror", None) == _INVALID_NAME:
+            raise RefusedError(_MISSING) from error
         raise RefusedError(msg("This cannot be read ({cause}). Copy it again.", cause=error.strerror)) from error
     except (BadZipFile, zlib.error, EOFError, IndexError, NotImplementedError, ValueError) as error:
         raise RefusedError(msg("The zip file is damaged or cut short. Copy it again.")) from error

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
+import truststore
+
 from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs.interface import MAXIMUM_FILE_BYTES, PacsError
 from di_desktop.settings.pacs import Tls
 
-_WRONG_NAME = (62, 64)  # OpenSSL's X509_V_ERR_HOSTNAME_MISMATCH and X509_V_ERR_IP_ADDRESS_MISMATCH
+_WRONG_NAME = (62, 64, 0x800B010F, -67602)
+"""OpenSSL's codes for a wrong host name and a wrong address, then Windows' code and macOS's."""
 _NO_ROUTE = (errno.EHOSTUNREACH, errno.ENETUNREACH)
 
 BROKEN = msg("The connection to the PACS broke off. Try again; if it always does, check the port and the TLS setting.")
@@ -20,8 +23,13 @@ TOO_LARGE = msg("The PACS sent a file of more than {size} MB, which is no radiog
 
 
 def tls_context(tls: Tls, purpose: ssl.Purpose = ssl.Purpose.SERVER_AUTH) -> ssl.SSLContext:
+    """Trusts the given authority alone. Without one, the system judges a server: OpenSSL cannot read a Mac's list."""
     try:
-        context = ssl.create_default_context(purpose, cafile=tls.authority or None)
+        context: ssl.SSLContext
+        if tls.authority or purpose is ssl.Purpose.CLIENT_AUTH:
+            context = ssl.create_default_context(purpose, cafile=tls.authority or None)
+        else:
+            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if tls.certificate:
             context.load_cert_chain(tls.certificate, tls.key or None, password="")  # or OpenSSL would prompt for one
     except OSError as error:

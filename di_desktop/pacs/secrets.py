@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 import keyring
 from keyring.backend import KeyringBackend
-from keyring.errors import KeyringError
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME
@@ -14,10 +13,17 @@ from di_desktop.pacs.interface import PacsError
 from di_desktop.settings.pacs import WebServer
 from di_desktop.settings.secret_files import read_secret
 
+_PART_LENGTH = 640
+"""Windows' vault takes 2,560 bytes for an entry, and a character may take four. Tokens are often longer."""
+
 
 def save_secret(server: WebServer, secret: str) -> None:
+    """Stores the first part last. Without it there is no secret, so a failure cannot leave a shortened one."""
+    forget_secret(server)
     with _system_keyring() as ring:
-        ring.set_password(*_entry(server), secret)
+        for number, start in enumerate(range(_PART_LENGTH, len(secret), _PART_LENGTH), 2):
+            ring.set_password(*_entry(server, number), secret[start : start + _PART_LENGTH])
+        ring.set_password(*_entry(server), secret[:_PART_LENGTH])
 
 
 def load_secret(server: WebServer) -> str | None:
@@ -27,18 +33,29 @@ def load_secret(server: WebServer) -> str | None:
         except ProductError as error:
             raise PacsError(error.message) from error
     with _system_keyring() as ring:
-        return ring.get_password(*_entry(server))
+        first = ring.get_password(*_entry(server))
+        return first and first + "".join(_later_parts(ring, server))
 
 
 def forget_secret(server: WebServer) -> None:
     with _system_keyring() as ring:
         if ring.get_password(*_entry(server)) is not None:
             ring.delete_password(*_entry(server))
+        for number in range(len(_later_parts(ring, server)) + 1, 1, -1):
+            ring.delete_password(*_entry(server, number))
 
 
-def _entry(server: WebServer) -> tuple[str, str]:
+def _later_parts(ring: KeyringBackend, server: WebServer) -> list[str]:
+    parts: list[str] = []
+    while part := ring.get_password(*_entry(server, len(parts) + 2)):
+        parts.append(part)
+    return parts
+
+
+def _entry(server: WebServer, part: int = 1) -> tuple[str, str]:
     """Tied to the address, so that a changed address never gets the old one's secret."""
-    return f"{PRODUCT_NAME} {server.url.rstrip('/')}", f"{server.authentication} {server.account}".strip()
+    product = PRODUCT_NAME if part == 1 else f"{PRODUCT_NAME}, part {part},"
+    return f"{product} {server.url.rstrip('/')}", f"{server.authentication} {server.account}".strip()
 
 
 @contextmanager
@@ -52,5 +69,5 @@ def _system_keyring() -> Iterator[KeyringBackend]:
         )
     try:
         yield ring
-    except KeyringError as error:
+    except Exception as error:  # Windows' vault and D-Bus raise errors of their own.
         raise PacsError(msg("The system's keyring is locked or refused access. Unlock it and try again.")) from error

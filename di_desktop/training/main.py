@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from di_desktop.cli.patterns import expanded
 from di_desktop.domain.errors import ProductError
 from di_desktop.settings.folders import MODELS, SAMPLE
 from di_desktop.training.data.labels import DataError
@@ -105,6 +106,8 @@ def main(arguments: list[str] | None = None) -> int:
         return 1
     from di_desktop.training.commands import COMMANDS  # after --help, which needs no torch
 
+    if getattr(options, "stages", None):
+        options.stages = expanded(options.stages)
     try:
         COMMANDS[options.command](options)
     except (DataError, ProductError, OSError) as error:

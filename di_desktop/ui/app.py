@@ -82,6 +82,8 @@ def run(paths: Sequence[Path]) -> int:
     start_logging()
     _return_freed_images()
     sys.setswitchinterval(0.001)  # Each of Qt's calls into Python waits this long for a busy worker.
+    if sys.platform == "win32":  # The colours are our own, and Qt aborts if a system cannot say what its are.
+        QApplication.setDesktopSettingsAware(False)
     application = QApplication(["di-desktop"])
     application.setApplicationName(PRODUCT_NAME)
     application.setDesktopFileName("di-desktop")

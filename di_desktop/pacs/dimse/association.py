@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event
 from time import monotonic
+from typing import cast
 
 from pynetdicom import AE, build_role, evt
 from pynetdicom.association import Association
 from pynetdicom.pdu import A_ASSOCIATE_RJ
 from pynetdicom.presentation import PresentationContext
+from pynetdicom.transport import AssociationSocket
 
 from di_desktop.domain.messages import Message, msg
 from di_desktop.pacs.dimse.link import IMAGE_CLASSES, PDU_BYTES, Link
@@ -28,6 +30,7 @@ class Call:
         self, settings: PacsSettings, server: DimseServer, intake: Intake | None, cancel: Event | None
     ) -> None:
         self._settings, self._server, self._intake, self._cancel = settings, server, intake, cancel or Event()
+        self._tls = tls_context(server.tls) if server.tls else None
         self._link: Link | None = None
         self._rejected: A_ASSOCIATE_RJ | None = None
         self._began = monotonic()
@@ -62,7 +65,6 @@ class Call:
                     server.ae_title,
                     PDU_BYTES,
                     ext_neg=[build_role(each, scp_role=True) for each in IMAGE_CLASSES] if on_store else None,
-                    tls_args=(tls_context(server.tls), server.host) if server.tls else None,
                     evt_handlers=handlers,
                 )
             except OSError as error:
@@ -79,6 +81,12 @@ class Call:
                     self.association.abort()
 
     def _connected(self, event: evt.Event) -> None:
+        if self._tls:
+            # pynetdicom would start TLS before it connects, and truststore cannot then ask Windows or macOS.
+            transport = cast(AssociationSocket, event.assoc.dul.socket)
+            with cast(socket.socket, transport.socket) as plain:  # After a failure nothing can be sent in the clear.
+                plain.settimeout(self._settings.timeout_seconds)
+                transport.socket = self._tls.wrap_socket(plain, server_hostname=self._server.host)
         self._link = Link(event.assoc, self._settings.timeout_seconds)
         # On a busy computer pynetdicom's own thread can pause late, and take the answer that we are waiting for.
         # Only that thread asks without blocking, and a caller has no requests for it to serve.
@@ -112,8 +120,8 @@ class Call:
         server = self._server
         try:  # pynetdicom only logs why it could not connect, so we try once more to see
             with socket.create_connection((server.host, server.port), self._settings.timeout_seconds) as connection:
-                if server.tls:
-                    tls_context(server.tls).wrap_socket(connection, server_hostname=server.host).close()
+                if self._tls:
+                    self._tls.wrap_socket(connection, server_hostname=server.host).close()
         except OSError as error:
             return explain(error, server.host)
         return BROKEN

@@ -33,6 +33,13 @@ class GuardedServer(ThreadedAssociationServer):
         self._is_closed = False
         self.bind(evt.EVT_CONN_OPEN, self._connected)
 
+    def server_bind(self) -> None:
+        """Binds for us alone. pynetdicom sets SO_REUSEADDR, with which Windows lets two listeners share a port."""
+        self.socket.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
+        self.socket.settimeout(self.ae.network_timeout)
+        self.socket.bind(self.server_address)
+        self.server_address = self.socket.getsockname()
+
     def process_request_thread(self, request: Any, client_address: Any) -> None:
         """No byte of a stranger's is read. TLS starts here too, where a slow sender holds up no other."""
         with suppress(OSError), request:
