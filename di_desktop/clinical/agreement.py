@@ -57,9 +57,12 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
     from scipy.special import stdtrit  # slow to import
 
     bias, deviation = float(differences.mean()), float(differences.std(ddof=1))
+    mad = float(np.abs(differences).mean())
+    if np.ptp(differences) == 0:  # An interval without a width would claim certainty.
+        return Agreement(count, near, bias, mad=mad)
     error, reach = float(stdtrit(count - 1, 0.975)) * deviation / count**0.5, _NORMAL_95 * deviation
     limits = (bias - reach, bias + reach) if count >= LEAST_FOR_TAILS else None
-    return Agreement(count, near, bias, (bias - error, bias + error), float(np.abs(differences).mean()), limits)
+    return Agreement(count, near, bias, (bias - error, bias + error), mad, limits)
 
 
 def percentage(part: int, whole: int) -> float | None:

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from di_desktop.clinical.agreement import Agreement, Pair, agreement, median, ninetieth_percentile, percentage
@@ -22,6 +22,10 @@ def test_thirty_pairs_get_limits_of_agreement():
     assert agreement(pairs(*[7, -5] * 15)[1:]).limits is None
 
 
+def test_ages_that_were_all_signed_unchanged_get_no_interval():
+    assert agreement(pairs(*[0] * 30)) == Agreement(30, 30, bias=0, mad=0)
+
+
 def test_a_tiny_group_gets_counts_alone():
     assert agreement([]) == Agreement(0, 0)
     assert agreement(pairs(*[12] * 8, 12.1)) == Agreement(9, 8)
@@ -32,6 +36,7 @@ def test_a_tiny_group_gets_counts_alone():
 
 @given(st.lists(st.tuples(st.integers(0, 240), st.integers(0, 240)), min_size=30, max_size=60))
 def test_swapping_the_readers_turns_the_bias_and_keeps_the_rest(ages):
+    assume(len({first - second for first, second in ages}) > 1)
     one, other = agreement([Pair(*each) for each in ages]), agreement([Pair(*each[::-1]) for each in ages])
     assert (one.bias, one.mad, one.near) == pytest.approx((-other.bias, other.mad, other.near))
     assert one.limits[0] <= one.bias_interval[0] <= one.bias <= one.bias_interval[1] <= one.limits[1]

@@ -42,7 +42,7 @@ _VERSIONS = (
 class Audit(Queries):
     def index(self) -> list[IndexRow]:
         """Returns a short row for each record, oldest first."""
-        return [IndexRow(*row) for row in self._connection.execute(_INDEX)]
+        return [IndexRow._make(row) for row in self._connection.execute(_INDEX)]
 
     def page(self, record_ids: Sequence[int]) -> dict[int, Stored | None]:
         """Returns these records without those that have been deleted. A damaged one is None."""

@@ -68,8 +68,9 @@ def _section(section: Section, setter: Typesetter) -> Iterator[Flowable]:
     width = setter.width / _SIDE_BY_SIDE
     if plots := [PlotDrawing(plot, setter, width, 125) for plot in section.row_plots[1:] if plot]:
         heading = setter.text(msg("{title}, by group", title=section.title), look.LABEL)
+        blanks = [""] * _SIDE_BY_SIDE
         rows = [plots[start : start + _SIDE_BY_SIDE] for start in range(0, len(plots), _SIDE_BY_SIDE)]
-        filled = [[*row, *[""] * (_SIDE_BY_SIDE - len(row))] for row in ([heading], *rows)]
+        filled = [[heading, *blanks[1:]], *([*row, *blanks[len(row) :]] for row in rows)]
         yield Spacer(0, 6)
         yield grid(filled, [width] * _SIDE_BY_SIDE, ("SPAN", (0, 0), (-1, 0)), headed=True)
 

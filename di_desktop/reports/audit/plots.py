@@ -50,9 +50,9 @@ def bland_altman(title: Message, pairs: Sequence[Pair], found: Agreement, axes: 
 def drift_plot(title: Message, months: Mapping[date, Agreement]) -> AuditPlot | None:
     """Plots each month's bias with its confidence interval, where at least two months have one."""
     known = {
-        12 * month.year + month.month - 1: (found.bias, *found.bias_interval)
+        12 * month.year + month.month - 1: (found.bias, *(found.bias_interval or (found.bias, found.bias)))
         for month, found in months.items()
-        if found.bias is not None and found.bias_interval
+        if found.bias is not None
     }
     if len(known) < 2:
         return None

@@ -48,7 +48,8 @@ class AuditDialog(Dialog):
         self._choose = button(tr("Independent readings…"), self._ask_for_readings)
         self._choose.setToolTip(tr("A CSV table with these columns: {columns}", columns=", ".join(COLUMNS)))
         self._forget = button(tr("Without the table"), partial(self._use_readings, None))
-        self.status, self._progress = Text(), QProgressBar(textVisible=False, maximumWidth=160)
+        self.status, self._progress = Text(), QProgressBar(textVisible=False)
+        self._progress.setFixedWidth(160)
         self.contents, self.section = QListWidget(), SectionView()
         self.contents.setFixedWidth(_LEAST_LIST_WIDTH)
         self.contents.currentRowChanged.connect(self._show_section)
@@ -126,8 +127,8 @@ class AuditDialog(Dialog):
         self._jobs.start(
             msg("Reading the archive"),
             run,
-            lambda result: stop.is_set() or done(result),
-            lambda error: stop.is_set() or self._end(error.message, is_failure=True),
+            lambda result: None if stop.is_set() else done(result),
+            lambda error: None if stop.is_set() else self._end(error.message, is_failure=True),
         )
 
     def _show(self, audit: Audit | None) -> None:

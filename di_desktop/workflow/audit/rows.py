@@ -73,7 +73,8 @@ def _study(scanned: Scanned, stored: Stored, language: Language) -> Cells:
     if state not in _WITH_AGE or scanned.filing.is_misfiled or (final := final_age(reading)) is None:
         return cells
     figures = growth(reading, calendar, final, scanned.earlier, record.standing_signature)
-    return cells | _ages(reading, final) | dict(_stages(reading)) | growth_cells(figures and figures_summary(figures))
+    cells |= growth_cells(figures_summary(figures) if figures else None)
+    return cells | _ages(reading, final) | dict(_stages(reading))
 
 
 def _ages(reading: Reading, final: FinalAge) -> Cells:
