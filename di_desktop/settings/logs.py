@@ -20,7 +20,8 @@ def start_logging() -> None:
     handler: logging.Handler = logging.NullHandler()
     with suppress(OSError):
         log_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_folder() / FILE_NAME, maxBytes=1_000_000, backupCount=2, encoding="utf-8")
+        handler = _SharedFile(log_folder() / FILE_NAME, maxBytes=1_000_000, backupCount=2, encoding="utf-8")
+        handler.close()
     handler.setFormatter(_PlacesOnly())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.raiseExceptions = False  # A full disk would otherwise print the entry's text.
@@ -33,6 +34,15 @@ def start_logging() -> None:
 def _report_uncaught(error: BaseException | None) -> None:
     logging.getLogger(__name__).critical("uncaught", exc_info=error)
     print(*_trace(error), sep="\n", file=sys.stderr)  # Desktops keep this stream in a log of their own.
+
+
+class _SharedFile(RotatingFileHandler):
+    """Is open only for each entry. Windows cannot set a full log aside while another window or the service holds it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        with suppress(OSError):
+            self.close()
 
 
 class _PlacesOnly(logging.Formatter):

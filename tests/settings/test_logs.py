@@ -52,3 +52,18 @@ def test_a_log_that_cannot_be_written_neither_stops_nor_leaks(program, home):
     errors = program().stderr
     assert "Zhang" not in errors
     assert errors.count("ValueError") == 2
+
+
+def test_the_log_is_not_held_open_so_that_another_process_can_set_it_aside(home):
+    script = """
+import logging
+from di_desktop.settings.logs import FILE_NAME, log_folder, start_logging
+
+start_logging()
+for name in ("empty", "first", "second"):
+    (log_folder() / FILE_NAME).rename(log_folder() / name)
+    logging.warning("")
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    counts = {path.name: path.read_text().count("WARNING") for path in (home / "logs").iterdir()}
+    assert counts == {"empty": 0, "first": 1, "second": 1, "di-desktop.log": 1}
