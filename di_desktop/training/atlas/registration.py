@@ -99,7 +99,7 @@ def best_average(images: Sequence[Pixels], kept: int, side: int, sigma: float) -
     typical = np.median(edges, axis=0)
     misfits = np.array([blurred((image - typical) ** 2, sigma) for image in edges])
     is_kept = misfits.argsort(axis=0).argsort(axis=0) < kept
-    weights = [blurred(mask.astype(np.float32), sigma / 2) / kept for mask in is_kept]
+    weights = [blurred(mask.astype(np.float32), sigma / 2) / np.float32(kept) for mask in is_kept]
     mean, ranked = np.zeros_like(images[0]), np.sort(images, axis=0)
     for image, weight in zip(images, weights, strict=True):
         # A speck is too small to count as a misfit.
