@@ -10,6 +10,7 @@ from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.domain.patient import Patient, Study
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import Returned, Signature, Submission
+from di_desktop.settings.translation import Language
 
 
 class State(StrEnum):
@@ -69,6 +70,19 @@ class WorklistRow:
 
 
 @dataclass(frozen=True)
+class ObjectTexts:
+    """What a report's DICOM objects take from the settings and the release."""
+
+    language: Language
+    caption: tuple[str, ...]
+    """The lines under the annotated radiograph."""
+    notes: tuple[str, ...]
+    """The structured report's warnings and caveats."""
+    organization: str
+    release: str
+
+
+@dataclass(frozen=True)
 class SignedVersion:
     signature: Signature
     reading: Reading
@@ -78,6 +92,8 @@ class SignedVersion:
     text: str
     redacted: Reading | None = None
     """The reading without the networks' figures that the report withheld, where it withheld any."""
+    object_texts: ObjectTexts | None = None
+    """The first edition stored none."""
 
     @property
     def reported(self) -> Reading:

@@ -12,7 +12,6 @@ from di_desktop.domain.geometry import Frame, Points
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.plane import Plane
 from di_desktop.domain.radiograph import Radiograph
-from di_desktop.domain.signature import is_first_edition
 from di_desktop.reports.lettering import drawable
 from di_desktop.reports.line_breaks import broken
 from di_desktop.reports.pictures import FONT_PATH, GROUP_COLOURS, Picture, stretched_greys
@@ -52,16 +51,19 @@ def annotated_radiograph(report: Report, radiograph: Radiograph) -> Picture:
     return np.asarray(picture)
 
 
-def with_caption(picture: Picture, report: Report, language: Language) -> Picture:
-    """`picture` above both ages, the verdict and every warning, for an image that travels without its report."""
+def caption(report: Report) -> tuple[Message, ...]:
+    """Returns both ages, the verdict and every warning, for an image that travels without its report."""
     bone_age, *verdict = summary_lines(report)
     ages = [Field(msg("Chronological age"), calendar_age_text(report.calendar_age))]
     if report.difference:
         ages.append(Field(msg("Difference"), report.difference))
-    # The objects of a first-edition report keep their UIDs, so they gain no content.
-    result = (bone_age, *field_lines(() if is_first_edition(report.signature) else ages), *verdict)
-    remarks = (*warning_lines(report), *report.changes, LEGEND, report.disclaimer)
-    return captioned(picture, (report.stamp, *result, *remarks), language)
+    remarks = (*warning_lines(report), *report.changes, *legend(report), report.disclaimer)
+    return report.stamp, bone_age, *field_lines(ages), *verdict, *remarks
+
+
+def legend(report: Report) -> tuple[Message, ...]:
+    """Explains the marks on the radiograph, unless all are plain circles."""
+    return (LEGEND,) if any(row.marks for row in report.rois) else ()
 
 
 def captioned(picture: Picture, messages: Sequence[Message], language: Language) -> Picture:

@@ -263,4 +263,4 @@ def _whole_ends(height: HeightRange, unit: HeightUnit) -> tuple[int, int]:
 def _whole_range(height: HeightRange, unit: HeightUnit) -> Message:
     low, high = _whole_ends(height, unit)
     end = msg("{value} in", value=high) if unit is HeightUnit.INCH else msg("{value} cm", value=high)
-    return msg("{low} to {high}", low=low, high=end)
+    return msg("{lower} to {upper}", lower=low, upper=end)

@@ -56,13 +56,13 @@ def without_identity(report: Report, reading: Reading) -> Report:
 
     Nothing is searched for names: a search misses other spellings, and blanking a word can invert a finding.
     """
-    signature = report.signature and _without_reasons(report.signature)
+    signature, examination = report.signature and _without_reasons(report.signature), report.examination
     return replace(
         report,
         patient=Patient(sex=report.patient.sex),
         study=Study(modality=report.study.modality, laterality=report.study.laterality, view=report.study.view),
         basis=without_quotations(report.basis, reading),
-        examination=Field(report.examination.label, without_quotations(report.examination.value, reading)),
+        examination=examination and Field(examination.label, without_quotations(examination.value, reading)),
         free_text=(),
         warnings=tuple(without_quotations(warning, reading) for warning in report.warnings),
         changes=tuple(without_quotations(change, reading) for change in report.changes),

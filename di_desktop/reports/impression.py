@@ -1,6 +1,7 @@
 """Drafts an impression from a report's figures alone, and tells when the figures have left it behind."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from hashlib import sha256
 
@@ -18,18 +19,30 @@ STALE = msg("The figures have changed since the impression was drafted.")
 def with_draft(reading: Reading, report: Report, language: Language) -> Reading:
     """Returns the reading with an impression drafted from its report, which must have a final age.
 
-    What the reader wrote around the last draft, or without one, stays. A draft that she reworded is replaced whole.
+    The new draft takes the place of the last one's sentences, and all that the reader wrote stays. A sentence that she
+    reworded may hold an old figure, so an impression with one stays out of date until she has checked it.
     """
     draft = "\n".join(translate(sentence, language) for sentence in _sentences(report))
     text, before = reading.impression.strip(), reading.conclusion.drafted_text
-    if not before:
-        text = f"{draft}\n{text}".strip()
-    elif before in text:
+    figures = _digest(report)
+    if before == draft and is_stale(reading, report) and text != draft:  # It would say nothing new.
+        figures = reading.conclusion.drafted_figures
+    if before and before in text:
         text = text.replace(before, draft)
     else:
-        text = draft
-    conclusion = replace(reading.conclusion, drafted_text=draft, drafted_figures=_digest(report))
+        old = before.splitlines()
+        own = _without(text, old)
+        if own and not all(sentence in text for sentence in old):
+            figures = reading.conclusion.drafted_figures
+        text = f"{draft}\n{own}".strip()
+    conclusion = replace(reading.conclusion, drafted_text=draft, drafted_figures=figures)
     return replace(reading, impression=text, conclusion=conclusion)
+
+
+def _without(text: str, sentences: Iterable[str]) -> str:
+    for sentence in sentences:
+        text = re.sub(rf"(?m)^{re.escape(sentence)}\s*", "", text)
+    return text.strip()
 
 
 def still_holding(reading: Reading, report: Report) -> Reading:
@@ -75,6 +88,8 @@ def _sentences(report: Report) -> Iterator[Message]:
         yield msg("Skeletal maturation: {verdict}.", verdict=report.conclusion)
     elif report.is_mature:
         yield msg("The hand is skeletally mature.")
+    elif report.conclusion:  # Without it, the bare difference would read as a verdict.
+        yield msg("{sentence}.", sentence=report.conclusion)
     if report.follow_up and (visit := report.follow_up.visits[-1]).gain:
         yield msg("Change in bone age since the earlier study: {change}.", change=change_text(visit))
     if report.growth and (rank := report.growth.figures.for_calendar_age):

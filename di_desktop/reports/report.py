@@ -141,8 +141,8 @@ class Report:
     is_anonymous: bool
     identity: tuple[Field, ...]
     """Patient and study, to print."""
-    examination: Field
-    """Which hand and view."""
+    examination: Field | None
+    """Which hand and view. The first edition did not say, and gains nothing that its signer did not see."""
     sex: Sex | None
     """The standard used."""
     calendar_age: CalendarAge | None

@@ -53,7 +53,7 @@ def basis(reading: Reading, final: FinalAge | None) -> Message:
     if final.is_by_atlas:
         return msg("{standard}, read by the reader against the computed atlas", standard=standard)
     return {
-        Origin.NETWORKS: msg("{standard}, read automatically (AI)", standard=standard),
+        Origin.NETWORKS: msg("{standard}, read automatically by AI", standard=standard),
         Origin.WORKSHEET: msg("{standard}, from the reader's worksheet", standard=standard),
         Origin.READER: msg("{standard}, entered by the reader", standard=standard),
     }[final.origin]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from di_desktop.domain.messages import Message, msg
-from di_desktop.domain.signature import is_first_edition
 from di_desktop.reports.report import Field, Report, Table
 from di_desktop.reports.wording import duration_text, listed
 from di_desktop.settings.translation import Language, translate
@@ -36,10 +35,9 @@ def _rows(table: Table) -> Iterator[Message]:
 
 def _blocks(report: Report) -> Iterator[Iterable[Message]]:
     yield [msg("{label} ({name})", label=msg("Bone age report"), name=report.stamp)]
-    is_first = is_first_edition(report.signature)  # It gains nothing that its signer did not see.
-    yield field_lines(report.identity if is_first else (*report.identity, report.examination))
+    yield field_lines((*report.identity, *filter(None, [report.examination])))
     yield [*summary_lines(report), *field_lines(report.results)]
-    yield field_lines(() if is_first else report.comparison)
+    yield field_lines(report.comparison)
     yield [*warning_lines(report), *report.changes]
     yield field_lines(report.stages)
     if report.growth:

@@ -22,7 +22,7 @@ from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.signing import amend, discard_amendment, withdraw
 from tests.records.builders import run_sql
 from tests.records.older import copy_into_format
-from tests.workflow.day import arrive, correct, score_all, signed
+from tests.workflow.day import arrive, correct, pdf_text, score_all, signed
 
 STRAY_WRIST = 3
 
@@ -60,6 +60,27 @@ def test_every_report_keeps_its_text_and_is_rebuilt_with_the_same_figures(releas
             assert figures(text) == figures(case.signed.text)
             said = re.search("Skeletal maturation: (.*)", case.signed.text)[1]
             assert str(report.conclusion) == said or (report.verdict is None and said.startswith("No verdict"))
+
+
+def test_its_dicom_objects_keep_the_words_that_their_uids_stand_for(released):
+    document = document_of(released, STRAY_WRIST, Settings(report_language="zh_CN"))
+    report = document.dicom_objects().structured_report
+    said = [element.value for element in report.iterall() if element.keyword in ("TextValue", "CodeMeaning")]
+    assert {
+        "Scored far from the other joints: D2 (Radius and ulna). Check the image there.",
+        "CHN fits: as shipped (RSNA), estimated from public grades.",
+        "Networks' Greulich-Pyle age",
+        "English (United States)",
+    } <= set(said)
+    assert (report.SoftwareVersions, [text for text in said if re.search(r"\bAI\b", text)]) == ("0.3.0", [])
+
+
+def test_a_redrawn_pdf_gains_no_statement_that_its_signer_did_not_see(released):
+    cases = (case_of(released, each) for each in search(released, Selection()))
+    followed = next(case.record.id for case in cases if case.cited)
+    text = pdf_text(document_of(released, followed, Settings(), anonymous=True).pdf)
+    assert "Follow-up" in text
+    assert re.findall("Examination|by its appearance|Last time|Roche|TW3", text) == []
 
 
 def test_a_withdrawn_anonymous_report_keeps_its_estimate(released):

@@ -62,7 +62,7 @@ def test_an_ordinary_hand():
     assert (len(report.rois), len(chn_scores), round(sum(chn_scores))) == (17, 11, 671)
     assert [plot.point.y for plot in report.fit_plots] == pytest.approx(chn_scores, abs=0.11)
     for words in (
-        "10 y 6 m (Greulich-Pyle standard for boys, read automatically (AI))",
+        "10 y 6 m (Greulich-Pyle standard for boys, read automatically by AI)",
         "Normal",
         "not a second opinion",
     ):

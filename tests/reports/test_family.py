@@ -73,6 +73,12 @@ def test_odd_readings_and_long_names_keep_to_the_page():
     assert not re.search("Okafor|4711|2026", anonymous)
 
 
+@pytest.mark.parametrize(("months", "reassures"), [(126, True), (156, False), (96, False)])
+def test_an_abnormal_bone_age_is_not_made_light_of(months, reassures):
+    meaning = family_page(build_report(reading(months), signature=SIGNATURE)).meaning
+    assert any("at their own pace" in str(sentence) for sentence in meaning) is reassures
+
+
 def test_a_draft_has_no_page():
     with pytest.raises(ProductError, match="needs a signed report"):
         family_page(build_report(reading()))

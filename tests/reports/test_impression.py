@@ -27,9 +27,9 @@ def test_the_draft_states_the_figures_and_nothing_else():
         "Height for chronological age: 93rd percentile.",
     ]
     assert drafted(reading(141), language="zh_CN").impression == (
-        "骨龄 11 岁 9 个月（Greulich-Pyle），生活年龄 10 岁 0 个月，骨龄提前 1 岁 9 个月。\n骨发育：骨龄正常。"
+        "骨龄 11 岁 9 个月（Greulich-Pyle），生活年龄 10 岁 0 个月（提前 1 岁 9 个月）。\n骨发育：骨龄正常。"
     )
-    assert "maturation" not in drafted(*infant()).impression
+    assert "1 month behind.\nNo verdict under 2 years of age.\n" in drafted(*infant()).impression
     assert "The hand is skeletally mature." in drafted(*mature()).impression
 
 
@@ -59,5 +59,19 @@ def test_the_readers_own_sentences_stay_beside_a_new_draft():
     first = drafted(reading(impression="Short fourth metacarpal."))
     second = drafted(replace(first, final=OWN_AGE))
     assert second.impression == f"{drafted(reading(150)).impression}\nShort fourth metacarpal."
+    assert not build_report(second).is_impression_stale
+
+
+def test_a_finding_that_was_written_into_the_draft_survives_the_next_one():
+    first, fresh = drafted(reading()), drafted(reading(150)).impression
+    within = replace(first, impression=first.impression.replace("\n", " Madelung deformity.\n"), final=OWN_AGE)
+    assert drafted(within).impression == f"{fresh}\nMadelung deformity."
+    assert not build_report(drafted(within)).is_impression_stale
+
+
+def test_a_reworded_sentence_stays_and_keeps_the_impression_out_of_date():
+    first = drafted(reading())
     reworded = replace(first, impression=first.impression.replace("Bone age", "Skeletal age"), final=OWN_AGE)
-    assert "10 y 6 m" not in drafted(reworded).impression
+    for again in (drafted(reworded), drafted(drafted(reworded))):
+        assert again.impression.startswith(f"{drafted(reading(150)).impression}\nSkeletal age 10 y 6 m")
+        assert build_report(again).is_impression_stale

@@ -1,18 +1,16 @@
 from dataclasses import replace
 from datetime import date
 
-import numpy as np
 import pytest
 
 from di_desktop.domain.assessment import Location
 from di_desktop.domain.follow_up import EarlierResult
 from di_desktop.reports import annotated
 from di_desktop.reports.build import build_report
-from di_desktop.reports.text import report_text
 from di_desktop.reports.wording import STANDARD_NAMES, lead_text, months_text
 from di_desktop.settings.translation import translate
-from tests.growth_cases import CASES
-from tests.reports.readings import automatic, placement, reading, unscored
+from tests.reports.readings import placement, reading, unscored
+from tests.workflow.day import off_joints
 
 
 @pytest.mark.parametrize(
@@ -60,9 +58,10 @@ def test_the_normal_range_holds_just_the_whole_months_that_are_normal():
     assert verdicts == ["delayed", "normal", "normal", "advanced"]
 
 
-def test_the_image_for_the_pacs_carries_both_ages_and_the_verdict(monkeypatch):
-    monkeypatch.setattr(annotated, "captioned", lambda picture, lines, language: list(map(str, lines)))
-    lines = annotated.with_caption(np.zeros((9, 9, 3), np.uint8), build_report(reading(150)), "en")
+def test_the_image_for_the_pacs_carries_both_ages_and_the_verdict():
+    lines = list(map(str, annotated.caption(build_report(reading(150)))))
+    assert str(annotated.LEGEND) not in lines
+    assert annotated.LEGEND in annotated.caption(build_report(off_joints(reading(), 1)))
     assert lines[1].startswith("Bone age: 12 y 6 m")
     assert lines[2:5] == ["Chronological age: 10 y 0 m", "Difference: 2 y 6 m ahead", "Skeletal maturation: Advanced"]
 
@@ -71,19 +70,3 @@ def test_clinicians_words():
     said = [translate(each, "zh_CN") for each in (lead_text(21), lead_text(-3), STANDARD_NAMES["rus_chn"])]
     assert said == ["提前 1 岁 9 个月", "落后 3 个月", "中华-05 RUS-CHN"]
     assert [str(months_text(each)) for each in (-21, 0, 1)] == ["-1 y 9 m", "0 months", "+1 month"]
-    jargon = (
-        "etworks",
-        "alendar",
-        " row",
-        "Brush table",
-        "as shipped",
-        "renormal",
-        "神经网络",
-        "日历年",
-        "年增长量",
-        "临床指征",
-    )
-    for hand, earlier in (*(case() for case in CASES.values()), (automatic(), ())):
-        report = build_report(replace(hand, indication="Why."), earlier=earlier)
-        text = report_text(report, "en") + report_text(report, "zh_CN")
-        assert [word for word in jargon if word in text] == []

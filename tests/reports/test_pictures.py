@@ -8,7 +8,7 @@ from PIL import ImageColor
 from di_desktop.domain.geometry import Frame
 from di_desktop.domain.messages import Message
 from di_desktop.domain.radiograph import Radiograph, Window
-from di_desktop.reports.annotated import annotated_radiograph, with_caption
+from di_desktop.reports.annotated import annotated_radiograph, caption, captioned
 from di_desktop.reports.build import build_report
 from di_desktop.reports.pictures import GROUP_COLOURS, display_greys, patch_picture
 from tests.reports.readings import placement, radiograph, reading
@@ -59,7 +59,7 @@ def test_without_the_identity_all_but_the_hand_is_blank():
 def test_the_caption_grows_with_the_warnings():
     picture = np.full((100, 100, 3), 7, np.uint8)
     short, long = (
-        with_caption(picture, build_report(reading(image_warnings=warnings)), "zh_CN")
+        captioned(picture, caption(build_report(reading(image_warnings=warnings))), "zh_CN")
         for warnings in ((), (Message("Check this. " * 30),))
     )
     assert 100 < len(short) < len(long) - 100

@@ -1,4 +1,5 @@
 import ast
+import re
 from collections import defaultdict
 from pathlib import Path
 from string import Formatter
@@ -10,6 +11,13 @@ import di_desktop
 from di_desktop.domain.messages import msg
 from di_desktop.settings.folders import RESOURCES
 from di_desktop.settings.translation import catalogue, translate
+
+RETIRED = (
+    r"(?i)\bnetworks\b|calendar|(proximal|distal) row|Brush table|shipped|renormali|"
+    r"神经网络|日历年|较生活年龄|百分位 *[{\d]|增长量|临床指征|[近远]侧?[排列]|(?<!中华-05 )RUS-CHN"
+)
+CHINESE_SYNONYMS = "阅片者|本院|本机构|AE 标题|账户|[男女]性标准|家长版报告|常模"
+"""Each has one other word that the catalogues use throughout."""
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +56,12 @@ def test_catalogues_agree_on_the_messages_they_share():
             for entry in read_po(file):
                 texts[entry.id].add(entry.string)
     assert {template: found for template, found in texts.items() if template and len(found) > 1} == {}
+
+
+def test_the_words_are_the_clinicians(templates):
+    english = [re.sub(r"\{\w+}|^RUS-CHN$", "", template) for template in templates]
+    chinese = [re.sub(r"\{\w+}", "{}", catalogue("zh_CN").get(template, "")) for template in templates]
+    assert [text for text in (*english, *chinese) if re.search(f"{RETIRED}|{CHINESE_SYNONYMS}", text)] == []
 
 
 def test_braces_in_a_value_stay_text():

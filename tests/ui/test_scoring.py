@@ -121,7 +121,7 @@ def test_the_status_bar_says_when_the_cpu_has_taken_over(reader, networks):
     networks.notice, networks.device_name = msg("The GPU failed."), "CPU"
     reader.drag(reader.spot_of("pip3"), 30, 0)
     reader.settle()
-    assert reader.window.status.device.text() == "The GPU failed.  Networks on CPU"
+    assert reader.window.status.device.text() == "The GPU failed.  AI on CPU"
 
 
 def test_nothing_is_copied_of_a_child_who_is_leaving_the_screen(reader):

@@ -5,6 +5,7 @@ import pytest
 
 from di_desktop.domain.conclusion import Conclusion
 from di_desktop.domain.errors import NeedsInputError, ProductError
+from di_desktop.domain.growth import GrowthInputs, Treatment
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.reports.impression import with_draft
 from di_desktop.settings.preferences import Settings
@@ -14,7 +15,7 @@ from di_desktop.workflow.studies.case import case_of
 from di_desktop.workflow.studies.editing import LockedError, load, save
 from di_desktop.workflow.studies.plausibility import doubts
 from di_desktop.workflow.studies.signing import amend, withdraw
-from tests.reports.readings import reading
+from tests.reports.readings import EXPOSURE, reading
 from tests.workflow.day import arrive, draft, edit, pdf_text, score_all, signed
 
 
@@ -61,6 +62,18 @@ def test_there_is_no_page_once_a_cited_result_has_lapsed(archive):
     withdraw(archive, first, "Dr Rao", "Another child")
     with pytest.raises(ProductError, match="no longer stands"):
         page(archive, later)
+
+
+@pytest.mark.parametrize(
+    ("treatment", "adds", "is_given"),
+    [(None, False, True), (Treatment.GROWTH_HORMONE, False, False), (Treatment.GROWTH_HORMONE, True, True)],
+)
+def test_a_treatment_that_only_an_unsigned_visit_records_withholds_the_adult_height(archive, treatment, adds, is_given):
+    draft(archive, reading(114.0, growth=GrowthInputs(treatment=treatment)), exposure_date=date(2025, 3, 14))
+    later = draft(archive, reading(growth=GrowthInputs(142, EXPOSURE), conclusion=Conclusion(adds_adult_height=adds)))
+    signed(archive, later)
+    assert case_of(archive, later).cited == ()
+    assert ("Likely height as an adult" in page(archive, later)) is is_given
 
 
 def test_an_export_writes_the_signed_pages_and_names_the_rest(archive, tmp_path):

@@ -73,8 +73,8 @@ def _unusable(path: Path, cause: Message) -> ModelError:
     return ModelError(
         msg(
             "{cause} In the window, choose File > The site's own CHN fits. Refit them there, from your confirmed "
-            "worksheets or a CSV file, or return to the shipped fits. Without the window, rename that file to use the "
-            "shipped fits.",
+            "worksheets or a CSV file, or return to the built-in fits. Without the window, rename that file to use "
+            "the built-in fits.",
             cause=cause,
         )
     )

@@ -8,6 +8,7 @@ from uuid import UUID, uuid5
 
 from pydicom.uid import UID, generate_uid
 
+from di_desktop.domain.identity import product_version
 from di_desktop.domain.signature import Signature
 from di_desktop.domain.standards import Standard
 from di_desktop.settings.translation import Language
@@ -70,6 +71,8 @@ class Version:
     is_preliminary: bool = False
     """It is the automatic result, which goes out before anybody has read the image."""
     cites_preliminary: bool = False
+    release: str = field(default_factory=product_version)
+    """The one under which it was signed."""
 
     @property
     def verification(self) -> Signature | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from highdicom import sr
-from pydicom import Dataset
+from pydicom import DataElement, Dataset
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
@@ -15,8 +15,9 @@ from di_desktop.clinical.standards.staging import StagingStandard
 from di_desktop.domain.anatomy import ROIS
 from di_desktop.domain.assessment import Assessment
 from di_desktop.domain.geometry import Points
-from di_desktop.domain.identity import PRODUCT_NAME, product_version
+from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.domain.reading import Reading
+from di_desktop.domain.signature import is_first_edition
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
 from di_desktop.reports.dicom import valid
 from di_desktop.reports.dicom.figures import Figures, Maturity, Stage, Version, derived_uid
@@ -40,7 +41,7 @@ STANDARDS = {
     **{key: private(own.name, f"{own.name} method") for key, own in STAGING.items()},
 }
 ORIGINS = {
-    Origin.NETWORKS: private("NETWORKS", "Computed by the networks"),
+    Origin.NETWORKS: private("NETWORKS", "Computed automatically (AI)"),
     Origin.WORKSHEET: private("WORKSHEET", "From the stages that the reader confirmed"),
     Origin.READER: private("READER", "Given by the reader"),
 }
@@ -52,6 +53,15 @@ AT_LEAST = private("AT-LEAST", "At least")
 ORIGIN = private("ORIGIN", "Origin")
 AUTOMATIC = private("AUTOMATIC", "Automatic; not confirmed by the reader")
 ESTIMATE = private("ESTIMATE", "Estimated from the ROIs' scores; not a second opinion")
+_FIRST_MEANINGS = {
+    "NETWORKS": "Computed by the networks",
+    "CALENDAR-AGE": "Calendar age at the exposure",
+    "NETWORKS-AGE": "Networks' Greulich-Pyle age",
+    "INTERVAL-LOW": "Lower limit of the 90% interval of the networks' age",
+    "INTERVAL-HIGH": "Upper limit of the 90% interval of the networks' age",
+    "UNEDITED-AGE": "Networks' age before the reader changed ROIs",
+}
+"""A report of the first edition keeps these, because its UID stands for its content."""
 
 Group = sr.MeasurementsAndQualitativeEvaluations | sr.PlanarROIMeasurementsAndQualitativeEvaluations
 Values = Sequence[tuple[Code, Code]]
@@ -71,7 +81,14 @@ def measurement_report(reading: Reading, figures: Figures, version: Version, ima
         container = sr.ContainerContentItem(EVALUATIONS, relationship_type="CONTAINS")
         container.ContentSequence = sr.ContentSequence(texts)
         root.ContentSequence.append(container)
+    if is_first_edition(version.verification):
+        root.walk(_restore_meaning)
     return root
+
+
+def _restore_meaning(item: Dataset, element: DataElement) -> None:
+    if element.keyword == "CodeMeaning":
+        element.value = _FIRST_MEANINGS.get(item.get("CodeValue"), element.value)
 
 
 def _observers(version: Version) -> sr.ObservationContext:
@@ -86,13 +103,13 @@ def _observers(version: Version) -> sr.ObservationContext:
 def _final_group(reading: Reading, figures: Figures, version: Version) -> Group:
     final = final_age(reading)  # Not the reader's choice itself: an incomplete one gives way to the networks' age.
     assert final is not None
-    standard = STANDARDS[final.standard]
-    algorithm = _algorithm(reading.assessment) if reading.assessment and final.origin is Origin.NETWORKS else None
+    standard, scored = STANDARDS[final.standard], reading.assessment
+    algorithm = _algorithm(scored, version) if scored and final.origin is Origin.NETWORKS else None
     numbers = [
         sr.Measurement(
             BONE_AGE, round(float(figures.final_months), 1), MONTHS, method=standard, algorithm_id=algorithm
         ),
-        *_number(private("CALENDAR-AGE", "Calendar age at the exposure"), figures.calendar_age_months, MONTHS),
+        *_number(private("CALENDAR-AGE", "Chronological age at the exposure"), figures.calendar_age_months, MONTHS),
         *_number(codes.DCM.ZScoreOfMeasurement, figures.z_score, digits=2),
     ]
     if final.is_lower_limit:
@@ -117,14 +134,14 @@ def _networks_group(assessment: Assessment, found: Assessment | None, version: V
     low, high = reported_interval(assessment)
     unedited = found.bone_age_months if found and found.placement != assessment.placement else None
     numbers = [
-        *_number(private("NETWORKS-AGE", "Networks' Greulich-Pyle age"), assessment.bone_age_months, MONTHS),
-        *_number(private("INTERVAL-LOW", "Lower limit of the 90% interval of the networks' age"), low, MONTHS),
-        *_number(private("INTERVAL-HIGH", "Upper limit of the 90% interval of the networks' age"), high, MONTHS),
-        *_number(private("UNEDITED-AGE", "Networks' age before the reader changed ROIs"), unedited, MONTHS),
+        *_number(private("NETWORKS-AGE", "Automatic (AI) Greulich-Pyle age"), assessment.bone_age_months, MONTHS),
+        *_number(private("INTERVAL-LOW", "Lower limit of the 90% interval of the AI bone age"), low, MONTHS),
+        *_number(private("INTERVAL-HIGH", "Upper limit of the 90% interval of the AI bone age"), high, MONTHS),
+        *_number(private("UNEDITED-AGE", "AI bone age before the reader changed ROIs"), unedited, MONTHS),
     ]
     if is_lower_limit(assessment):
         _mark_at_least(numbers[0])
-    return _group("Networks", version, numbers, algorithm=_algorithm(assessment))
+    return _group("Networks", version, numbers, algorithm=_algorithm(assessment, version))
 
 
 def _mark_at_least(age: sr.Measurement) -> None:
@@ -251,5 +268,5 @@ def _tracking(name: str, version: Version) -> sr.TrackingIdentifier:
     return sr.TrackingIdentifier(derived_uid(version.image_key, name), name)
 
 
-def _algorithm(assessment: Assessment) -> sr.AlgorithmIdentification:
-    return sr.AlgorithmIdentification(PRODUCT_NAME, f"{product_version()}, model {assessment.model_version}")
+def _algorithm(assessment: Assessment, version: Version) -> sr.AlgorithmIdentification:
+    return sr.AlgorithmIdentification(PRODUCT_NAME, f"{version.release}, model {assessment.model_version}")

@@ -24,7 +24,7 @@ from pydicom.uid import (
     SecondaryCaptureImageStorage,
 )
 
-from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME, PRODUCT_NAME, product_version
+from di_desktop.domain.identity import MANUFACTURER, MODEL_NAME, PRODUCT_NAME
 from di_desktop.domain.reading import Reading
 from di_desktop.imaging.attributes import text_of
 from di_desktop.reports.dicom import valid
@@ -107,7 +107,7 @@ def _instance(sop_class: UID, version: Version, created: datetime) -> dict[str, 
         "ContentTime": f"{created:%H%M%S}",
         "Manufacturer": MANUFACTURER,
         "ManufacturerModelName": MODEL_NAME,
-        "SoftwareVersions": product_version(),
+        "SoftwareVersions": version.release,
     }
 
 

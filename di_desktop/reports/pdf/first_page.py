@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from reportlab.platypus import CondPageBreak, Flowable, HRFlowable, Spacer
 
 from di_desktop.domain.messages import Message, msg
-from di_desktop.reports.annotated import LEGEND
+from di_desktop.reports.annotated import legend
 from di_desktop.reports.lettering import drawable
 from di_desktop.reports.pdf import typesetter as look
 from di_desktop.reports.pdf.age_scale import scale_drawing
@@ -28,8 +28,10 @@ def heading(report: Report, settings: Settings, setter: Typesetter) -> Iterator[
     left, right, label = report.identity[:middle], report.identity[middle:], _label_width(setter)
     yield side_by_side(setter.fields(left, half, label), setter.fields(right, half, label), half, setter.width)
     yield HRFlowable("100%", 0.4, color=look.RULE, spaceBefore=4, spaceAfter=4)
-    yield setter.fields((report.examination, *filter(_is_leading, report.free_text)), setter.width, label)
-    yield HRFlowable("100%", 0.4, color=look.RULE, spaceBefore=4, spaceAfter=10)
+    if fields := (*filter(None, [report.examination]), *filter(_is_leading, report.free_text)):
+        yield setter.fields(fields, setter.width, label)
+        yield HRFlowable("100%", 0.4, color=look.RULE, spaceBefore=4, spaceAfter=4)
+    yield Spacer(0, 6)
 
 
 def result(report: Report, picture: bytes, height: float, has_scale: bool, setter: Typesetter) -> Iterator[Flowable]:
@@ -51,8 +53,7 @@ def result(report: Report, picture: bytes, height: float, has_scale: bool, sette
     if report.comparison:
         left += [HRFlowable("100%", 0.4, color=look.RULE, spaceBefore=6, spaceAfter=4)]
         left.append(setter.fields(report.comparison, width, _label_width(setter)))
-    if any(row.marks for row in report.rois):
-        right += [Spacer(0, 2), *setter.text(LEGEND, look.SMALL)]
+    right += [Spacer(0, 2), *setter.texts(legend(report), look.SMALL)]
     yield side_by_side(left, right, width, setter.width)
     if report.warnings:
         yield Spacer(0, 8)

@@ -26,11 +26,13 @@ _ADULT_HEIGHT = msg("Predicted adult height")
 def growth(section: GrowthSection, notes: tuple[Message, ...], setter: Typesetter) -> Iterator[Flowable]:
     if not section.fields:
         return
-    label_width, width = 104 if setter.language == "en" else 78, 0.54 * setter.width
+    has_course = sum(visit.bone_months is not None for visit in section.figures.visits) > 1
+    share, height = (0.44, 300) if has_course else (0.54, 200)  # Several visits' arrows need more room.
+    label_width, width = 104 if setter.language == "en" else 78, share * setter.width
     parts = setter.text(msg("Growth"), look.HEADING)
     beside = [field for field in section.fields if section.chart and field.label != _ADULT_HEIGHT]
     if section.chart and beside:
-        chart = chart_drawing(section.chart, setter, setter.width - width - GUTTER, 200)
+        chart = chart_drawing(section.chart, setter, setter.width - width - GUTTER, height)
         parts.append(side_by_side(setter.fields(beside, width, label_width), chart, width, setter.width))
     if below := [field for field in section.fields if field not in beside]:
         parts.append(setter.fields(below, setter.width, label_width))

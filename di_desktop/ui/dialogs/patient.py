@@ -134,8 +134,9 @@ class PatientDialog(Dialog):
             problem = tr("Write an age with its unit: 11Y, 134M, 6W or 20D.")
         self._ok.setEnabled(not problem)
         if not problem and is_born_after_exposure(patient, study):
-            problem = tr("The date of birth is after the exposure, so the dates give no calendar age.")
-        age = tr("{label}: {value}", label=tr("Calendar age"), value=calendar_age_text(calendar_age(patient, study)))
+            problem = tr("The date of birth is after the exposure, so the dates give no chronological age.")
+        chronological = calendar_age_text(calendar_age(patient, study))
+        age = tr("{label}: {value}", label=tr("Chronological age"), value=chronological)
         self._outcome.put(problem or age, "warning" if problem else "plain")
 
 

@@ -65,7 +65,7 @@ class SiteFitsDialog(Dialog):
         self.left_out.setMaximumHeight(70)
         self._progress = QProgressBar(textVisible=False)
         self.adopt = button(tr("Adopt these fits"), self._adopt_proposed)
-        self.revert = button(tr("Return to the shipped fits"), lambda: self._adopt(None))
+        self.revert = button(tr("Return to the built-in fits"), lambda: self._adopt(None))
         self.from_worksheets = button(tr("From confirmed worksheets"), self._read_worksheets)
         sources = row(button(tr("From a CSV file…"), self._choose_table), self.from_worksheets, None)
         hint = Text(
@@ -157,7 +157,7 @@ class SiteFitsDialog(Dialog):
             for place in range(len(cells)):
                 item.setForeground(place, QColor(theme.MUTED if number % 2 else theme.TEXT))
         text = tr(
-            "Mean error on your hands, in CHN points: {own} with the new fits, {shipped} with the shipped ones.",
+            "Mean error on your hands, in CHN points: {own} with the new fits, {shipped} with the built-in ones.",
             own=figure(proposal.site_error, ".2f"),
             shipped=figure(proposal.shipped_error, ".2f"),
         )
@@ -195,7 +195,7 @@ class SiteFitsDialog(Dialog):
             else:
                 text = tr(
                     "“{name}” belongs to an earlier model, and gives no CHN estimates. "
-                    "Adopt new fits, or return to the shipped ones.",
+                    "Adopt new fits, or return to the built-in ones.",
                     name=fits.name,
                 )
                 self.in_use.put(text, "warning")

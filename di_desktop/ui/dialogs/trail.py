@@ -76,7 +76,7 @@ _CODE_NAMES: dict[str, Message] = {
     "review_required": msg("Review is required"),
     "review_not_required": msg("Review is not required"),
     "site_fits": msg("The site’s own CHN fits"),
-    "shipped_fits": msg("The shipped CHN fits"),
+    "shipped_fits": msg("The built-in CHN fits"),
 }
 
 

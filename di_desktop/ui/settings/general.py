@@ -60,7 +60,7 @@ class GeneralPage(SettingsPage):
             (tr("Window language"), self.language),
             (tr("The site’s standard"), self.standard),
             ("", leads),
-            (tr("Run the networks on"), self.device),
+            (tr("Run the AI on"), self.device),
             (tr("Encoding of names"), self.encoding),
             ("", hint),
             (tr("The department’s archive"), self.database),

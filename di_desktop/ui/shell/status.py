@@ -80,10 +80,10 @@ class StatusBar(QStatusBar):
         scoring = self._scoring
         self.activity.put(tr("Opening…") if self._opening.is_busy else tr("Scoring…") if scoring.is_busy else "")
         if scoring.device_name:
-            device = tr("Networks on {device}", device=scoring.device_name)
+            device = tr("AI on {device}", device=scoring.device_name)
             self.device.put(f"{say(scoring.notice)}  {device}", "warning" if scoring.notice else "muted")
         else:
-            self.device.put("" if scoring.error else tr("Loading the networks…"))
+            self.device.put("" if scoring.error else tr("Loading the AI…"))
 
     def _show_pacs(self) -> None:
         outbox, port = self._outbox, self._pacs.listening_port

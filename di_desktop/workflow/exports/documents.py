@@ -37,6 +37,8 @@ class Document:
     signed_pdf: bytes | None = None
     cites_preliminary: bool = False
     """A preliminary result of this image may have reached the PACS."""
+    signed: SignedVersion | None = None
+    """The version that it shows, where its DICOM objects keep their UIDs."""
 
     @cached_property
     def pdf(self) -> bytes:
@@ -44,6 +46,7 @@ class Document:
 
     def dicom_objects(self) -> "ResultObjects":
         from di_desktop.workflow.exports.dicom import dicom_objects
+        from di_desktop.workflow.exports.object_texts import signed_texts
 
         return dicom_objects(
             self.source,
@@ -54,6 +57,7 @@ class Document:
             self.settings,
             self.predecessor,
             self.cites_preliminary,
+            self.signed and signed_texts(self.signed, self.report, self.settings),
         )
 
 
@@ -71,8 +75,13 @@ def report_of(case: Case, anonymous: bool, adds_free_text: bool = False) -> Repo
 
 def text_of(case: Case, report: Report, language: Language) -> str:
     """Returns the very text that was signed, unless the case's report is a draft, anonymous or not to be used."""
-    is_as_signed = report.signature and not (report.signature.withdrawal or report.caution or report.is_anonymous)
-    return case.signed.text if case.signed and is_as_signed else report_text(report, language)
+    signed = _as_signed(case, report)
+    return signed.text if signed else report_text(report, language)
+
+
+def _as_signed(case: Case, report: Report) -> SignedVersion | None:
+    is_unchanged = report.signature and not (report.signature.withdrawal or report.caution or report.is_anonymous)
+    return case.signed if is_unchanged else None
 
 
 def document_of(
@@ -99,7 +108,9 @@ def document_of(
         raise ProductError(why_no_age(case.record))
     report = report_of(case, anonymous, adds_free_text)
     cites = archive.read(lambda store: store.outbox.has_tried_preliminary(record_id))
-    return Document(case.reported, report, *decoded(archive, case.record), settings, predecessor, signed_pdf, cites)
+    source, radiograph = decoded(archive, case.record)
+    kept = _as_signed(case, report)
+    return Document(case.reported, report, source, radiograph, settings, predecessor, signed_pdf, cites, kept)
 
 
 def _signed_parts(

@@ -1,10 +1,12 @@
 """The family's page, which is made from a standing signed report alone."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.records.archive import Archive
+from di_desktop.reports.build import build_report
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.exports.documents import decoded
 from di_desktop.workflow.exports.new_files import export_stem
@@ -48,5 +50,13 @@ def family_document_of(
     report = case.report(anonymous)
     if report.signature and shown not in (None, report.signature.version):
         raise ProductError(msg("A later version has replaced this report. Open the study again."))
+    if report.growth and not report.adds_adult_height and _is_known_as_treated(case):
+        report = replace(report, growth=replace(report.growth, adult_range=None))
     source, radiograph = decoded(archive, case.record)
     return FamilyDocument(export_stem(report, source.name) + STEM_ENDING, family_pdf(report, radiograph, settings))
+
+
+def _is_known_as_treated(case: Case) -> bool:
+    """Also heeds the linked visits that the signed report does not cite, such as one that nobody had signed."""
+    growth = build_report(case.record.reading, earlier=case.follow_up.results, reported=case.reported).growth
+    return bool(growth and growth.figures.is_under_treatment)

@@ -98,7 +98,7 @@ def propose(name: str, hands: Sequence[GradedHand], model_version: str) -> Propo
     for own in fits.rois:
         theirs = shipped.for_sex(own.sex)[own.roi]
         error = mean_error(theirs, hands)
-        rows += [_row(own, msg("this site's"), own.cross_validated_error), _row(theirs, msg("shipped"), error)]
+        rows += [_row(own, msg("this site's"), own.cross_validated_error), _row(theirs, msg("built-in"), error)]
         site_error += (own.cross_validated_error or 0) / len(fits.rois)
         shipped_error += error / len(fits.rois)
     headings = (
