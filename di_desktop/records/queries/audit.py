@@ -1,6 +1,6 @@
 """Reading the whole archive for an audit, a page at a time and without its images."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import LargeBinary, exists, func, or_, select
 
@@ -44,21 +44,23 @@ class Audit(Queries):
         """Returns a short row for each record, oldest first."""
         return [IndexRow._make(row) for row in self._connection.execute(_INDEX)]
 
-    def page(self, record_ids: Sequence[int]) -> dict[int, Stored | None]:
-        """Returns these records without those that have been deleted. A damaged one is None."""
+    def page(self, record_ids: Sequence[int]) -> Iterator[tuple[int, Stored | None]]:
+        """Yields these records without those that have been deleted. A damaged one is None.
+
+        Each is decoded in its turn: a page of decoded ones would keep the garbage collector busy and stall the window.
+        """
         key = {"record_ids": list(record_ids)}
         texts: dict[int, list[str]] = {}
         for record_id, text in self._connection.execute(_VERSIONS, key).all():
             texts.setdefault(record_id, []).append(text)
-        page: dict[int, Stored | None] = {}
         for record_id, text, at, unit in self._connection.execute(_RECORDS, key).all():
             try:
                 signed = [from_json(each, SignedVersion) for each in texts.get(record_id, ())]
                 first, latest = (signed[0].signature, signed[-1]) if signed else (None, None)
-                page[record_id] = Stored(from_json(text, Record), first, latest, moment(at) if at else None, unit)
+                stored = Stored(from_json(text, Record), first, latest, moment(at) if at else None, unit)
             except DamagedRecordError:
-                page[record_id] = None
-        return page
+                stored = None
+            yield record_id, stored
 
     def file_start(self, record_id: int, count: int) -> bytes:
         """Returns the first bytes of a record's file, which hold its header."""

@@ -70,7 +70,7 @@ def _section(section: Section, setter: Typesetter) -> Iterator[Flowable]:
         heading = setter.text(msg("{title}, by group", title=section.title), look.LABEL)
         blanks = [""] * _SIDE_BY_SIDE
         rows = [plots[start : start + _SIDE_BY_SIDE] for start in range(0, len(plots), _SIDE_BY_SIDE)]
-        filled = [[heading, *blanks[1:]], *([*row, *blanks[len(row) :]] for row in rows)]
+        filled: list[list[Any]] = [[heading, *blanks[1:]], *([*row, *blanks[len(row) :]] for row in rows)]
         yield Spacer(0, 6)
         yield grid(filled, [width] * _SIDE_BY_SIDE, ("SPAN", (0, 0), (-1, 0)), headed=True)
 

@@ -11,12 +11,12 @@ from di_desktop.domain.messages import msg
 from di_desktop.records.archive import Archive
 from di_desktop.records.store import Store
 from di_desktop.reports.audit.build import Audit
-from di_desktop.reports.audit.findings import Findings, Period
+from di_desktop.reports.audit.findings import AuditedImage, Findings, Period
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.audit.independent import ReadingsTable
 from di_desktop.workflow.audit.judging import judged
 from di_desktop.workflow.audit.rows import COLUMNS, csv_row
-from di_desktop.workflow.audit.scan import Index, scan
+from di_desktop.workflow.audit.scan import Index, Scanned, scan
 from di_desktop.workflow.exports.new_files import explaining_failure
 from di_desktop.workflow.exports.spreadsheet import set_aside
 from di_desktop.workflow.studies.trail import Output, note_export, note_exports
@@ -76,11 +76,14 @@ def audit_archive(
     """Audits the images of a period, and writes a row for each to `table`. `advance` may raise to stop it."""
     made_at, index = archive.read(Store.now), Index(archive)
     rows = [row for row in index.rows if period.holds(row.exposure_date)]
-    writer, images, record_ids = table and csv.writer(table), [], []
+    images: list[AuditedImage] = []
+    record_ids: list[int] = []
+    writer = table and csv.writer(table)
     if table and writer:
         table.write("\ufeff")  # Without the byte order mark Excel assumes the system's code page.
         writer.writerow(COLUMNS)
-    for scanned in scan(archive, index, rows, settings.undeclared_encoding):
+
+    def visit(scanned: Scanned) -> None:
         images.append(image := judged(scanned))
         record_ids.append(scanned.row.id)
         if readings:
@@ -88,6 +91,8 @@ def audit_archive(
         if writer:
             writer.writerow(csv_row(scanned, image, settings.report_language))
         advance(len(images), len(rows))
+
+    scan(archive, index, rows, settings.undeclared_encoding, visit)
     independent = readings.result() if readings else None
     if table:
         for start in range(0, len(record_ids), _NOTED_TOGETHER):

@@ -1,7 +1,7 @@
 """Going through the archive's records a page at a time, so that memory holds few of them and nobody waits."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -72,30 +72,32 @@ def _rank(row: IndexRow) -> tuple[bool, bool, bool, int]:
     return row.state == State.WITHDRAWN, not row.has_version, is_unread, row.id
 
 
-def scan(archive: Archive, index: Index, rows: Sequence[IndexRow], encoding: str) -> Iterator[Scanned]:
-    """Yields these records, but for those that have been deleted meanwhile."""
+def scan(
+    archive: Archive, index: Index, rows: Sequence[IndexRow], encoding: str, visit: Callable[[Scanned], object]
+) -> None:
+    """Passes each of these records to `visit`, but for those that have been deleted meanwhile."""
+
+    def read_page(store: Store, page: dict[int, IndexRow]) -> dict[int, str]:
+        """Returns the units that had to be read from the headers."""
+        units = {}
+        for record_id, stored in store.audit.page(list(page)):
+            if stored and stored.unit is None:
+                units[record_id] = _unit(store, record_id, encoding)
+                stored = stored._replace(unit=units[record_id])
+            visit(_scanned(store, index, page[record_id], stored))
+        return units
+
     for start in range(0, len(rows), PAGE):
-        units: dict[int, str] = {}
-        page = archive.read(_page, index, rows[start : start + PAGE], encoding, units)
-        if units:
+        if units := archive.read(read_page, {row.id: row for row in rows[start : start + PAGE]}):
             with suppress(ArchiveError):  # An archive that cannot be written has its headers read again next time.
                 archive.write(_keep_units, units)
-        yield from page
 
 
-def _page(store: Store, index: Index, rows: Sequence[IndexRow], encoding: str, units: dict[int, str]) -> list[Scanned]:
-    """Adds to `units` those that it had to read from the headers."""
-    found, page = store.audit.page([row.id for row in rows]), []
-    for row in (row for row in rows if row.id in found):
-        scanned = Scanned(row, None)
-        if stored := found[row.id]:
-            if stored.unit is None:
-                units[row.id] = _unit(store, row.id, encoding)
-            stored = stored._replace(record=by_todays_rules(stored.record), unit=units.get(row.id, stored.unit))
-            filing = _filing(store, index, row, stored)
-            scanned = Scanned(row, stored, row.id in index.copies, filing, _earlier(store, stored))
-        page.append(scanned)
-    return page
+def _scanned(store: Store, index: Index, row: IndexRow, stored: Stored | None) -> Scanned:
+    if stored is None:
+        return Scanned(row, None)
+    stored = stored._replace(record=by_todays_rules(stored.record))
+    return Scanned(row, stored, row.id in index.copies, _filing(store, index, row, stored), _earlier(store, stored))
 
 
 def _filing(store: Store, index: Index, row: IndexRow, stored: Stored) -> Filing:
