@@ -8,6 +8,7 @@ import numpy as np
 from di_desktop.clinical.chn_fits import scale
 from di_desktop.clinical.chn_fits.estimates import maturities_on_fits
 from di_desktop.clinical.joints import departures, disagreeing
+from di_desktop.clinical.lower_limit import is_lower_limit
 from di_desktop.clinical.standards.staging import FULL_TOTAL
 from di_desktop.clinical.standards.worksheet import Worksheet
 from di_desktop.domain.anatomy import CHN_ROIS, INDEX, ROIS
@@ -71,12 +72,20 @@ def notable_former_months(row: RoiRow) -> float | None:
 
 
 def joint_changes(earlier: Reading, later: Reading) -> dict[str, tuple[float | None, int | None]]:
-    """Returns each ROI's earlier age, and its change in whole months where both are by the same sex's standard."""
-    changes = {}
+    """Returns each ROI's earlier age, and its change in whole months where both are sure and by one sex's standard."""
+    changes, unsure = {}, unsure_joints(earlier) | unsure_joints(later)
     for roi, then, now in zip(ROIS, _joint_months(earlier), _joint_months(later), strict=True):
-        is_known = then is not None and now is not None and earlier.sex is later.sex
+        is_known = then is not None and now is not None and earlier.sex is later.sex and roi.name not in unsure
         changes[roi.name] = then, round(now or 0) - round(then or 0) if is_known else None
     return changes
+
+
+def unsure_joints(reading: Reading) -> set[str]:
+    """Names the ROIs that are off their joints, or all of them where the ages are only lower limits."""
+    if (assessment := reading.current_assessment) is None:
+        return set()
+    pairs, is_limit = zip(ROIS, assessment.scores, strict=True), is_lower_limit(assessment)
+    return {roi.name for roi, score in pairs if is_limit or score.is_off_joint}
 
 
 def joint_change_caution(earlier: Reading, later: Reading) -> Message | None:
@@ -85,6 +94,8 @@ def joint_change_caution(earlier: Reading, later: Reading) -> Message | None:
         return msg("Results by the boys’ and by the girls’ standard are not compared.")
     if then and now and then.model_version != now.model_version:
         return msg("The studies were scored by different model versions, which may explain part of a change.")
+    if unsure_joints(earlier) or unsure_joints(later):
+        return msg("No change is given where an ROI is off its joint, or an age is only a lower limit.")
     return None
 
 

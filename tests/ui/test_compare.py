@@ -17,6 +17,7 @@ from di_desktop.domain.geometry import Frame, Hand, Point
 from di_desktop.domain.messages import msg
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.radiograph import Radiograph, Window
+from di_desktop.domain.reading import FinalChoice
 from di_desktop.domain.standards import Origin
 from di_desktop.domain.typical_hand import typical_placement
 from di_desktop.imaging.atlas import Atlas, shipped_atlas
@@ -205,14 +206,14 @@ def test_the_earlier_hands_are_stepped_through_with_each_joints_change(followed)
     followed.settle()
     sheet = followed.window.area.joints
     assert said(followed) == "Earlier hand, 2025-03-14, 9 y 4 m, Greulich-Pyle, not signed"
-    assert [(tile.heading, tile.caption) for tile in sheet.tiles.tiles[:2]] == [
-        ("A5 +1 y 2 m", "10 y 6 m"),
-        ("", "9 y 4 m"),
+    assert [(tile.heading, tile.caption, tile.remark) for tile in sheet.tiles.tiles[:2]] == [
+        ("A5", "10 y 6 m", "+1 y 2 m"),
+        ("", "9 y 4 m", ""),
     ]
     followed.command("younger")
     assert followed.window.area.reference.radiograph is None  # Last year's hand is never shown under another date.
     followed.settle()
-    assert (said(followed).split(", ")[1], sheet.tiles.tiles[0].heading) == ("2024-03-14", "A5 +3 y 0 m")
+    assert (said(followed).split(", ")[1], sheet.tiles.tiles[0].remark) == ("2024-03-14", "+3 y 0 m")
     followed.command("hide_identity")
     shown = said(followed) + followed.texts(followed.window.area)
     assert [part for part in ("2024", "Daniel", "PID") if part in shown] == []
@@ -254,3 +255,44 @@ def test_every_picture_of_an_roi_has_one_scale():
         for stage in range(len(standard.stage_labels(bone)))
     ]
     assert len({(name, picture.extent) for name, picture in pictures if picture}) == len(ROIS)
+
+
+def test_an_age_from_the_atlas_never_becomes_another_standards(staged, reader):
+    keys("S", "Right", "Y", "Ctrl+5")
+    page = reader.window.panel.conclusion
+    page.standard.setFocus()
+    keys("Down", "Down")
+    assert (reader.reading.final, page.years.text()) == (FinalChoice(Origin.NETWORKS, "rus_chn"), "")
+
+
+def test_an_age_from_the_atlas_is_not_left_in_the_fields_to_be_taken_as_typed(reader):
+    page = reader.window.panel.conclusion
+    keys("Ctrl+5", "F6", "S", "Right", "Y", "Ctrl+Z")
+    assert (page.automatic.isChecked(), page.years.text(), page.months.text()) == (True, "", "")
+
+
+def test_the_arrows_choose_among_a_questions_answers_while_comparing(empty):
+    empty.show(readings.reading(sex=None, found=None, assessment=None))
+    keys("S", "F7", "Right", "Space")
+    empty.settle()
+    assert (empty.reading.sex, said(empty).startswith("Girls of ")) == (Sex.FEMALE, True)
+
+
+def test_the_arrows_step_from_the_list_of_joints_too(reader):
+    keys("S", "Ctrl+1", "Right")
+    assert said(reader).startswith("Boys of 11 y 0 m")
+
+
+@pytest.mark.parametrize("key", ["Shift+M", "M", "Shift+Z"])
+def test_the_pairs_make_way_for_what_needs_the_image(reader, key):
+    keys("J", "Down", key)
+    assert (reader.window.area.joints.isVisible(), reader.window.area.reference.isVisible()) == (False, True)
+
+
+def test_resetting_the_view_resets_the_references_greys(reader):
+    keys("S")
+    reference = reader.window.area.reference
+    usual, camera = reference.levels, reference.camera
+    reference.set_levels(Window(msg("Custom"), 50, 60))
+    keys("Ctrl+0", "Shift+F")
+    assert (reference.levels, reference.camera.zoom) == (usual, pytest.approx(camera.zoom))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -6,6 +7,7 @@ from PySide6.QtCore import QPoint
 from di_desktop.domain.geometry import Point
 from di_desktop.domain.measurement import Measurement
 from di_desktop.domain.radiograph import Spacing
+from di_desktop.domain.signature import Submission
 from di_desktop.ui.viewer.ruler import length_basis, length_text
 from di_desktop.workflow.studies.editing import choose_frame
 from di_desktop.workflow.studies.storing import put
@@ -18,7 +20,7 @@ LINE = Measurement(Point(0, 0), Point(300, 400))
 def test_a_length_says_what_its_unit_rests_on():
     plain = readings.radiograph()
     spaced = replace(plain, pixel_width_mm=0.1, spacing=Spacing.DETECTOR)
-    assert [(str(length_text(LINE, each)), str(length_basis(each))) for each in (spaced, plain)] == [
+    assert [(str(length_text(LINE, each, None)), str(length_basis(each, None))) for each in (spaced, plain)] == [
         ("50.0 mm", "Lengths are at the detector"),
         ("500 px", "The file gives no pixel spacing"),
     ]
@@ -67,3 +69,24 @@ def test_lines_do_not_carry_over_to_another_frame(empty):
     archive.write(put, replace(empty.stored(record_id), frame_count=2))
     assert empty.stored(record_id).reading.measurements == (LINE,)
     assert choose_frame(archive, record_id, 1).reading.measurements == ()
+
+
+@pytest.mark.parametrize(
+    ("width", "has_hand", "is_believed"),
+    [(0.3, True, True), (1, True, False), (0.01, True, False), (0.3, False, True), (1, False, False)],
+)
+def test_a_spacing_that_no_hand_could_have_gives_no_millimetres(width, has_hand, is_believed):
+    """Converters write a spacing of 1, and shrink an image without changing its spacing."""
+    radiograph = replace(readings.radiograph(), pixel_width_mm=width, spacing=Spacing.DETECTOR)
+    hand = readings.placement().hand if has_hand else None
+    shown = str(length_text(LINE, radiograph, hand)), str(length_basis(radiograph, hand))
+    believed = "150.0 mm", "Lengths are at the detector"
+    assert shown == (believed if is_believed else ("500 px", "The file’s pixel spacing does not fit a hand"))
+
+
+def test_measuring_does_not_take_a_report_out_of_review(reader):
+    case, ruler = reader.editor.case, reader.window.viewer.ruler
+    submission = Submission("Dr Rao", "rao", datetime(2026, 3, 14, tzinfo=UTC))
+    reader.editor.case = replace(case, record=replace(case.record, submission=submission))
+    keys("Shift+M", "Return", "Shift+Down", "Return")
+    assert (len(ruler.finished), reader.editor.record.submission, reader.reading.measurements) == (1, submission, ())

@@ -66,3 +66,13 @@ def test_an_age_from_the_boys_pictures_is_not_signed_for_a_girl(archive):
     assert (final.months, final.origin, final.is_by_atlas) == (126, Origin.NETWORKS, False)
     with pytest.raises(ProductError, match="final age"):
         signed(archive, record_id)
+
+
+def test_no_change_is_given_from_a_joint_that_was_missed_or_an_age_that_is_a_lower_limit():
+    then, now = reading(100), reading(114)
+    scores = (replace(then.assessment.scores[0], is_off_joint=True), *then.assessment.scores[1:])
+    missed = replace(then, assessment=replace(then.assessment, scores=scores))
+    assert [joint_changes(missed, now)[name] for name in ("dip5", "dip4")] == [(100, None), (100, 14)]
+    assert joint_changes(now, missed)["dip5"] == (114, None)
+    fused = rescored(reading(210), replace(placement(), excluded=frozenset({"wrist"})))
+    assert {change for _, change in joint_changes(now, fused).values()} == {None}

@@ -70,7 +70,7 @@ class ChartView(Plot):
                 self._draw_marks(series, next(colours))
         points = np.array([point for series in chart.series for point in series.points])
         low, high = points.min(axis=0), points.max(axis=0)
-        high += 0.1 * (high - low)  # This leaves room for the curves' names, and for the legend.
+        high += (0.15, 0.1) * (high - low)  # This leaves room for the curves' names, and for the legend.
         self.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.04)
 
     def _draw_named_in_place(self, series: Series) -> None:

@@ -5,14 +5,16 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QScrollArea
 
 from di_desktop.imaging.spellings import parse_date
 from di_desktop.ui.common.language import tr
 
 Value = TypeVar("Value")
+
+_MOST_LINES = 14
 
 
 class ValueField(QLineEdit, Generic[Value]):
@@ -64,6 +66,26 @@ def _parse_number(text: str) -> float | None:
     """Reads a number with a decimal point or comma, also in the full-width digits of a Chinese keyboard."""
     text = unicodedata.normalize("NFKC", text).strip().replace(",", ".").replace("。", ".")
     return float(text) if text.replace(".", "", 1).isdecimal() else None
+
+
+class GrowingBox(QPlainTextEdit):
+    """Grows with its text, so that no line of a report is out of sight when it is signed."""
+
+    def __init__(self, least_lines: int) -> None:
+        super().__init__(tabChangesFocus=True)
+        self._least_lines = least_lines
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit(QSizeF())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.hasFocus():
+            for area in self.window().findChildren(QScrollArea):
+                area.ensureWidgetVisible(self, 0, 0)  # An area that does not hold the box ignores this.
+
+    def _fit(self, size: QSizeF) -> None:
+        lines = min(max(round(size.height()), self._least_lines), _MOST_LINES)  # A plain text's height is in lines.
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
 
 
 class Choice(QComboBox, Generic[Value]):

@@ -63,6 +63,7 @@ QRadioButton::indicator, QCheckBox::indicator {{
 }}
 QRadioButton::indicator {{ border-radius: 7px; }}
 QRadioButton::indicator:checked, QCheckBox::indicator:checked {{ background: {ACCENT}; border-color: {ACCENT}; }}
+QCheckBox::indicator:checked {{ image: url("{ICONS.as_posix()}/tick.svg"); }}
 QRadioButton::indicator:disabled, QCheckBox::indicator:disabled {{ border-color: {DISABLED}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {LINE}; }}
 QTabBar::tab {{ color: {MUTED}; padding: 7px 9px; border-bottom: 2px solid transparent; }}
@@ -88,7 +89,7 @@ QProgressBar::chunk {{ background: {ACCENT}; }}
 #prompt {{ background: {RAISED}; border-left: 3px solid {WARNING}; }}
 #alerts {{ background: {RAISED}; border-left: 3px solid {DANGER}; border-bottom: 1px solid {LINE}; }}
 #prompt QPushButton, #alerts QPushButton, #primary:enabled {{ background: {SELECTED}; }}
-#joints::item {{ padding: 0 3px; }}
+#joints::item, #keys::item {{ padding: 0 3px; }}
 #footer {{ border-top: 1px solid {LINE}; }}
 #link {{ color: {ACCENT}; padding: 0 4px; }}
 QLabel[tone="danger"] {{ color: {DANGER}; }}

@@ -1,6 +1,7 @@
 """Provides the small pieces that every part of the window uses. Whatever text they are given stays text."""
 
 import html
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
@@ -40,6 +41,9 @@ Tone = Literal["plain", "muted", "warning", "danger", "good", "heading", "figure
 Part = QWidget | QLayout | None
 """None is a stretch."""
 
+_AGE = re.compile(r"\d+ y \d+ m\b|(?:\d+ 岁 )?\d+ 个月|\d (?:months?|years?|cm|kg)\b")
+_JOINED = str.maketrans({" ": "\xa0", "个": "个\u2060"})
+
 
 class Text(QLabel):
     def __init__(self, text: str = "", tone: Tone = "plain", wrap: bool = True) -> None:
@@ -48,6 +52,14 @@ class Text(QLabel):
         self.setWordWrap(wrap)
         self.setProperty("tone", tone)
         self.setText(text)
+
+    def setText(self, text: str) -> None:
+        """Shows the text with each figure tied to its unit, so that no line breaks within an age."""
+        self._text = text
+        super().setText(_AGE.sub(lambda found: found[0].translate(_JOINED), text) if self.wordWrap() else text)
+
+    def text(self) -> str:
+        return self._text
 
     def put(self, text: str, tone: Tone | None = None) -> None:
         """Sets the text, and hides the label while that is empty."""
@@ -127,6 +139,8 @@ def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
     layout.setHorizontalSpacing(12)
     for name, field in fields:
         layout.addRow(name, field)
+        if isinstance(field, Text):  # A form gives it room for more lines than it has.
+            field.setAlignment(Qt.AlignmentFlag.AlignTop)
         if isinstance(field, QWidget):
             field.setAccessibleName(name)
     return layout

@@ -66,6 +66,10 @@ class ImageArea(QWidget):
             self._stages = title, tiles
             self._refresh()
 
+    def step_from(self, widget: QWidget) -> None:
+        """Lets left and right step while the widget has the focus. Elsewhere they choose, as between the two sexes."""
+        widget.addActions([self._actions["younger"], self._actions["older"]])
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._comparison.source and event.key() in _ROI_KEYS:
             self._actions[_ROI_KEYS[event.key()]].trigger()
@@ -86,12 +90,21 @@ class ImageArea(QWidget):
             actions[name].triggered.connect(lambda: viewer.setFocus())
         for name, step in (("younger", -1), ("older", 1)):
             actions.bind(name, partial(comparison.step, step), lambda: comparison.source)
+            actions[name].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.step_from(self)
+        for name in ("measure", "tool_ruler", "zoom_to_roi"):
+            actions[name].triggered.connect(self._uncover)
+        actions["reset_view"].triggered.connect(self.reference.reset_greys)
         actions.bind("take_age", comparison.take_age, lambda: editor.is_editable and self._shows_plate)
 
     @property
     def _shows_plate(self) -> bool:
         is_drawn = self.reference.radiograph is not None and self.stages.isHidden()
         return self._comparison.plate is not None and is_drawn
+
+    def _uncover(self) -> None:
+        if self._comparison.shows_all_joints:
+            self._comparison.toggle_all_joints()
 
     def _select(self, index: int) -> None:
         self._viewer.setFocus()
@@ -140,7 +153,7 @@ class ImageArea(QWidget):
         editor, lines = self._comparison.editor, self.reference.lines
         name = "" if editor.is_identity_hidden or not editor.reading else name_and_id(editor.reading.patient)
         other = lines[0].text if lines else ""
-        return tr("Left: {child}    Right: {reference}", child=name or tr("This child"), reference=other)
+        return tr("In each pair: {child}, then {reference}", child=name or tr("This child"), reference=other)
 
     def _joints_note(self, pairs: Sequence[Tile]) -> str:
         hand, case = self._comparison.hand, self._comparison.editor.case

@@ -12,7 +12,7 @@ from di_desktop.domain.messages import Message
 from di_desktop.domain.patient import Sex
 from di_desktop.domain.standards import Standard
 from di_desktop.imaging.atlas import Plate, shipped_atlas
-from di_desktop.reports.joints import joint_changes
+from di_desktop.reports.joints import joint_changes, unsure_joints
 from di_desktop.reports.report import RoiRow
 from di_desktop.reports.wording import NO_VALUE, age_text, months_text
 from di_desktop.ui.common import theme
@@ -31,7 +31,7 @@ def joint_strip(comparison: Comparison, row: RoiRow) -> list[Tile]:
     own = _own(editor, row, _own_age(editor, row), tr("This child"))
     if comparison.hand:
         then, change = _earlier_tiles(editor, comparison.hand, [row])[0]
-        return [replace(own, heading=dotted(tr("Now"), change)), replace(then, heading=tr("Earlier"))]
+        return [replace(own, heading=tr("Now"), remark=change), replace(then, heading=tr("Earlier"))]
     younger, older = (
         _plate_tile(plate, row, plate is comparison.plate) if plate else Tile() for plate in _around(comparison, row)
     )
@@ -47,7 +47,7 @@ def all_joints(comparison: Comparison) -> list[Tile]:
     else:
         others = [(_plate_tile(comparison.plate, row), "") for row in rows if comparison.plate]
     for row, (other, change) in zip(rows, others, strict=False):
-        own = _own(editor, row, _own_age(editor, row), f"{row.roi.label} {change}".strip())
+        own = replace(_own(editor, row, _own_age(editor, row), row.roi.label), remark=change)
         tiles += [replace(tile, is_framed=row.roi.name == editor.selection) for tile in (own, other)]
     return tiles
 
@@ -119,14 +119,15 @@ def _earlier_tiles(editor: Editor, hand: EarlierHand, rows: Iterable[RoiRow]) ->
     """Returns the earlier hand's joint for each row, with its change since then."""
     assert editor.case is not None
     placement, changes = hand.reading.placement, joint_changes(hand.reading, editor.case.reported)
-    patches = placement.patches if placement else ()
+    patches, unsure = placement.patches if placement else (), unsure_joints(hand.reading)
 
     def pair(row: RoiRow) -> tuple[Tile, str]:
         cut, (before, change) = None, changes[row.roi.name]
         if placement:
             frame = patches[INDEX[row.roi.name]].adjusted(_extent(row.roi.name), mirror=row.patch.is_mirrored)
             cut = Cut(hand.radiograph, frame, placement.is_inverted)
-        return Tile(cut, _age(before)), "" if change is None else say(months_text(change))
+        colour = theme.WARNING if row.roi.name in unsure else theme.TEXT
+        return Tile(cut, _age(before), colour), "" if change is None else say(months_text(change))
 
     return list(map(pair, rows))
 

@@ -49,6 +49,10 @@ class ReferenceView(Canvas):
             self.camera = replace(self.camera, is_mirrored=False)
         self._follow()
 
+    def reset_greys(self) -> None:
+        if self.radiograph:
+            self.set_levels(self.radiograph.windows[0])
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.tool = self._viewer.tool
         super().mousePressEvent(event)

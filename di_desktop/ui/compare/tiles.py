@@ -65,6 +65,8 @@ class Tile:
     colour: str = theme.TEXT
     is_framed: bool = False
     heading: str = ""
+    remark: str = ""
+    """It stands on a line of its own."""
 
 
 class Tiles(QWidget):
@@ -83,7 +85,7 @@ class Tiles(QWidget):
         if tiles != self.tiles:
             self.tiles, contents = tiles, {tile.content for tile in tiles}
             self._drawn = {key: image for key, image in self._drawn.items() if key[0] in contents}
-            self.setAccessibleDescription(", ".join(f"{tile.heading} {tile.caption}".strip() for tile in tiles))
+            self.setAccessibleDescription(", ".join(dotted(tile.heading, tile.caption, tile.remark) for tile in tiles))
             self.update()
 
     def places(self) -> list[QRect]:
@@ -139,7 +141,7 @@ def _paint_words(painter: QPainter, tile: Tile, place: QRect) -> None:
     metrics, room, lines = painter.fontMetrics(), place.width() - 6, [tile.heading, tile.caption]
     if not tile.heading or metrics.horizontalAdvance(dotted(*lines)) <= room:
         lines = [dotted(*lines)]
-    for number, line in enumerate(lines):
+    for number, line in enumerate(filter(None, [*lines, tile.remark])):
         shown = metrics.elidedText(line, Qt.TextElideMode.ElideRight, room)
         label = QRect(0, number * metrics.height(), metrics.horizontalAdvance(shown) + 8, metrics.height())
         label.translate(place.topLeft())

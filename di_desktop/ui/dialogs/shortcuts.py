@@ -19,18 +19,19 @@ class ShortcutsDialog(Dialog):
         for title, sections in MENUS.items():
             topics[title] = [(say(each.text), keys_text(each)) for section in sections for each in section if each.keys]
         self.lists = [table("", "") for _ in range(_COLUMNS)]
-        column_length = sum(map(len, topics.values())) / _COLUMNS
-        listed = 0
-        for title, rows in topics.items():
-            target = self.lists[min(int((listed + len(rows) / 2) / column_length), _COLUMNS - 1)]
+        for each in self.lists:
+            each.setObjectName("keys")
+            each.setHeaderHidden(True)
+        for title, rows in sorted(topics.items(), key=lambda topic: -len(topic[1])):  # This evens the columns out.
+            target = min(self.lists, key=lambda each: each.topLevelItemCount())
             heading = QTreeWidgetItem(target, [_without_mnemonic(say(title))])
             heading.setForeground(0, QColor(theme.ACCENT))
             for what, how in rows:
                 QTreeWidgetItem(target, [f"   {what.rstrip('…')}", how])
-            listed += len(rows)
+        lists = row(*self.lists)
         for each in self.lists:
-            each.setHeaderHidden(True)
-        self.setLayout(column(row(*self.lists), row(None, button(tr("Close"), self.accept)), margin=10))
+            lists.setStretchFactor(each, each.sizeHintForColumn(0) + each.sizeHintForColumn(1))
+        self.setLayout(column(lists, row(None, button(tr("Close"), self.accept)), margin=10))
         self.resize(min(parent.width() - 30, 1240), min(parent.height() - 30, 780))
 
 

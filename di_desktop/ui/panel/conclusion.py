@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.domain.standards import GREULICH_PYLE, Origin
@@ -14,7 +14,7 @@ from di_desktop.reports.impression import with_draft
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import STANDARD_NAMES
 from di_desktop.ui.common.actions import Actions
-from di_desktop.ui.common.fields import Choice, number_field, typed_months
+from di_desktop.ui.common.fields import Choice, GrowingBox, number_field, typed_months
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Part, Text, column, link_button, row, scrolling, tip
 from di_desktop.ui.panel.impression import FamilyChoices, ImpressionBox, StaleNotice
@@ -30,7 +30,7 @@ class ConclusionPage(Page):
 
     def __init__(self, editor: Editor, preferences: Preferences, actions: Actions) -> None:
         super().__init__(editor)
-        self._preferences = preferences
+        self._preferences, self._shows_atlas_age = preferences, False
         self.automatic, self.own = QRadioButton(tr("As read")), QRadioButton(tr("My own:"))
         self.automatic.setToolTip(
             tip(tr("The automatic (AI) bone age in this standard, with the stages that you confirm."))
@@ -45,7 +45,7 @@ class ConclusionPage(Page):
         for field in (self.years, self.months):
             field.setFixedWidth(62)
             field.textEdited.connect(self._choose_own)
-        self.standard.activated.connect(self._choose)
+        self.standard.activated.connect(self._choose_standard)
         self._final = QWidget()
         own_age = row(self.own, self.years, Text(tr("y")), self.months, Text(tr("m")), spacing=6)
         heading = row(Text(tr("Final age"), "heading", wrap=False), self.standard, None, spacing=12)
@@ -56,9 +56,9 @@ class ConclusionPage(Page):
         self.draft.setToolTip(actions["draft_impression"].toolTip())
         self.draft.clicked.connect(self._draft_impression)
         actions.bind("draft_impression", self._draft_impression, self._can_draft)
-        self.texts: dict[str, QPlainTextEdit] = {
-            "indication": QPlainTextEdit(tabChangesFocus=True),
-            "findings": QPlainTextEdit(tabChangesFocus=True),
+        self.texts: dict[str, GrowingBox] = {
+            "indication": GrowingBox(2),
+            "findings": GrowingBox(3),
             "impression": ImpressionBox(editor),
         }
         self.phrases = {name: PhraseButton(self.texts[name], preferences) for name in ("findings", "impression")}
@@ -66,14 +66,13 @@ class ConclusionPage(Page):
         offer = row(self._reason, self.use_reason)
         offer.setStretch(0, 1)
         parts: list[Part] = [self._final]
-        for name, title, lines, beside, below in (
-            ("indication", tr("Indication"), 2, (), (offer,)),
-            ("findings", tr("Findings"), 3, (self.phrases["findings"],), ()),
-            ("impression", tr("Impression"), 5, (self.draft, self.phrases["impression"]), (self.stale, self.family)),
+        for name, title, beside, below in (
+            ("indication", tr("Indication"), (), (offer,)),
+            ("findings", tr("Findings"), (self.phrases["findings"],), ()),
+            ("impression", tr("Impression"), (self.draft, self.phrases["impression"]), (self.stale, self.family)),
         ):
             box = self.texts[name]
             box.setAccessibleName(title)
-            box.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
             box.textChanged.connect(partial(self._write, name))
             parts += [row(Text(title, "heading", wrap=False), None, *beside), box, *below]
         self._results, self._notes = FieldList(), Text(tone="muted")
@@ -95,6 +94,9 @@ class ConclusionPage(Page):
             years, months = (None, None) if choice.months is None else divmod(choice.months, 12)
             self.years.put(years)
             self.months.put(months)
+        elif choice.origin is not Origin.READER and self._shows_atlas_age:
+            self._clear_age()  # It would otherwise pass for a typed age, in any standard and for either sex.
+        self._shows_atlas_age = choice.atlas_sex is not None
         self._final.setEnabled(self.editor.is_editable)
         for name, box in self.texts.items():
             box.setReadOnly(not self.editor.is_editable)
@@ -137,6 +139,12 @@ class ConclusionPage(Page):
         self.own.setChecked(True)
         self._choose()
 
+    def _choose_standard(self) -> None:
+        """Gives up an age from the atlas for another standard, because its pictures show Greulich-Pyle ages."""
+        if self._shows_atlas_age and self.standard.value != GREULICH_PYLE:
+            self.automatic.setChecked(True)
+        self._choose()
+
     def _choose(self) -> None:
         if self.own.isChecked():
             choice = FinalChoice(Origin.READER, self.standard.value, typed_months(self.years, self.months))
@@ -149,10 +157,13 @@ class ConclusionPage(Page):
     def _write(self, name: str) -> None:
         self.editor.edit(name, **{name: self.texts[name].toPlainText()})
 
-    def _clear(self) -> None:
-        """Empties the fields and their own undo, so that nothing typed for one child is offered for the next."""
+    def _clear_age(self) -> None:
         self.years.put(None)
         self.months.put(None)
+
+    def _clear(self) -> None:
+        """Empties the fields and their own undo, so that nothing typed for one child is offered for the next."""
+        self._clear_age()
         for box in self.texts.values():
             with QSignalBlocker(box):
                 box.setPlainText("")

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from di_desktop.domain.reading import Reading
 from di_desktop.reports.family import leaves_out_adult_height
 from di_desktop.reports.impression import still_holding
 from di_desktop.reports.report import Report
 from di_desktop.reports.wording import duration_text
-from di_desktop.ui.common.fields import Choice
+from di_desktop.ui.common.fields import Choice, GrowingBox
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Text, column, link_button, row, tip
 from di_desktop.ui.state.editor import Editor
@@ -19,11 +19,11 @@ from di_desktop.ui.state.editor import Editor
 NEXT_CHECKS_MONTHS = (3, 4, 6, 9, 12, 18, 24)
 
 
-class ImpressionBox(QPlainTextEdit):
+class ImpressionBox(GrowingBox):
     """Passes Undo and Redo on to the editor, which takes back a draft together with the record of its figures."""
 
     def __init__(self, editor: Editor) -> None:
-        super().__init__(tabChangesFocus=True)
+        super().__init__(5)
         self._editor = editor
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

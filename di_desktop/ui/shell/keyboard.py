@@ -7,16 +7,18 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from di_desktop.ui.common.actions import Actions
+from di_desktop.ui.dialogs.signing import SignDialog
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.opening import Opening
 
 Key = Qt.Key
 
-_NEVER_WAITING = ("next_record", "previous_record", "copy")
+_STEPS = ("next_record", "previous_record")
+_NEVER_WAITING = (*_STEPS, "copy")
 """Stepping on needs no image, and copying must clear the last child's report from the clipboard at once."""
 _LIST_KEYS = (Key.Key_Up, Key.Key_Down, Key.Key_PageUp, Key.Key_PageDown, Key.Key_Home, Key.Key_End)
 _MODIFIERS = (Key.Key_Shift, Key.Key_Control, Key.Key_Alt, Key.Key_Meta)
-_ALSO_IN_TEXT = ("export_pdf", "search_pacs", "outbox", "next_record", "previous_record")
+_ALSO_IN_TEXT = ("export_pdf", "search_pacs", "outbox", *_STEPS)
 """Some desktops give their keys to text fields, where Ctrl+E would go to the line's end and Ctrl+K delete up to it."""
 
 
@@ -87,6 +89,36 @@ class CommandsInText(QObject):
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride):
             return False
         return _is_for(event, self._actions, _ALSO_IN_TEXT)
+
+
+class StepAfterSigning(QObject):
+    """Keeps Next or Previous study, if it is pressed while a signature is being saved, until that has succeeded."""
+
+    def __init__(self, actions: Actions, window: QWidget) -> None:
+        super().__init__(window)
+        self._actions, self._wanted = actions, ""
+        actions["sign"].triggered.connect(self._watch)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(watched, SignDialog) and isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            for name in _STEPS:
+                if watched.is_busy and _is_for(event, self._actions, (name,)):
+                    self._wanted = name
+        return False
+
+    def _watch(self) -> None:
+        if isinstance(dialog := QApplication.activeModalWidget(), SignDialog):
+            dialog.installEventFilter(self)
+            dialog.ok.pressed.connect(self._forget)  # Each attempt starts without a step.
+            dialog.accepted.connect(self._step, Qt.ConnectionType.QueuedConnection)
+
+    def _forget(self) -> None:
+        self._wanted = ""
+
+    def _step(self) -> None:
+        """Stays on the study if signing has brought up something that the reader must see."""
+        if self._wanted and not QApplication.activeModalWidget():
+            self._actions[self._wanted].trigger()
 
 
 def _is_for(event: QKeyEvent, actions: Actions, commands: tuple[str, ...]) -> bool:

@@ -20,7 +20,7 @@ from di_desktop.ui.shell.archive_commands import DeleteCommand, ExportCommands
 from di_desktop.ui.shell.department_bar import DepartmentBar
 from di_desktop.ui.shell.department_commands import DepartmentCommands
 from di_desktop.ui.shell.dialog_commands import PacsCommands, bind_audit, bind_help, bind_opening, bind_site_fits
-from di_desktop.ui.shell.keyboard import CommandsInText, TypeAhead
+from di_desktop.ui.shell.keyboard import CommandsInText, StepAfterSigning, TypeAhead
 from di_desktop.ui.shell.prompt import Prompt
 from di_desktop.ui.shell.record_commands import RecordCommands
 from di_desktop.ui.shell.report_commands import ReportCommands
@@ -80,6 +80,7 @@ class MainWindow(QMainWindow):
         self._recall_layout()
         TypeAhead(editor, session.opening, actions, self.viewer, self.worklist.records)
         CommandsInText(actions, self)
+        StepAfterSigning(actions, self)
         self.viewer.setFocus()
 
     def _make_parts(self, session: Session) -> QWidget:
@@ -93,6 +94,7 @@ class MainWindow(QMainWindow):
         self.area = ImageArea(self.viewer, self.comparison, actions)
         self.panel = Panel(editor, saving, opening, session.preferences, self.comparison, actions, self.splitter)
         self.panel.worksheet.pictured.connect(self.area.show_stages)
+        self.area.step_from(self.panel.joints)
         self.alerts = Alerts(editor, saving, opening, scoring, outbox, session.refitting, notifications, actions, stage)
         jobs = session.importing, session.exporting, session.pacs.fetching
         self.status = StatusBar(opening, scoring, session.pacs, outbox, jobs, notifications, actions, editor.user)

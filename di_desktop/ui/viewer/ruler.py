@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QObject, QPointF, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from di_desktop.domain.geometry import Point, Points
-from di_desktop.domain.measurement import Measurement
+from di_desktop.domain.geometry import Hand, Point, Points
+from di_desktop.domain.measurement import Measurement, believed_width_mm
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.radiograph import Radiograph, Spacing
 from di_desktop.reports.wording import figure
@@ -29,18 +29,22 @@ _BASES = {
 }
 
 
-def length_text(measurement: Measurement, radiograph: Radiograph) -> Message:
-    if (millimetres := measurement.millimetres(radiograph)) is None:
+def length_text(measurement: Measurement, radiograph: Radiograph, hand: Hand | None) -> Message:
+    if (millimetres := measurement.millimetres(radiograph, hand)) is None:
         return msg("{length} px", length=figure(measurement.pixel_widths(radiograph.pixel_aspect), ".0f"))
     return msg("{length} mm", length=figure(millimetres))
 
 
-def length_basis(radiograph: Radiograph) -> Message:
-    return msg("The file gives no pixel spacing") if radiograph.pixel_width_mm is None else _BASES[radiograph.spacing]
+def length_basis(radiograph: Radiograph, hand: Hand | None) -> Message:
+    if radiograph.pixel_width_mm is None:
+        return msg("The file gives no pixel spacing")
+    if believed_width_mm(radiograph, hand) is None:
+        return msg("The file’s pixel spacing does not fit a hand")
+    return _BASES[radiograph.spacing]
 
 
 class Ruler(QObject):
-    """Holds the line that is being drawn. A report that cannot be edited is measured too, but keeps nothing."""
+    """Holds the line that is being drawn. A report that is locked or in review is measured too, but keeps nothing."""
 
     changed = Signal()
     ended = Signal()
@@ -64,7 +68,7 @@ class Ruler(QObject):
 
     @property
     def removable(self) -> tuple[Measurement, ...]:
-        return tuple(each for each in self.finished if self._editor.is_editable or each is self._unsaved)
+        return tuple(each for each in self.finished if self._saves or each is self._unsaved)
 
     def begin_with_keys(self, point: Point) -> None:
         self.cancel()
@@ -93,7 +97,7 @@ class Ruler(QObject):
             self.changed.emit()
             return
         line, others = Measurement(self.start, self.tip), self.finished
-        if line.pixel_widths(1) >= _SHORTEST and self._editor.is_editable:
+        if line.pixel_widths(1) >= _SHORTEST and self._saves:
             self._editor.edit(measurements=(*(each for each in others if each is not self._unsaved), line))
         elif line.pixel_widths(1) >= _SHORTEST:
             self._unsaved = line
@@ -127,6 +131,8 @@ class Ruler(QObject):
 
     def paint(self, painter: QPainter, camera: Camera, radiograph: Radiograph, shows_finished: bool) -> list[str]:
         """Paints the lines, and returns what the reader must be told beside them."""
+        placement = self._editor.reading.placement if self._editor.reading else None
+        hand = placement.hand if placement else None
         lines = [*self.finished] if shows_finished else []
         if self.start and self.tip and self.start != self.tip:
             lines.append(Measurement(self.start, self.tip))
@@ -137,12 +143,18 @@ class Ruler(QObject):
             tick = QPointF(normal.dx(), normal.dy()) * _TICK
             _stroke(painter, [line, QLineF(start - tick, start + tick), QLineF(end - tick, end + tick)])
             lowest = QPointF(line.center().x(), max(start.y(), end.y()) + _TICK)
-            letter(painter, say(length_text(each, radiograph)), theme.RULER, lowest, align=0.5)
+            letter(painter, say(length_text(each, radiograph, hand)), theme.RULER, lowest, align=0.5)
         if self.tip and self.is_keyed:
             tip = QPointF(*camera.to_screen(self.tip))
             ways = (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
             _stroke(painter, [QLineF(tip + way * 3, tip + way * 12) for way in ways])
-        return [self.hint, say(length_basis(radiograph))] if lines or self.tip else []
+        return [self.hint, say(length_basis(radiograph, hand))] if lines or self.tip else []
+
+    @property
+    def _saves(self) -> bool:
+        """A saved line is an edit, which would take a submitted report out of review."""
+        record = self._editor.record
+        return self._editor.is_editable and record is not None and record.submission is None
 
     def _forget(self) -> None:
         self._unsaved = None
