@@ -1,4 +1,4 @@
-"""Reading the reference tables in `resources/tables`. docs/standards.md gives their sources."""
+"""Reading the reference tables in `resources/tables`. docs/reference/standards.md gives their sources."""
 
 import csv
 from functools import cache

@@ -1,4 +1,4 @@
-"""From the ROIs' scores through the fits to the bones' estimated CHN scores. docs/standards.md gives the reasons."""
+"""Estimates the bones' CHN scores from the ROIs' scores. docs/reference/standards.md gives the reasons."""
 
 from di_desktop.clinical.chn_fits import scale
 from di_desktop.clinical.joints import disagreeing

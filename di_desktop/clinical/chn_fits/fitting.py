@@ -1,4 +1,4 @@
-"""Fitting the 11 lines to graded hands. docs/standards.md explains the method."""
+"""Fitting the 11 lines to graded hands. docs/reference/standards.md explains the method."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""From the ROIs' scores to the odds of each bone's stages. docs/standards.md explains the method."""
+"""From the ROIs' scores to the odds of each bone's stages. docs/reference/standards.md explains the method."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable

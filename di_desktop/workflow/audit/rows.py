@@ -1,4 +1,4 @@
-"""The audit's CSV, which has a row for each archived image. docs/audit.md explains its columns."""
+"""The audit's CSV, which has a row for each archived image. docs/reference/results.md explains its columns."""
 
 from collections.abc import Iterator
 from datetime import datetime
