@@ -3,12 +3,14 @@
 from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import ExitStack, closing
 from datetime import date
+from functools import partial
 from os.path import realpath
 from typing import Any
 
 from di_desktop.cli.arguments import any_path, pdf_path, table_path
 from di_desktop.cli.interruption import interruptible
 from di_desktop.cli.language import worded
+from di_desktop.cli.login import with_password
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 
@@ -41,7 +43,7 @@ def run(arguments: Namespace) -> int:
     from di_desktop.workflow.audit.run import audit_archive, checked_period, target, write_pdf
 
     settings = load_settings()
-    with interruptible(), closing(open_archive(settings)) as archive, ExitStack() as stack:
+    with interruptible(), closing(with_password(partial(open_archive, settings))) as archive, ExitStack() as stack:
         try:
             _check_apart(arguments)
             period = checked_period(Period(arguments.since, arguments.until))

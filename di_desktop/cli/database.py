@@ -3,17 +3,18 @@
 import sys
 from argparse import ArgumentError, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from dataclasses import replace
+from functools import partial
 from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from di_desktop.cli.interruption import interruptible
 from di_desktop.cli.language import worded
+from di_desktop.cli.login import with_password
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.standards import GREULICH_PYLE
 from di_desktop.records.department import Role, User
-from di_desktop.records.errors import LoginError
 from di_desktop.settings.database import parse_address
 from di_desktop.settings.folders import archive_folder, settings_folder
 from di_desktop.settings.preferences import load_settings
@@ -60,7 +61,7 @@ def run(arguments: Namespace) -> int:
         raise ProductError(msg("Say which database: put its URL into the setting database, or give it with --url."))
     server = Server(url, given_login=arguments.login)
     with interruptible():
-        if said := _act(_logged_in(server), arguments):
+        if said := _act(with_password(partial(_logged_in, server)), arguments):
             tell(said)
     return 0
 
@@ -84,14 +85,9 @@ def _check(arguments: Namespace) -> None:
         raise ArgumentError(None, str(error)) from None
 
 
-def _logged_in(server: "Server") -> "Server":
-    """Asks for the administrator's password if the server wants one that libpq does not have."""
-    try:
-        server.try_login()
-    except LoginError:
-        if not sys.stdin.isatty():
-            raise
-        return replace(server, password=getpass(worded(msg("Password for {login}: ", login=server.login))))
+def _logged_in(server: "Server", password: str | None) -> "Server":
+    server = replace(server, password=password)
+    server.try_login()
     return server
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 
+NOT_OWN_REPORT = msg("Only its writer or a reviewer may amend or withdraw this report.")
 _MOST_NAMED = 10
 
 

@@ -30,6 +30,7 @@ class Health:
     """So many files were not kept since it started, because they could not be read or stored."""
     other_procedures: int = 0
     """So many images were left out since it started, because they named none of the site's procedures."""
+    has_pacs: bool = False
 
 
 @dataclass(frozen=True)

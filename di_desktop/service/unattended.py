@@ -115,7 +115,8 @@ class UnattendedService:
 
     def _beat(self) -> None:
         self._settings = follow_site(self._archive, self._own_settings)
-        health = Health(platform.node(), self.receiver.port, tuple(self._problems), self._turned_away, self._left_out)
+        counts, has_pacs = (self._turned_away, self._left_out), self._settings.pacs.server is not None
+        health = Health(platform.node(), self.receiver.port, tuple(self._problems), *counts, has_pacs)
         last, now = self._last_beat, time.monotonic()
         if last is None or last[1] != health or now - last[0] >= HEARTBEAT_SECONDS:
             self._archive.write(lambda store: store.services.beat(self._id, health))
@@ -158,6 +159,7 @@ class UnattendedService:
 
     def _note_left_out(self) -> None:
         self._left_out += 1
+        self.told.emit(msg("An image was left out, because it names none of pacs.procedures."))
 
 
 def _without_values(message: Message) -> Message:

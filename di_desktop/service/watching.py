@@ -74,7 +74,7 @@ class Watcher:
             self._found.pop(path, None)
             if stamp:
                 self._found[path] = stamp
-        files, now = unread(self._archive, list(self._found.items())), time.monotonic()
+        files, now = unread(self._archive, list(self._found.items()), self._settings()), time.monotonic()
         self._found.clear()
         since_ns = time.time_ns() - PRELIMINARY_SECONDS * 1e9
         old_count = sum(stamp.modified_ns < since_ns for _, stamp in files)

@@ -114,3 +114,12 @@ def test_it_needs_neither_the_training_extra_nor_qt():
     with python(program, archive_folder().parent / "a.pdf") as process:
         assert "MAD" in process.communicate()[0]
     assert process.returncode == 0
+
+
+def test_a_person_at_a_terminal_is_asked_for_the_shared_archives_password(department, monkeypatch):
+    save_settings(department.settings("admin"))
+    monkeypatch.setenv("PGPASSFILE", "none")
+    assert main(["audit"]) == 1
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("di_desktop.cli.login.getpass", lambda prompt: "admin" in prompt and department.password)
+    assert main(["audit"]) == 0

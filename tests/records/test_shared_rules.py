@@ -176,6 +176,19 @@ def test_what_psql_may_do_is_in_the_trail_under_its_own_login(department, signed
     assert entries == sorted(entries, key=lambda entry: entry.at)
 
 
+@pytest.mark.parametrize(
+    ("statement", "action"),
+    [
+        ("INSERT INTO rulings VALUES (1, '[]')", "changed"),
+        ("INSERT INTO outbox (record_id, version, kind, uid, content) VALUES (1, 0, 'pdf', '2.25.2', 'x')", "queued"),
+    ],
+)
+def test_nor_does_a_reader_void_a_report_or_send_an_object_unrecorded(department, signed, statement, action):
+    assert not department.psql("rao", statement).stderr
+    entry = signed.read(lambda store: store.trail.last(1))
+    assert (entry.login, entry.action) == ("rao", action)
+
+
 def test_a_forged_signature_is_refused(department):
     rao = department.open("rao")
     record_id, now = add(rao), rao.read(lambda store: store.now())

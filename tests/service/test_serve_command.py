@@ -50,7 +50,8 @@ def problems(archive):
 def test_orthanc_pushes_and_gets_each_result_once_without_qt(home, orthanc):
     settings = preliminary(orthanc.settings("web"), orthanc.listener_port, "ORTHANC", procedures=("bone age",))
     ordered = {"StudyDescription": "XR bone age"}
-    orthanc.add(hand(1, **ordered), hand(2, PatientSex="", **ordered), hand(3, gradient(600, 500), **ordered))
+    knee = hand(3, gradient(600, 500), BodyPartExamined="KNEE", **ordered)
+    orthanc.add(hand(1, **ordered), hand(2, PatientSex="", **ordered), knee)
     orthanc.add(hand(4, StudyDescription="XR hand, trauma"))
     with serving(home, settings, prelude=NO_QT) as service, closing(Archive(archive_folder())) as archive:
         service.wait_for("Receiving on port")
@@ -72,6 +73,7 @@ def test_orthanc_pushes_and_gets_each_result_once_without_qt(home, orthanc):
     counted = {"received": 3, "received_last_day": 3, "needs_input": 1, "refused": 1, "oldest_wait_seconds": None}
     assert status["counts"] == zeros | counted
     told = service.output + json.dumps(status) + (home / "logs" / "di-desktop.log").read_text()
+    assert told.count("An image was left out") == 1
     assert [word for word in ("Doe", "CHILD", study_uid(1), "Traceback", "Failing") if word in told] == []
 
 

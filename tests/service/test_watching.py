@@ -5,8 +5,10 @@ import time
 from contextlib import closing
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from pydicom import uid
 
 from di_desktop.records.archive import Archive
@@ -91,9 +93,50 @@ def test_a_zip_is_read_once_it_is_whole(site):
     assert sorted(site.after(2)) == sorted(images)
 
 
-def test_a_black_border_is_not_taken_for_a_preallocated_end(site):
-    site.put("IM1", dicom_bytes(np.pad(PIXELS, 40)))
+@pytest.mark.parametrize("degrees", [0, 2, -2, 5, 30])
+def test_a_black_border_is_not_taken_for_a_preallocated_end(site, degrees):
+    turn = cv2.getRotationMatrix2D((89.5, 99.5), degrees, 1)
+    site.put("IM1", dicom_bytes(cv2.warpAffine(np.pad(PIXELS, 40), turn, (180, 200))))
     assert len(site.after(2)) == 1
+
+
+@pytest.mark.parametrize("border", [0, 40])
+@pytest.mark.parametrize(("start", "end"), [(-10.5, None), (-60.5, -50)], ids=["tail", "hole"])
+def test_a_copy_that_lacks_a_few_rows_gets_the_whole_wait(site, border, start, end):
+    whole, row = dicom_bytes(np.pad(PIXELS, border)), 2 * (100 + 2 * border)
+    part = np.frombuffer(whole, np.uint8).copy()
+    part[round(row * (start - border)) : end and row * (end - border)] = 0
+    site.put("IM1", part.tobytes())
+    assert site.after(590) == []
+    site.put("IM1", whole)
+    assert site.after(2) == [whole]
+
+
+def test_a_left_out_file_is_taken_once_the_procedures_include_it(site, settings):
+    def limit_to(procedure):
+        site.settings = replace(settings, pacs=replace(settings.pacs, procedures=(procedure,)))
+        site.restart()
+        site.watcher.left_out.subscribe(lambda: left_out.append(procedure))
+        return len(site.after(2))
+
+    left_out = []
+    site.put("IM1", dicom_bytes(PIXELS, StudyDescription="Skeletal age"))
+    assert ([limit_to(each) for each in ("bone age", "bone age", "skeletal age")], left_out) == (
+        [0, 0, 1],
+        ["bone age"],
+    )
+
+
+def test_a_file_that_several_services_read_at_once_is_not_lost(site, monkeypatch):
+    def while_the_next_reads(source):
+        watching.take(site.archive, str(path), watching.Stamp.of(path.stat()), 1, True, site.settings)
+        return 30
+
+    path = site.put("IM1", dicom_bytes(PIXELS))
+    with monkeypatch.context() as patch:
+        patch.setattr(watching, "patience_seconds", while_the_next_reads)
+        assert site.after(2) == []
+    assert len(site.after(30)) == 1
 
 
 def test_a_file_that_stays_cut_short_is_refused_in_the_end(site):
@@ -169,7 +212,7 @@ def test_a_file_that_kills_its_reader_three_times_is_passed_over(settings, tmp_p
     with closing(Archive(tmp_path_factory.mktemp("archive"))) as archive:
         site, write = Site(archive, settings, tmp_path_factory.mktemp("in"), monkeypatch), archive.write
         site.put("IM1", dicom_bytes(PIXELS))
-        monkeypatch.setattr(watching, "_patience", die)
+        monkeypatch.setattr(watching, "patience_seconds", die)
         for _ in range(3):
             with pytest.raises(SystemExit):
                 site.after(2)

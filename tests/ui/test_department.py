@@ -1,14 +1,19 @@
 """Two real windows on one PostgreSQL."""
 
+from contextlib import closing
+
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from di_desktop.records.health import Health
 from di_desktop.records.record import State
-from di_desktop.settings.preferences import load_settings
+from di_desktop.settings.preferences import Settings, load_settings
 from di_desktop.workflow.studies.claims import open_elsewhere, take_over
 from di_desktop.workflow.studies.editing import load
+from tests.relay import Relay
 from tests.reports import readings
 from tests.ui.department import Workstation, workstation  # noqa: F401
+from tests.ui.driver import StandIn
 from tests.workflow.day import draft, edit
 from tests.workflow.department import let_claims_lapse, require_review, submitted
 
@@ -147,6 +152,36 @@ def test_edits_that_missed_a_take_over_wait_for_their_author(department, study, 
     writer.settle()
     assert (writer.reading.findings, load(li, study).reading.findings) == (kept, kept)
     assert writer.editor.is_editable == bool(kept)
+
+
+def test_a_silent_network_is_told_loses_no_edit_and_lets_the_window_quit(department, study, start, monkeypatch):
+    with closing(Relay(department.server.port)) as relay:
+        monkeypatch.setenv("PGPASSWORD", department.password)
+        window = start(StandIn(), Settings(database=relay.url(department, "rao")))
+        writer = Workstation(window.qtbot, window.shell)
+        writer.settle()
+        writer.go_to(study)
+        relay.cut()
+        writer.write("Written offline")
+        writer.wait_until(lambda: "out of reach" in writer.notice)
+        relay.mend()
+        writer.wait_until(lambda: (writer.notice, writer.footer) == ("", "Draft · Saved"))
+        assert (load(department.open("li"), study).reading.findings, writer.alert) == ("Written offline", "")
+        relay.cut()
+        writer.wait_until(lambda: "out of reach" in writer.notice)
+        writer.quit()
+
+
+def test_a_workstation_needs_no_pacs_of_its_own_and_reopens_only_its_own_reports(department, study, on_study):
+    require_review(department)
+    department.open("service").write(lambda store: store.services.beat("one", Health("server", has_pacs=True)))
+    submitted(department.open("rao"), study)
+    reviewer, other = on_study("li"), on_study("chen")
+    reviewer.approve()
+    other.wait_until(lambda: other.footer.startswith("✓"))
+    reviewer.wait_until(lambda: reviewer.window.panel.footer.delivery.text() == "Objects in the PACS: 0 of 3")
+    names = ["amend", "withdraw", "send"]
+    assert (reviewer.enabled(*names), other.enabled(*names)) == (names, ["send"])
 
 
 def test_roles_show_and_an_administrators_rules_reach_the_other_window(department, study, on_study):

@@ -177,7 +177,10 @@ def test_none_goes_if_the_reader_corrects_the_patient_during_the_scoring(archive
         (Networks, {"BodyPartExamined": "HAND", "PixelData": b"\1\2" * 9}, "Export the image again"),
         (Networks, {"BodyPartExamined": "HAND", "NumberOfFrames": 2, "pixels": np.stack([gradient()] * 2)}, "2 frames"),
         (lambda: refusing(CAST), {"BodyPartExamined": "WRIST"}, None),
-        (lambda: refusing(NO_HAND), {"BodyPartExamined": "HAND"}, None),
+        (lambda: refusing(NO_HAND), {"BodyPartExamined": "HAND"}, "No hand was found"),
+        (lambda: refusing(NO_HAND), {"BodyPartExamined": "", "StudyDescription": "XR bone age"}, "No hand was found"),
+        (lambda: refusing(NO_HAND), {"BodyPartExamined": "KNEE", "StudyDescription": "XR bone age"}, None),
+        (lambda: refusing(NO_HAND), {"BodyPartExamined": "EXTREMITY"}, None),
         (Networks, {"BodyPartExamined": "CHEST", "PixelData": b"\1\2" * 9}, None),
     ],
 )
@@ -195,10 +198,19 @@ def test_a_hand_without_an_age_returns_why_and_another_part_nothing(
 def test_the_real_networks_tell_a_cut_off_hand_from_no_hand(archive, settings, analyser):
     pixels = sample_pixels()
     cut = pushed(archive, settings, hand(1, pixels[: len(pixels) * 2 // 3]))
-    other = pushed(archive, settings, hand(2, gradient(600, 500)))
+    other = pushed(archive, settings, hand(2, gradient(600, 500), BodyPartExamined=""))
     score(archive, settings, analyser)
     assert [state(archive, each) for each in (cut, other)] == [State.REFUSED] * 2
     assert [(item.record_id, item.kind) for item in unsent(archive)] == [(cut, "notice")]
+
+
+@pytest.mark.parametrize(("blank", "count"), [((0.45, 0.52), 1), ((0.85, 1), 1), ((0.97, 1), 3), ((0, 0.05), 3)])
+def test_no_age_goes_where_blank_rows_reach_the_joints(archive, settings, analyser, burnt_in, blank, count):
+    pixels = sample_pixels().copy()
+    pixels[slice(*(round(share * len(pixels)) for share in blank))] = 0
+    pushed(archive, settings, dicom_bytes(pixels))
+    score(archive, settings, analyser)
+    assert (len(unsent(archive)), "may be incomplete" in " ".join(burnt_in)) == (count, count == 1)
 
 
 @pytest.mark.parametrize("was_sent", [True, False])

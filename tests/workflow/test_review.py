@@ -7,6 +7,7 @@ import pytest
 from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.records.errors import NotAllowedError
+from di_desktop.records.health import Health
 from di_desktop.records.record import State
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
@@ -121,6 +122,35 @@ def test_an_amendment_needs_review_and_the_signed_version_stands_meanwhile(rao, 
     assert [each.reading.findings for each in history(li, record_id)] == [""]
     signature = approved(li, record_id).signature
     assert (signature.version, signature.reason, signature.reviewer) == (2, "Another", "Dr Li")
+
+
+@pytest.mark.parametrize("reopen", [amend, lambda archive, record_id, reason: withdraw(archive, record_id, "", reason)])
+def test_a_reviewed_report_is_reopened_by_its_writer_or_a_reviewer_alone(department, rao, li, reopen):
+    chen, reviewer = department.open("chen"), department.open("solo")
+    record_id = approved(li, submitted(rao, draft(rao)).id).id
+    with pytest.raises(NotAllowedError, match="its writer or a reviewer"):
+        reopen(chen, record_id, "Not mine")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(NotAllowedError, match="its writer or a reviewer"):
+        patch.setattr("di_desktop.workflow.studies.signing.may_reopen", lambda *arguments: True)
+        reopen(chen, record_id, "The server refuses it too")
+    assert state(rao, record_id) is State.SIGNED
+    reopen(reviewer, record_id, "Wrong child")
+    assert state(rao, record_id) is not State.SIGNED
+
+
+def test_a_window_without_a_pacs_queues_where_the_department_sends(department):
+    rao, service = department.open("rao"), department.open("service")
+
+    def queued():
+        return outbox_items(rao, signed(rao, draft(rao)).id)
+
+    service.write(lambda store: store.services.beat("one", Health("server")))
+    assert queued() == []
+    service.write(lambda store: store.services.beat("one", Health("server", has_pacs=True)))
+    items = queued()
+    assert len(items) == 3
+    service.write(lambda store: (store.outbox.mark_sent(items[0]), store.services.leave("one")))
+    assert len(queued()) == 3
 
 
 def test_withdrawing_needs_no_review_and_voids_a_submitted_amendment(rao, li):

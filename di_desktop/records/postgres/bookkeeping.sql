@@ -10,7 +10,11 @@ BEGIN
     IF TG_TABLE_NAME <> 'site' THEN
         subject := coalesce(NEW.record_id, OLD.record_id);
     END IF;
-    IF done = 'changed' THEN
+    IF TG_TABLE_NAME = 'outbox' THEN
+        IF NEW.version = 0 AND pg_has_role(session_user, :'service', 'USAGE') THEN
+            RETURN NULL;
+        END IF;
+    ELSIF TG_TABLE_NAME = 'records' THEN
         IF part(parsed(NEW.record), 'amendment_reason') <> part(parsed(OLD.record), 'amendment_reason') THEN
             done := 'amended';
         ELSIF part(parsed(NEW.record), 'submission') <> coalesce(part(parsed(OLD.record), 'submission'), '') THEN
@@ -111,7 +115,8 @@ BEGIN
         ('note_signed', 'versions', 'INSERT', 'true', 'complete_trail(signed)'),
         ('note_withdrawn', 'versions', 'UPDATE', 'true', 'complete_trail(withdrawn)'),
         ('note_changed', 'records', 'UPDATE', 'NEW.record <> OLD.record', 'complete_trail(changed)'),
-        ('note_queued', 'outbox', 'INSERT', 'NEW.version <> 0', 'complete_trail(queued)'),
+        ('note_queued', 'outbox', 'INSERT', 'true', 'complete_trail(queued)'),
+        ('note_ruled', 'rulings', 'INSERT OR DELETE', 'true', 'complete_trail(changed)'),
         ('note_deleted', 'files', 'DELETE', 'true', 'complete_trail(deleted)'),
         ('note_configured', 'site', 'INSERT OR DELETE', 'true', 'complete_trail(configured)'),
         ('keep_signed_rows', 'records', 'UPDATE', 'true', 'keep_signed_rows()'),

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 
 from sqlalchemy import Connection
 
@@ -15,6 +16,7 @@ from di_desktop.records.postgres.users import logged_in
 
 _BE_PATIENT = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
 """A transaction that keeps no writer waiting may pause for longer than one that does."""
+_LOOKS_BETWEEN_PINGS = 8
 
 
 class PostgresDatabase:
@@ -62,7 +64,9 @@ class PostgresDatabase:
         with explained(), closing(self._server.connect(autocommit=True)) as listener:
             listener.execute("LISTEN changes")
             yield True
-            while True:
+            for look in count(1):
+                if look % _LOOKS_BETWEEN_PINGS == 0:  # A dead line is as quiet as an archive in which nothing changes.
+                    listener.execute("SELECT")
                 yield bool(list(listener.notifies(timeout=0)))
 
     def scrub(self) -> None:

@@ -8,7 +8,7 @@ import psycopg
 from sqlalchemy.exc import DBAPIError
 
 from di_desktop.domain.messages import msg
-from di_desktop.records.errors import ArchiveError, ConnectionLostError, LoginError, NotAllowedError
+from di_desktop.records.errors import NOT_OWN_REPORT, ArchiveError, ConnectionLostError, LoginError, NotAllowedError
 from di_desktop.settings.database import Address
 
 NOT_A_USER = msg("This login is not a user of the department's archive. Ask its administrator to add it.")
@@ -17,6 +17,7 @@ _RULES = {
     "name": msg("Not saved: the department's archive takes only the name of the person who is logged in."),
     "time": msg("Not saved: too much time has passed since this was begun. Try again."),
     "review": msg("Not saved: this department's reports must be submitted, and approved by another person."),
+    "reopen": NOT_OWN_REPORT,
     "submitted": msg("Not saved: this differs from what the writer submitted."),
     "signed": msg("Not saved: the department's archive does not let a signed report be changed."),
 }

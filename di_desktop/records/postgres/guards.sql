@@ -22,6 +22,7 @@ BEGIN
             WHEN 'name' THEN 'Only your own login and name are taken.'
             WHEN 'time' THEN 'The time must be the server''s.'
             WHEN 'review' THEN 'Another person must review this report.'
+            WHEN 'reopen' THEN 'Only its writer or a reviewer may amend or withdraw this report.'
             WHEN 'submitted' THEN 'This differs from what was submitted.'
             WHEN 'signed' THEN 'What is signed cannot be changed.'
         END;
@@ -73,6 +74,19 @@ CREATE OR REPLACE FUNCTION standing_signature(stored json) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT
 RETURN CASE WHEN coalesce(stored ->> 'amendment_reason', '') = '' THEN part(stored, 'signature') END;
 
+CREATE OR REPLACE FUNCTION requires_review() RETURNS boolean
+LANGUAGE sql STABLE SET search_path FROM CURRENT
+RETURN EXISTS (SELECT FROM site WHERE name = 'requires_review' AND value <> 'false');
+
+-- Where review is required, only its writer or a reviewer amends or withdraws a report that is in force.
+CREATE OR REPLACE FUNCTION require_right_to_reopen(signature json) RETURNS void
+LANGUAGE sql SET search_path FROM CURRENT
+RETURN require(
+    NOT requires_review() OR part(signature, 'withdrawal') IS NOT NULL OR signature ->> 'login' = session_user
+    OR pg_has_role(session_user, :'reviewer', 'USAGE'),
+    'reopen'
+);
+
 
 CREATE OR REPLACE FUNCTION guard_statement() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
@@ -98,6 +112,9 @@ BEGIN
         PERFORM require(json_typeof(becomes -> 'amendment_reason') = 'string', 'signed');
         IF becomes ->> 'amendment_reason' IS DISTINCT FROM was ->> 'amendment_reason' THEN
             PERFORM require_role(:'reader');
+        END IF;
+        IF standing_signature(was) IS NOT NULL AND standing_signature(becomes) IS NULL THEN
+            PERFORM require_right_to_reopen(latest -> 'signature');
         END IF;
     END IF;
 
@@ -150,7 +167,7 @@ BEGIN
     IF signature ->> 'reviewer_login' = '' THEN
         PERFORM require_own(signature ->> 'login', signature ->> 'signer', signature ->> 'signed_at');
         PERFORM require(signature ->> 'reviewer' = '' AND part(signature, 'reviewed_at') IS NULL, 'name');
-        PERFORM require(NOT EXISTS (SELECT FROM site WHERE name = 'requires_review' AND value <> 'false'), 'review');
+        PERFORM require(NOT requires_review(), 'review');
         RETURN NEW;
     END IF;
 
@@ -192,6 +209,7 @@ BEGIN
         'signed'
     );
     PERFORM require_own(withdrawal ->> 'login', withdrawal ->> 'by', withdrawal ->> 'at');
+    PERFORM require_right_to_reopen(latest_version(NEW.record_id) -> 'signature');
     RETURN NEW;
 END $$;
 

@@ -2,23 +2,30 @@
 
 import getpass
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from time import monotonic
 from typing import Any
 
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.types.string import StrDumperUnknown
 
+from di_desktop.records.errors import ArchiveError, ConnectionLostError
+from di_desktop.records.postgres.connection import Connection as Connection
+from di_desktop.records.postgres.connection import Cursor
 from di_desktop.records.postgres.failures import NoDatabaseError, refusal
 from di_desktop.settings.database import Address, parse_address
-
-Connection = psycopg.Connection[Any]
 
 SCHEMA = "archive"
 _PATIENCE_SECONDS = 10
 """After so long without an answer from the other computer, a connection counts as lost."""
+_REST_SECONDS = 2.0
+"""After an attempt to connect has timed out, others fail at once for so long. Queued calls would each wait in turn."""
+_NEVER = 2**62
+"""Only `Cursor` chooses what is prepared. A prepared search would keep one plan for rare and for common words."""
+_IS_AT_WORK = "SELECT FROM pg_stat_activity WHERE pid = %s AND wait_event_type IS DISTINCT FROM 'Client'"
 _SESSION = {
     "search_path": f"{SCHEMA},pg_temp",
     "default_transaction_isolation": r"read\ committed",
@@ -41,6 +48,7 @@ class Server:
     password: str | None = field(default=None, repr=False)
     """Without one, libpq uses its password file, Kerberos or a client certificate."""
     given_login: str | None = None
+    _resting_until: list[float] = field(default_factory=lambda: [0.0], init=False, repr=False, compare=False)
 
     @cached_property
     def address(self) -> Address:
@@ -75,11 +83,8 @@ class Server:
         } | address.options
 
     def connect(self, **changes: Any) -> Connection:
-        try:
-            # A prepared search would keep one plan for rare and for common words.
-            connection = psycopg.connect(prepare_threshold=None, **self.parameters() | changes)
-        except psycopg.OperationalError as error:
-            raise refusal(error, self.login, self.address) from None
+        connection = self._open(changes)
+        connection.is_served = partial(self._is_at_work, connection.info.backend_pid, changes)
         connection.adapters.register_dumper(str, _TextDumper)
         return connection
 
@@ -87,6 +92,22 @@ class Server:
         """Raises LoginError if the server refuses the login. The database need not exist yet."""
         with suppress(NoDatabaseError):
             self.connect().close()
+
+    def _open(self, changes: dict[str, Any]) -> Connection:
+        if monotonic() < self._resting_until[0]:
+            raise ConnectionLostError
+        try:
+            return Connection.connect(prepare_threshold=_NEVER, cursor_factory=Cursor, **self.parameters() | changes)
+        except psycopg.OperationalError as error:
+            if isinstance(error, psycopg.errors.ConnectionTimeout):
+                self._resting_until[0] = monotonic() + _REST_SECONDS
+            raise refusal(error, self.login, self.address) from None
+
+    def _is_at_work(self, process: int, changes: dict[str, Any]) -> bool:
+        """Asks on a new connection, because a long statement and a dead line are equally silent."""
+        with suppress(ArchiveError, psycopg.Error), closing(self._open(changes)) as other:
+            return other.execute(_IS_AT_WORK, [process]).rowcount > 0
+        return False
 
 
 def storable(text: str) -> str:

@@ -109,6 +109,11 @@ class Services(Queries):
         rows = self._connection.execute(select(services.c.health, Now() - services.c.seen_at).order_by(services.c.id))
         return [Heartbeat(from_json(health, Health), silent_seconds) for health, silent_seconds in rows]
 
+    def have_pacs(self) -> bool:
+        """Returns whether some program empties the outbox: a service is set up to, or objects have gone before."""
+        is_sent = select(outbox.c.id).filter_by(state=OutboxState.SENT).exists()
+        return any(each.health.has_pacs for each in self.heartbeats()) or bool(self._connection.scalar(select(is_sent)))
+
     def counts(self) -> Counts:
         def count(table: FromClause, *conditions: ColumnElement[bool]) -> int:
             return self._connection.execute(select(func.count()).select_from(table).where(*conditions)).scalar_one()

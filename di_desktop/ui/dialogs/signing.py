@@ -17,11 +17,11 @@ from di_desktop.records.department import User
 from di_desktop.records.outbox import OutboxItem
 from di_desktop.records.record import Record
 from di_desktop.reports.text import field_lines
-from di_desktop.settings.preferences import Settings
 from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Dialog, Part, Text, column, form, ok_and_cancel
 from di_desktop.ui.common.wording import dotted, name_and_id, result_title
 from di_desktop.ui.state.editor import Editor
+from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.case import Case
 from di_desktop.workflow.studies.claims import ClaimedError
@@ -120,14 +120,14 @@ class SignDialog(_SignatureDialog):
         self,
         editor: Editor,
         saving: Saving,
-        settings: Settings,
+        preferences: Preferences,
         window_state: QSettings,
         signed: Callable[[], None],
         parent: QWidget,
         step: Step = Step.SIGN,
     ) -> None:
         super().__init__(editor, saving, parent, say(_VERBS[step]))
-        self._settings, self._window_state, self._signed, self._step = settings, window_state, signed, step
+        self._settings, self._window_state, self._signed, self._step = preferences.settings, window_state, signed, step
         self.signer = _signer_field(window_state, editor.user)
         assert editor.case is not None
         self._read, reading = editor.case, editor.case.record.reading
@@ -145,7 +145,7 @@ class SignDialog(_SignatureDialog):
         result = self.figure, self._conclusion, self.free_text, self.reminders
         questions = self.drafts, self.cites_drafts, self.doubts, self.is_checked
         self.lay_out(*result, *questions, fields, note, self.send, self.warning)
-        is_sendable = can_be_sent(reading, settings)
+        is_sendable = can_be_sent(reading, preferences.has_pacs)
         self.warning.put(identity_warning(reading, editor.is_identity_hidden) if is_sendable else "")
         self.send.setVisible(is_sendable)
         is_wanted = self.shown.submission is None or self.shown.submission.send

@@ -16,6 +16,7 @@ from di_desktop.ui.state.preferences import Preferences
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.case import Case
 from di_desktop.workflow.studies.review import Step, next_step
+from di_desktop.workflow.studies.roles import may_reopen
 from di_desktop.workflow.studies.states import state_of
 
 _BACKWARDS: dict[Step | None, Message] = {Step.APPROVE: msg("Return…"), Step.TAKE_BACK: msg("Take back")}
@@ -53,7 +54,8 @@ class Footer(QWidget):
             offered.setVisible(step in names)
             offered.setEnabled(self._editor.radiograph is not None and self._editor.may_change)
         self.amend.setVisible(is_signed)
-        self.amend.setEnabled(self._editor.may_change)
+        may_amend = may_reopen(case.record, self._editor.user, self._preferences.requires_review)
+        self.amend.setEnabled(self._editor.may_change and may_amend)
 
     def _state(self, case: Case) -> tuple[str, Tone]:
         record, saving = case.record, self._saving
@@ -85,7 +87,7 @@ class Footer(QWidget):
         live = {item.version for item in items if item.state is not OutboxState.CANCELLED}
         if signature is None:
             named |= live
-        elif live - {PRELIMINARY} or (self._preferences.settings.pacs.server and not signature.withdrawal):
+        elif live - {PRELIMINARY} or (self._preferences.has_pacs and not signature.withdrawal):
             named.add(signature.version)
         states = {version: delivery(items, version) for version in sorted(named, reverse=True)}
         if (standing := case.record.standing_signature) and named == {standing.version}:

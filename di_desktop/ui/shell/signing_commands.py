@@ -26,7 +26,7 @@ from di_desktop.ui.state.queries import Queries
 from di_desktop.ui.state.saving import Saving
 from di_desktop.workflow.studies.case import citing_lapsed
 from di_desktop.workflow.studies.review import Step, next_step, take_back
-from di_desktop.workflow.studies.roles import has_role
+from di_desktop.workflow.studies.roles import has_role, may_reopen
 from di_desktop.workflow.studies.sending import send
 from di_desktop.workflow.studies.signing import discard_amendment, history
 
@@ -59,19 +59,19 @@ class SigningCommands(QObject):
         actions.bind("return_report", self._return, lambda: editor.may_change and self._step in _RETURNING)
         actions["return_report"].setVisible(editor.user is not None)
         actions.bind(
-            "amend", self._amend, lambda: editor.may_change and self._signed and self._signed.standing_signature
+            "amend", self._amend, lambda: self._signed and self._signed.standing_signature and self._may_reopen
         )
         actions.bind(
             "discard_amendment",
             self._discard,
             lambda: editor.may_change and self._signed and self._signed.amendment_reason,
         )
-        actions.bind("withdraw", self._withdraw, lambda: editor.may_change and self._in_force)
+        actions.bind("withdraw", self._withdraw, lambda: self._in_force and self._may_reopen)
         actions.bind("versions", partial(self._with_history, self._show_versions), lambda: self._signed)
         actions.bind(
             "send",
             partial(self._with_history, self._send),
-            lambda: is_reader and self._in_force and preferences.settings.pacs.server,
+            lambda: is_reader and self._in_force and preferences.has_pacs,
         )
         editor.changed.connect(self._rename)
         preferences.changed.connect(self._rename)
@@ -81,6 +81,11 @@ class SigningCommands(QObject):
     def _step(self) -> Step | None:
         record = self._editor.record
         return next_step(record, self._editor.user, self._preferences.requires_review) if record else None
+
+    @property
+    def _may_reopen(self) -> bool:
+        record, user = self._editor.record, self._editor.user
+        return bool(record and self._editor.may_change and may_reopen(record, user, self._preferences.requires_review))
 
     @property
     def _in_force(self) -> Signature | None:
@@ -100,10 +105,10 @@ class SigningCommands(QObject):
         self._actions["return_report"].setText(say(_RETURNING.get(self._step) or _RETURNING[Step.APPROVE]))
 
     def _sign(self) -> None:
-        settings, done = self._preferences.settings, partial(self._after_signing, self._editor.record)
         if step := self._step:
-            finish = (lambda: None) if step is Step.SUBMIT else done
-            present(SignDialog(self._editor, self._saving, settings, self._window_state, finish, self._window, step))
+            done = (lambda: None) if step is Step.SUBMIT else partial(self._after_signing, self._editor.record)
+            state = self._window_state
+            present(SignDialog(self._editor, self._saving, self._preferences, state, done, self._window, step))
 
     def _return(self) -> None:
         if self._step is Step.APPROVE:

@@ -31,6 +31,7 @@ class PacsConnection(QObject):
         self.worker.subscribe(receiver.listening_changed, self.changed.emit)
         self.worker.subscribe(receiver.listening_failed, self._tell_not_listening)
         self.worker.subscribe(receiver.turned_away, self._tell_turned_away)
+        self.worker.subscribe(receiver.left_out, self._tell_left_out)
 
     @property
     def listening_port(self) -> int | None:
@@ -57,6 +58,10 @@ class PacsConnection(QObject):
     def _tell_not_listening(self, error: ProductError) -> None:
         text = msg("Images that are pushed to us are not being received. {cause}", cause=error.message)
         self._notifications.alert(text)
+
+    def _tell_left_out(self) -> None:
+        text = msg("A pushed image was left out, because it names none of this site's procedures. You can fetch it.")
+        self._notifications.announced.emit(text)
 
     def _tell_turned_away(self, error: ProductError) -> None:
         self._notifications.alert(msg("An image that was pushed to us was turned away. {cause}", cause=error.message))

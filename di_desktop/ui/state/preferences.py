@@ -19,6 +19,11 @@ class Preferences(QObject):
     def requires_review(self) -> bool:
         return self.rules is not None and self.rules.requires_review
 
+    @property
+    def has_pacs(self) -> bool:
+        """Tells whether a signed report can be sent, by this window or by the department."""
+        return self.settings.pacs.server is not None or (self.rules is not None and self.rules.has_pacs)
+
     def follow(self, rules: Rules | None) -> None:
         if rules != self.rules:
             self.settings, self.rules = under(rules, self.settings), rules

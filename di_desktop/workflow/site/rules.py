@@ -20,6 +20,8 @@ from di_desktop.workflow.studies.trail import Action, note
 class Rules:
     requires_review: bool = False
     standard: Standard = GREULICH_PYLE
+    has_pacs: bool = False
+    """A service or another window sends what is signed here. Nobody sets this: it is observed."""
 
 
 def follow_rules(archive: Archive) -> Rules | None:
@@ -64,4 +66,4 @@ def set_rules(archive: Archive, rules: Rules, shown: Rules | None = None) -> Non
 
 
 def _rules(store: Store) -> Rules:
-    return Rules(store.site.requires_review(), store.site.standard() or GREULICH_PYLE)
+    return Rules(store.site.requires_review(), store.site.standard() or GREULICH_PYLE, store.services.have_pacs())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from di_desktop.domain.reading import Reading
 from di_desktop.records.archive import Archive
+from di_desktop.records.errors import ConnectionLostError
 from di_desktop.workflow.studies.case import Case, case_of
 from di_desktop.workflow.studies.claims import ClaimedError, take_over
 from di_desktop.workflow.studies.editing import merged, save
@@ -25,6 +26,9 @@ class Drafts:
         self._edits: dict[int, _Edit] = {}
         self._refused: dict[int, ClaimedError] = {}
         """These edits came after another reader had taken over. They wait for their author's word."""
+        self._unconfirmed: dict[int, _Edit] = {}
+        """These edits were on their way when the connection dropped, and may have arrived. Each is repeated as it was,
+        because a later edit of the same field would otherwise conflict with it."""
         self._noting, self._storing = Lock(), Lock()
 
     @property
@@ -42,6 +46,7 @@ class Drafts:
             for record_id in record_ids:
                 self._edits.pop(record_id, None)
                 self._refused.pop(record_id, None)
+                self._unconfirmed.pop(record_id, None)
 
     def take_over(self, record_id: int) -> None:
         """Takes the record from the window that has it, so that its edits can be stored again."""
@@ -64,6 +69,8 @@ class Drafts:
             for record_id in record_ids:
                 if refusal := self._refused.get(record_id):
                     raise refusal.with_traceback(None)
+                if edit := self._unconfirmed.get(record_id):
+                    self._save(record_id, edit)
                 if edit := self._edits.get(record_id):
                     self._save(record_id, edit)
 
@@ -78,11 +85,17 @@ class Drafts:
     def _save(self, record_id: int, stored: _Edit) -> None:
         try:
             save(self._archive, record_id, *stored)
-        except ClaimedError as error:
-            if record_id in self.unsaved:  # They may have been discarded meanwhile.
-                self._refused[record_id] = error
+        except (ClaimedError, ConnectionLostError) as error:
+            with self._noting:
+                if record_id not in self._edits:  # They have been discarded meanwhile.
+                    raise
+                if isinstance(error, ClaimedError):
+                    self._refused[record_id] = error
+                else:
+                    self._unconfirmed[record_id] = stored
             raise
         with self._noting:
+            self._unconfirmed.pop(record_id, None)
             latest = self._edits.pop(record_id, stored)
             if latest is not stored:
                 self._edits[record_id] = _Edit(stored.after, latest.after)

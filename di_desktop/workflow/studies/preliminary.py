@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from di_desktop.domain.errors import NO_HAND, RefusedError
+from di_desktop.domain.messages import msg
 from di_desktop.domain.radiograph import Radiograph
 from di_desktop.domain.reading import FinalChoice, Reading
 from di_desktop.imaging.header import Header
@@ -22,6 +23,7 @@ Objects = dict[str, tuple[str, bytes]]
 
 _HAND = re.compile(r"(?<![a-z])hands?(?![a-z])|bone.?age|骨龄|手(?![术机])", re.IGNORECASE)
 _VAGUE_BODY_PARTS = {"", "EXTREMITY", "UP_EXM", "UPPERLIMB", "UNKNOWN"}
+_LACKS_ROWS = msg("A blank band reaches into the hand, so the image may be incomplete. A physician must look at it.")
 
 
 def is_wanted(settings: Settings) -> bool:
@@ -53,6 +55,7 @@ def objects_of(
     """Makes what goes back for a record that has been scored. `decoded` is None if its file gives no image."""
     from di_desktop.reports.dicom.objects import file_bytes  # slow to import
     from di_desktop.workflow.exports.preliminary import preliminary_notice, preliminary_objects
+    from di_desktop.workflow.studies.whole_files import lacks_rows
 
     if (reading := automatic(record)) is None:
         return {}
@@ -60,7 +63,9 @@ def objects_of(
         reading = replace(reading, image_warnings=(objection, *reading.image_warnings))
     record = replace(record, reading=reading)
     source, radiograph = decoded or (source_of(archive, record), None)
-    if radiograph and state_of(record) is State.DRAFT:
+    if radiograph and reading.placement and lacks_rows(radiograph, reading.placement):
+        datasets = {NOTICE: preliminary_notice(source, reading, _LACKS_ROWS, settings)}
+    elif radiograph and state_of(record) is State.DRAFT:
         datasets = preliminary_objects(source, radiograph, reading, settings)._asdict()
     elif _is_hand(reading, source, was_seen=radiograph is not None):
         datasets = {NOTICE: preliminary_notice(source, reading, why_no_age(record), settings)}
@@ -85,12 +90,14 @@ def _is_hand(reading: Reading, source: Source, was_seen: bool) -> bool:
     """Tells a hand that gets no age from another body part, by what the networks saw and then by the header."""
     from di_desktop.imaging.reader import read_header  # slow to import
 
-    if reading.location or reading.refusal == NO_HAND:
-        return reading.location is not None
+    if reading.location:
+        return True
     try:
         body_part = read_header(source).view[0]
     except RefusedError:
         return False
-    if _HAND.search(f"{body_part} {reading.study.description} {reading.study.series_description}"):
-        return True
-    return was_seen and body_part in _VAGUE_BODY_PARTS
+    is_vague = body_part in _VAGUE_BODY_PARTS
+    is_named = bool(_HAND.search(f"{body_part} {reading.study.description} {reading.study.series_description}"))
+    if reading.refusal == NO_HAND:  # A bone-age study may hold a knee or an elbow too.
+        return bool(_HAND.search(body_part)) or (is_named and is_vague)
+    return is_named or (was_seen and is_vague)

@@ -16,7 +16,7 @@ from di_desktop.domain.signature import EDITION, Signature, Withdrawal, is_first
 from di_desktop.domain.standards import Origin
 from di_desktop.records.archive import Archive
 from di_desktop.records.department import Role
-from di_desktop.records.errors import NotAllowedError
+from di_desktop.records.errors import NOT_OWN_REPORT, NotAllowedError
 from di_desktop.records.outbox import OutboxItem, Removal
 from di_desktop.records.record import Record, SignedVersion, State
 from di_desktop.records.store import Store
@@ -32,7 +32,7 @@ from di_desktop.workflow.studies.filing import review_removals
 from di_desktop.workflow.studies.fingerprints import catch_up
 from di_desktop.workflow.studies.follow_up import follow_up
 from di_desktop.workflow.studies.plausibility import doubts
-from di_desktop.workflow.studies.roles import require_role
+from di_desktop.workflow.studies.roles import may_reopen, require_role
 from di_desktop.workflow.studies.sending import enqueue, is_identity_corrected
 from di_desktop.workflow.studies.states import state_of, why_no_age
 from di_desktop.workflow.studies.storing import put, stored_record
@@ -48,7 +48,7 @@ def obstacle(record: Record) -> Message | None:
     if record.reading.sex is None:
         return msg("Give the sex before signing.")
     if (final := final_age(record.reading)) and is_choice_incomplete(record.reading, final):
-        return msg("The final age that you chose is incomplete. Complete it, or choose the networks' age.")
+        return msg("The final age that you chose is incomplete. Complete it, or choose the AI bone age.")
     return None
 
 
@@ -64,9 +64,9 @@ def reminders(reading: Reading) -> tuple[Message, ...]:
     )
 
 
-def can_be_sent(reading: Reading, settings: Settings) -> bool:
+def can_be_sent(reading: Reading, has_pacs: bool) -> bool:
     """Returns whether signing may send the report unasked. A picture has no study in the PACS to join."""
-    return bool(settings.pacs.server and reading.header_study.study_uid)
+    return bool(has_pacs and reading.header_study.study_uid)
 
 
 def sign(
@@ -146,18 +146,22 @@ def freeze(
     despite_correction: bool,
 ) -> Record:
     """Stores a `checked` record as a signed version, with its PDF and the objects to send."""
+    from di_desktop.workflow.exports.object_texts import object_texts  # slow to import
+
     reading = record.reading
     report = build_report(reading, earlier=earlier, signature=signature)
     text = report_text(report, settings.report_language)
     reported = reportable(reading)
     signed = SignedVersion(signature, reading, record.frame, earlier, text, None if reported == reading else reported)
+    signed = replace(signed, object_texts=object_texts(report, settings))
 
     # All that is slow comes before the transaction, so that other edits do not wait for it.
     is_cited = archive.read(lambda store: store.outbox.has_tried_preliminary(record.id))
     source, radiograph = decoded(archive, record)
     document = Document(reported, report, source, radiograph, settings, record.signature, cites_preliminary=is_cited)
     pdf = document.pdf
-    is_sent = send and can_be_sent(reading, settings) and (despite_correction or not is_identity_corrected(reading))
+    has_pacs = bool(settings.pacs.server or (archive.user and archive.read(lambda store: store.services.have_pacs())))
+    is_sent = send and can_be_sent(reading, has_pacs) and (despite_correction or not is_identity_corrected(reading))
     objects = document.dicom_objects() if is_sent else None
 
     def keep(store: Store) -> Record:
@@ -196,6 +200,7 @@ def amend(archive: Archive, record_id: int, reason: str, shown: Record | None = 
         require_right_to_edit(store, record_id)
         record = stored_record(store, record_id)
         signature = _signature(record)
+        _require_right_to_reopen(store, record)
         if record.amendment_reason or shown not in (None, record):
             raise ConflictError
         if is_first_edition(signature):
@@ -235,6 +240,7 @@ def withdraw(archive: Archive, record_id: int, by: str, reason: str, shown: Reco
         require_right_to_edit(store, record_id)
         record = stored_record(store, record_id)
         signature = _signature(record)
+        _require_right_to_reopen(store, record)
         if shown and shown.signature != signature:
             raise ConflictError
         withdrawal = Withdrawal(name, store.now(), reason, login)
@@ -251,6 +257,11 @@ def withdraw(archive: Archive, record_id: int, by: str, reason: str, shown: Reco
 def history(archive: Archive, record_id: int) -> list[SignedVersion]:
     """Returns the signed versions, oldest first, each with its text as it was signed."""
     return archive.read(lambda store: store.versions.history(record_id))
+
+
+def _require_right_to_reopen(store: Store, record: Record) -> None:
+    if not may_reopen(record, store.user, store.site.requires_review()):
+        raise NotAllowedError(NOT_OWN_REPORT)
 
 
 def _signature(record: Record) -> Signature:

@@ -12,14 +12,11 @@ import numpy as np
 
 from di_desktop.domain.errors import RefusedError
 from di_desktop.domain.messages import Message
-from di_desktop.imaging.dicom.file import parse_dicom
 from di_desktop.imaging.discovery.disc_index import is_disc_index
 from di_desktop.imaging.discovery.walk import is_zip
-from di_desktop.imaging.errors import NothingToScoreError, UnknownFormatError, refusing_damage
-from di_desktop.imaging.formats import DICOM, format_of
+from di_desktop.imaging.errors import NothingToScoreError, UnknownFormatError
 from di_desktop.imaging.limits import check_file_size
 from di_desktop.imaging.listing import list_images
-from di_desktop.imaging.reader import read_radiograph
 from di_desktop.imaging.source import Source
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import DeletedError
@@ -29,12 +26,8 @@ from di_desktop.workflow.studies.importing import OtherProcedureError, import_un
 from di_desktop.workflow.studies.preliminary_removal import PARTIAL_COPY
 from di_desktop.workflow.studies.scoring import DEADLY, MOST_DEATHS
 from di_desktop.workflow.studies.storing import put, stored_record
+from di_desktop.workflow.studies.whole_files import STALL_SECONDS, patience_seconds
 
-STALL_SECONDS = 600.0
-"""A file that is cut short and has not changed for so long is read as it is."""
-_SECONDS_FOR_ZEROS = 200.0
-"""An image that ends in zeros may be preallocated. It is left alone for its share of zeros times this."""
-_END_OF_FRAGMENTS = b"\xfe\xff\xdd\xe0\0\0\0\0"
 _MOST_COMPARED = 8
 _KEYS_AT_ONCE = 500
 
@@ -60,13 +53,14 @@ class Taken:
     """If it is set, nothing was taken. Offer the file again once it has been left alone for so long."""
 
 
-def unread(archive: Archive, files: Sequence[tuple[str, Stamp]]) -> list[tuple[str, Stamp]]:
+def unread(archive: Archive, files: Sequence[tuple[str, Stamp]], settings: Settings) -> list[tuple[str, Stamp]]:
     """Returns those files that no service has dealt with in this state."""
-    keys = [_key(*file) for file in files]
+    pairs = [_keys(*file, settings) for file in files]
+    keys = list({key for pair in pairs for key in pair})
     done: set[str] = set()
     for start in range(0, len(keys), _KEYS_AT_ONCE):
         done |= archive.read(lambda store, part: store.watched.done(part), keys[start : start + _KEYS_AT_ONCE])
-    return [file for file, key in zip(files, keys, strict=True) if key not in done]
+    return [file for file, pair in zip(files, pairs, strict=True) if done.isdisjoint(pair)]
 
 
 def take(
@@ -83,17 +77,22 @@ def take(
     Raises OSError or ArchiveError where it should be offered again. After an ArchiveError that offer `is_resumed`,
     so that an attempt whose end could not be stored does not count as a death.
     """
-    key, taken = _key(path, stamp), Taken()
+    key, left_out_key = _keys(path, stamp, settings)
 
     def begin(store: Store) -> int | None:
-        return None if store.watched.done([key]) else 0 if is_resumed else store.watched.begin(key)
+        return None if store.watched.done([key, left_out_key]) else 0 if is_resumed else store.watched.begin(key)
+
+    def end(store: Store) -> None:
+        store.watched.end(key, is_done and not taken.other_procedures)
+        if is_done and taken.other_procedures:
+            store.watched.end(left_out_key)
 
     if (deaths := archive.write(begin)) is None:
-        return taken
-    is_done = False
+        return Taken()
+    if deaths >= MOST_DEATHS:  # It is not marked as done, because the others may be alive and reading it now.
+        return Taken(refusal=DEADLY)
+    taken, is_done = Taken(), False
     try:
-        if deaths >= MOST_DEATHS:
-            raise RefusedError(DEADLY)
         if sources := _sources(Path(path), stamp, still_seconds, settings, taken):
             _import(archive, sources, is_new, settings, taken)
         is_done = not taken.patience_seconds
@@ -102,13 +101,18 @@ def take(
     except RefusedError as error:
         is_done, taken.refusal = True, error.message
     finally:
-        archive.write(lambda store: store.watched.end(key, is_done))
+        archive.write(end)
     return taken
 
 
-def _key(path: str, stamp: Stamp) -> str:
-    """Returns a digest, because a path may name a patient."""
-    return sha256(os.fsencode(path) + str(tuple(stamp)).encode()).hexdigest()[:32]
+def _keys(path: str, stamp: Stamp, settings: Settings) -> tuple[str, str]:
+    """Returns the file's key, and the one that it has if it was left out, which holds only for these procedures.
+
+    They are digests, because a path may name a patient.
+    """
+    file = os.fsencode(path) + str(tuple(stamp)).encode()
+    procedures = "\0".join(sorted(settings.pacs.procedures)).encode()
+    return sha256(file).hexdigest()[:32], sha256(file + procedures).hexdigest()[:32]
 
 
 def _sources(path: Path, stamp: Stamp, still_seconds: float, settings: Settings, taken: Taken) -> list[Source]:
@@ -122,45 +126,11 @@ def _sources(path: Path, stamp: Stamp, still_seconds: float, settings: Settings,
             return [entry.source for entry in listing.images]
         check_file_size(stamp.size)
         source = Source(path, content=file.read(stamp.size))
-    patience = _patience(source) if Stamp.of(path.stat()) == stamp else STALL_SECONDS + still_seconds
+    patience = patience_seconds(source) if Stamp.of(path.stat()) == stamp else STALL_SECONDS + still_seconds
     if patience > still_seconds:
         taken.patience_seconds = patience
         return []
     return [source]
-
-
-def _patience(source: Source) -> float:
-    """Returns how long a file with this content must be left alone before it counts as whole."""
-    content = source.read_bytes()
-    if format_of(content, source.name) != DICOM:
-        try:
-            read_radiograph(source.with_frame(0))
-        except RefusedError:
-            return STALL_SECONDS
-        return _SECONDS_FOR_ZEROS * _share_of_zeros(content, 0, len(content))
-    try:
-        with refusing_damage():
-            pixels = parse_dicom(content).pixel_data
-    except RefusedError:
-        return STALL_SECONDS
-    if pixels is None:
-        return 0.0
-    if pixels.length is None:
-        return 0.0 if pixels.content.rfind(_END_OF_FRAGMENTS, pixels.start) > 0 else STALL_SECONDS
-    if pixels.start + pixels.length > len(pixels.content):
-        return STALL_SECONDS
-    share = _share_of_zeros(pixels.content, pixels.start, pixels.length)
-    if len(pixels.content) != len(content):  # A deflated file's zeros inflate to anything.
-        share = max(share, _share_of_zeros(content, 0, len(content)))
-    return STALL_SECONDS if share == 1 else _SECONDS_FOR_ZEROS * share
-
-
-def _share_of_zeros(content: bytes, start: int, length: int) -> float:
-    """Measures the zeros at the end, less those at the start, because a black border runs along both."""
-    if any(content[start + max(0, length - 1024) : start + length]):
-        return 0.0
-    is_set = np.frombuffer(content, np.uint8, length, start) != 0
-    return max(0, int(is_set[::-1].argmax()) - int(is_set.argmax())) / length if is_set.any() else 1.0
 
 
 def _import(archive: Archive, sources: list[Source], is_new: bool, settings: Settings, taken: Taken) -> None:
