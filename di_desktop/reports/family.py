@@ -104,7 +104,7 @@ def _meaning(report: Report) -> Iterator[Message]:
         yield msg("In the first years of life, few bones of the hand show on an X-ray, so bone age is a rough guide.")
     if report.is_mature:
         yield msg("The bones of the hand have finished maturing. By then, growth in height is complete or nearly so.")
-    elif judged is None or judged.category is Category.NORMAL:  # It would make light of an abnormal result.
+    elif judged and judged.category is Category.NORMAL:  # It could make light of any other result.
         yield msg("Children mature at their own pace, so bone age and actual age often differ.")
     yield msg("Your doctor will explain what this means for your child, together with everything else that is known.")
 

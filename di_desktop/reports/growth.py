@@ -60,6 +60,8 @@ def growth_notes(growth: Growth) -> Iterator[Message]:
     if any(visit.adult or visit.adult_rwt for visit in growth.visits):
         yield HEALTHY_CHILDREN
         yield msg("The range of a predicted height holds about 9 in 10 such children.")
+        if (one := growth.adult) and (other := growth.adult_rwt) and _lie_apart(one, other):
+            yield msg("The two methods’ ranges do not overlap, so neither can be relied on for this child.")
         if _has_earlier(growth):
             yield msg("BP is Bayley-Pinneau, RWT is Roche-Wainer-Thissen, and GP is the Greulich-Pyle age they used.")
     if growth.target:
@@ -79,6 +81,10 @@ def percentile_text(rank: Rank) -> Message:
     }
     usual = msg("{number}th percentile", number=percentile)
     return usual if percentile in (11, 12, 13) else ordinals.get(percentile % 10, usual)
+
+
+def _lie_apart(one: HeightRange, other: HeightRange) -> bool:
+    return max(one.low_cm, other.low_cm) > min(one.high_cm, other.high_cm)
 
 
 def _has_earlier(growth: Growth) -> bool:

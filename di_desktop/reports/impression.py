@@ -14,6 +14,8 @@ from di_desktop.reports.wording import STANDARD_NAMES, age_text, calendar_age_te
 from di_desktop.settings.translation import Language, translate
 
 STALE = msg("The figures have changed since the impression was drafted.")
+_UNCHECKED = "unchecked"
+"""It stands in for a digest, and matches no figures."""
 
 
 def with_draft(reading: Reading, report: Report, language: Language) -> Reading:
@@ -24,24 +26,19 @@ def with_draft(reading: Reading, report: Report, language: Language) -> Reading:
     """
     draft = "\n".join(translate(sentence, language) for sentence in _sentences(report))
     text, before = reading.impression.strip(), reading.conclusion.drafted_text
-    figures = _digest(report)
-    if before == draft and is_stale(reading, report) and text != draft:  # It would say nothing new.
-        figures = reading.conclusion.drafted_figures
-    if before and before in text:
-        text = text.replace(before, draft)
-    else:
-        old = before.splitlines()
-        own = _without(text, old)
-        if own and not all(sentence in text for sentence in old):
-            figures = reading.conclusion.drafted_figures
-        text = f"{draft}\n{own}".strip()
+    old = before.splitlines()
+    own = _without(text, old)
+    is_intact = all(sentence in text for sentence in old) and reading.conclusion.drafted_figures != _UNCHECKED
+    is_all_renewed = not own or (is_intact and draft != before)
+    figures = _digest(report) if is_all_renewed or not is_stale(reading, report) else _UNCHECKED
+    text = text.replace(before, draft) if before and before in text else f"{draft}\n{own}".strip()
     conclusion = replace(reading.conclusion, drafted_text=draft, drafted_figures=figures)
     return replace(reading, impression=text, conclusion=conclusion)
 
 
 def _without(text: str, sentences: Iterable[str]) -> str:
     for sentence in sentences:
-        text = re.sub(rf"(?m)^{re.escape(sentence)}\s*", "", text)
+        text = re.sub(rf"{re.escape(sentence)}\s*", "", text)
     return text.strip()
 
 

@@ -73,9 +73,17 @@ def test_odd_readings_and_long_names_keep_to_the_page():
     assert not re.search("Okafor|4711|2026", anonymous)
 
 
-@pytest.mark.parametrize(("months", "reassures"), [(126, True), (156, False), (96, False)])
-def test_an_abnormal_bone_age_is_not_made_light_of(months, reassures):
-    meaning = family_page(build_report(reading(months), signature=SIGNATURE)).meaning
+@pytest.mark.parametrize(
+    ("hand", "reassures"),
+    [
+        (reading(), True),
+        (reading(156), False),
+        (reading(96), False),
+        (automatic("tw3_rus", calendar_months=110), False),
+    ],
+)
+def test_only_a_normal_bone_age_is_called_a_matter_of_pace(hand, reassures):
+    meaning = family_page(build_report(hand, signature=SIGNATURE)).meaning
     assert any("at their own pace" in str(sentence) for sentence in meaning) is reassures
 
 

@@ -91,6 +91,13 @@ def test_a_report_of_the_first_edition_keeps_its_percentile_to_a_tenth():
     )
 
 
+@pytest.mark.parametrize(("bone_months", "disagree"), [(100, False), (160, True)])
+def test_predictions_that_contradict_each_other_are_called_unreliable(bone_months, disagree):
+    sizes = {"height_cm": 131.0, "weight_kg": 30.0, "mother_cm": 158.0, "father_cm": 171.5}
+    report = build_report(visit(0, bone_months, 98, Sex.FEMALE, **sizes))
+    assert ("ranges do not overlap" in report_text(report, "en")) is disagree
+
+
 def test_the_json_has_the_visits():
     growth = json.loads(json.dumps(summary_of(report_of(short_boy))))["growth"]
     assert [each["date"] for each in growth["visits"]] == ["2024-03-10", "2025-03-14", "2025-09-20", "2026-03-14"]

@@ -64,9 +64,10 @@ def test_the_readers_own_sentences_stay_beside_a_new_draft():
 
 def test_a_finding_that_was_written_into_the_draft_survives_the_next_one():
     first, fresh = drafted(reading()), drafted(reading(150)).impression
-    within = replace(first, impression=first.impression.replace("\n", " Madelung deformity.\n"), final=OWN_AGE)
-    assert drafted(within).impression == f"{fresh}\nMadelung deformity."
-    assert not build_report(drafted(within)).is_impression_stale
+    for insertion in (" Madelung deformity.\n", "\nMadelung deformity. "):
+        again = drafted(replace(first, impression=first.impression.replace("\n", insertion), final=OWN_AGE))
+        assert again.impression == f"{fresh}\nMadelung deformity."
+        assert not build_report(again).is_impression_stale
 
 
 def test_a_reworded_sentence_stays_and_keeps_the_impression_out_of_date():
@@ -75,3 +76,4 @@ def test_a_reworded_sentence_stays_and_keeps_the_impression_out_of_date():
     for again in (drafted(reworded), drafted(drafted(reworded))):
         assert again.impression.startswith(f"{drafted(reading(150)).impression}\nSkeletal age 10 y 6 m")
         assert build_report(again).is_impression_stale
+        assert build_report(replace(again, final=first.final)).is_impression_stale

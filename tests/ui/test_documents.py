@@ -23,14 +23,15 @@ def test_one_key_drafts_the_impression_in_the_reports_language_and_undo_takes_it
     assert page.texts["impression"].toPlainText() == "Mine."
 
 
-def test_a_stale_impression_is_marked_until_it_is_drafted_again_or_kept(reader):
+def test_a_stale_impression_is_marked_until_it_is_kept(reader):
     page = reader.window.panel.conclusion
     reader.command("draft_impression")
     reader.type(page.texts["impression"], "Ten years.")
     reader.editor.edit(final=FinalChoice(Origin.READER, months=131))
     assert page.stale.isVisible()
     page.draft.click()
-    assert ("10 y 11 m" in reader.reading.impression, page.stale.isVisible()) == (True, False)
+    assert "10 y 11 m" in reader.reading.impression
+    assert (reader.reading.impression.endswith("\nTen years."), page.stale.isVisible()) == (True, True)
     reader.press(Qt.Key.Key_Z, modifier=CONTROL)
     assert (reader.reading.impression, page.stale.isVisible()) == ("Ten years.", True)
     reader.command("sign")

@@ -57,7 +57,7 @@ class Document:
             self.settings,
             self.predecessor,
             self.cites_preliminary,
-            self.signed and signed_texts(self.signed, self.report, self.settings),
+            signed_texts(self.signed, self.report, self.settings) if self.signed else None,
         )
 
 
