@@ -41,6 +41,14 @@ class Selection:
     is_descending: bool = False
 
 
+@dataclass(frozen=True)
+class Matches:
+    selection: Selection
+    ids: list[int]
+    revision: int | None = None
+    """The worklist's latest change when they were found. Only a shared archive numbers its changes."""
+
+
 def row_of(record: Record, state: State) -> WorklistRow:
     reading = record.reading
     calendar = calendar_age(reading.patient, reading.study)

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from datetime import date
 
@@ -5,9 +6,10 @@ import pytest
 
 from di_desktop.clinical.verdict import Category
 from di_desktop.domain.patient import Sex
+from di_desktop.records.queries import worklist as queries
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
-from di_desktop.workflow.studies.editing import confirmed_worksheets, delete, load, save, search, worklist_rows
+from di_desktop.workflow.studies.editing import confirmed_worksheets, delete, load, matches, save, search, worklist_rows
 from tests.records.builders import add
 from tests.reports.readings import reading, unscored
 
@@ -87,3 +89,40 @@ def test_only_whole_worksheets_count_as_confirmed(archive):
     add(archive, reading(stages={"chn": dict.fromkeys(bones[1:], 3)}))
     scored, waiting = add(archive, whole), add(archive, replace(whole, assessment=None))
     assert confirmed_worksheets(archive) == [scored, waiting]
+
+
+def test_a_list_that_is_kept_up_to_date_equals_a_new_search(archive, monkeypatch):
+    monkeypatch.setattr(queries, "_FEWEST_MENDED", 0)
+    chance, ids = random.Random(1), []
+    selections = [Selection(order=order, is_descending=down) for order in Order for down in (False, True)]
+    selections += [Selection("an", order=Order.NAME), Selection(sex=Sex.MALE, order=Order.DATE, is_descending=True)]
+
+    def drawn():
+        patient = {"name": chance.choice(["", "Ann", "Dan", "张^伟"]), "id": chance.choice(["", "P1", "P2"])}
+        return patient | {"sex": chance.choice(list(Sex))}
+
+    def arrive():
+        day = chance.choice([None, date(2026, 1, 2), date(2026, 1, 3)])
+        ids.append(add(archive, chance.choice([unscored(), reading(80.0), reading(126.0)]), b"", day, **drawn()))
+
+    def correct():
+        before = load(archive, record_id := chance.choice(ids)).reading
+        save(archive, record_id, before, replace(before, patient=replace(before.patient, **drawn())))
+
+    def remove():
+        delete(archive, [ids.pop(chance.randrange(len(ids)))])
+
+    kept = dict.fromkeys(selections)
+    for changes in ([arrive] * 8, [correct], [arrive] * 3, [remove], [correct, correct, remove, arrive, correct], []):
+        for change in changes:
+            change()
+        kept = {selection: matches(archive, selection, before) for selection, before in kept.items()}
+        assert [each.ids for each in kept.values()] == [search(archive, selection) for selection in selections]
+    assert matches(archive, Selection("nobody"), kept[Selection()]).ids == []
+
+
+def test_a_shared_archive_is_not_searched_again_for_a_change_that_no_list_shows(department):
+    record_id = add(archive := department.open("rao"))
+    first, before = matches(archive, Selection()), load(archive, record_id).reading
+    save(archive, record_id, before, replace(before, findings="Typed"))
+    assert matches(archive, Selection(), first) is first

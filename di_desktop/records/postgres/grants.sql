@@ -32,4 +32,4 @@ GRANT DELETE ON files, worklist TO :"administrator";
 GRANT INSERT, DELETE ON site TO :"administrator";
 
 -- These run as the owner, so no user may hang them on a temporary table.
-REVOKE EXECUTE ON FUNCTION keep_turns, keep_signed_rows FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION keep_turns, note_revision, keep_signed_rows FROM PUBLIC;

@@ -174,7 +174,7 @@ def _has_schema(connection: Connection) -> bool:
 
 
 def _install_rules(connection: Connection) -> None:
-    for script in ("guards.sql", "bookkeeping.sql", "grants.sql"):
+    for script in ("guards.sql", "bookkeeping.sql", "revisions.sql", "grants.sql"):
         _run_script(driver(connection), script, role_names(connection))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, or_, select
+from sqlalchemy import ColumnElement, Row, Select, bindparam, or_, select
 
 from di_desktop.domain.messages import Message
 from di_desktop.records.outbox import (
@@ -33,6 +33,13 @@ _ITEMS = (
     .order_by(outbox.c.id)
 )
 _OF_RECORD = _ITEMS.where(outbox.c.record_id == RECORD_ID)
+_CLAIM = (
+    outbox.update()
+    .where(outbox.c.id == bindparam("item_id"), _IS_QUEUED, outbox.c.attempts == bindparam("tried"))
+    .values(attempts=outbox.c.attempts + 1)
+    .returning(outbox.c.content)
+    .execution_options(returns_files=True)
+)
 
 
 class Outbox(Queries):
@@ -80,9 +87,7 @@ class Outbox(Queries):
 
     def claim(self, item: OutboxItem) -> bytes | None:
         """Counts an attempt and returns the bytes to send, or None if the item has changed since it was listed."""
-        update = outbox.update().where(outbox.c.id == item.id, _IS_QUEUED, outbox.c.attempts == item.attempts)
-        claim = update.values(attempts=item.attempts + 1).returning(outbox.c.content)
-        return self._connection.execute(claim).scalar_one_or_none()
+        return self._connection.execute(_CLAIM, {"item_id": item.id, "tried": item.attempts}).scalar_one_or_none()
 
     def mark_sent(self, item: OutboxItem) -> None:
         """Marks an item as sent, even if it was cancelled on the way, because the PACS has it."""

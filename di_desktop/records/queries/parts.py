@@ -82,11 +82,11 @@ def _as_plain_column(element: Unindexed, compiler: SQLCompiler, **options: Any) 
 
 
 class ByEngine(FunctionElement[Any]):
-    """Holds one condition in two forms that mean the same: the one that SQLite finds fast, and PostgreSQL's."""
+    """Holds one expression in two forms: the one for SQLite, and the one for PostgreSQL."""
 
     inherit_cache = True
 
-    def __init__(self, sqlite: ColumnElement[bool], postgresql: ColumnElement[bool]) -> None:
+    def __init__(self, sqlite: ColumnElement[Any], postgresql: ColumnElement[Any]) -> None:
         super().__init__(sqlite, postgresql)
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import or_, select
+from sqlalchemy import bindparam, or_, select
 
 from di_desktop.domain.patient import Patient
-from di_desktop.records.queries.parts import RECORD_ID, Queries, joined
+from di_desktop.records.queries.parts import RECORD_ID, RECORD_IDS, Queries, joined
 from di_desktop.records.queries.tables import pixels, rulings, unread_headers
 from di_desktop.records.queries.values import from_json, to_json
 
@@ -13,6 +13,10 @@ _UNREADABLE = ""
 """Stands for the digest of an image that cannot be decoded, and matches none."""
 
 _PENDING = select(pixels.c.record_id).where(pixels.c.digest.is_(None))
+_IS_PENDING = _PENDING.where(pixels.c.record_id == RECORD_ID)
+_PUT = pixels.update().where(pixels.c.record_id == bindparam("id"))
+_IS_COPY = or_(pixels.c.digest == bindparam("digest"), pixels.c.record_id.in_(RECORD_IDS))
+_IMAGES = select(pixels.c.image).where(_IS_COPY).distinct()
 _GIVEN = pixels.alias("given")
 _IMAGE = select(_GIVEN.c.image).where(_GIVEN.c.record_id == RECORD_ID).scalar_subquery()
 _COPIES = joined(select(pixels.c.record_id).where(pixels.c.image == _IMAGE).order_by(pixels.c.record_id))
@@ -22,7 +26,7 @@ _RULED_OUT = select(rulings.c.patients).where(rulings.c.record_id == RECORD_ID)
 class Pixels(Queries):
     def is_pending(self, record_id: int) -> bool:
         """Returns whether the record's digest is still to be taken."""
-        return self._connection.scalar(_PENDING.filter_by(record_id=record_id)) is not None
+        return self._connection.scalar(_IS_PENDING, {"record_id": record_id}) is not None
 
     def pending(self, count: int) -> list[int]:
         """Returns the latest records that have no digest yet."""
@@ -33,10 +37,9 @@ class Pixels(Queries):
 
         The record becomes a copy of those with the same digest, and of those in `alike`.
         """
-        self._connection.execute(pixels.update().filter_by(record_id=record_id).values(digest=digest or _UNREADABLE))
+        self._connection.execute(_PUT, {"id": record_id, "digest": digest or _UNREADABLE})
         if digest:
-            is_copy = or_(pixels.c.digest == digest, pixels.c.record_id.in_(alike))
-            images = sorted(self._connection.scalars(select(pixels.c.image).where(is_copy).distinct()))
+            images = sorted(self._connection.scalars(_IMAGES, {"digest": digest, "record_ids": [record_id, *alike]}))
             if images[1:]:
                 self._connection.execute(pixels.update().where(pixels.c.image.in_(images[1:])).values(image=images[0]))
 

@@ -20,6 +20,10 @@ from di_desktop.records.worklist import row_of
 _RECORD = select(records.c.record).where(records.c.record_id == RECORD_ID)
 _LATEST = select(versions.c.signed).where(versions.c.record_id == RECORD_ID).order_by(versions.c.number.desc()).limit(1)
 _PATIENT = select(*worklist.c["name", "patient_id", "birth_date"]).where(worklist.c.id == RECORD_ID)
+_WITH_IDENTITY = select(files.c.record_id).where(files.c.identity == bindparam("identity"))
+_FILE = (
+    select(*files.c["digest", "content"]).where(files.c.record_id == RECORD_ID).execution_options(returns_files=True)
+)
 _INSERT_FILE = files.insert().returning(files.c.record_id)
 _INSERT_ARRIVAL = arrivals.insert().values(at=Now())
 _UPDATE_WORKLIST = worklist.update().where(worklist.c.id == RECORD_ID)
@@ -29,7 +33,7 @@ _UPDATE_RECORD = records.update().where(records.c.record_id == bindparam("id"))
 class Records(Queries):
     def with_identity(self, identity: str) -> int | None:
         """Returns the record whose file has this identity, if there is one."""
-        return self._connection.scalar(select(files.c.record_id).where(files.c.identity == identity))
+        return self._connection.scalar(_WITH_IDENTITY, {"identity": identity})
 
     def add_file(self, content: bytes, identity: str, unit: str | None = None) -> int:
         """Stores an image file and returns a new record id. `put` must store that record in the same transaction."""
@@ -41,8 +45,7 @@ class Records(Queries):
 
     def file(self, record_id: int) -> bytes:
         """Returns a record's image file, once its checksum has been verified."""
-        query = select(files.c.digest, files.c.content).where(files.c.record_id == record_id)
-        if (found := self._connection.execute(query).first()) is None:
+        if (found := self._connection.execute(_FILE, {"record_id": record_id}).first()) is None:
             raise DeletedError
         if sha256(found.content).hexdigest() != found.digest:
             raise DamagedRecordError

@@ -11,14 +11,14 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.records.archive import Archive
 from di_desktop.records.errors import ConnectionLostError
 from di_desktop.records.record import State, WorklistRow
-from di_desktop.records.worklist import Selection
+from di_desktop.records.worklist import Matches, Selection
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.wording import card_of, dotted
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.state.worker import Task, Worker
 from di_desktop.workflow.studies.case import needing_check
 from di_desktop.workflow.studies.claims import open_elsewhere
-from di_desktop.workflow.studies.editing import search, worklist_rows
+from di_desktop.workflow.studies.editing import matches, search, worklist_rows
 
 Index = QModelIndex | QPersistentModelIndex
 _PAGE = 20
@@ -29,7 +29,7 @@ TO_REVIEW = frozenset({State.SUBMITTED})
 
 
 class _Found(NamedTuple):
-    ids: list[int]
+    matches: Matches
     open_elsewhere: dict[int, str]
     to_review: int
 
@@ -47,6 +47,7 @@ class Worklist(QAbstractListModel):
         self.to_review = 0
         self._editor, self._archive = editor, archive
         self._reader, self._checker = Worker(self), Worker(self)  # Checks are slow, and must not delay the cards.
+        self._matches: Matches | None = None
         self._rows: dict[int, int] = {}
         self._gap = 0
         """The open record stood in this row before it stopped matching, as it may when it is signed."""
@@ -155,26 +156,26 @@ class Worklist(QAbstractListModel):
     def _search(self, is_new: bool) -> None:
         if self._searching:
             self._searching.cancel()
-        query = partial(self._find, self.selection)
+        query = partial(self._find, self.selection, self._matches)
         self._searching = self._reader.run(query, partial(self._show, is_new), self._failed)
 
-    def _find(self, selection: Selection) -> _Found:
+    def _find(self, selection: Selection, before: Matches | None) -> _Found:
         archive = self._archive
         to_review = len(search(archive, Selection(states=TO_REVIEW))) if archive.user else 0
-        return _Found(search(archive, selection), open_elsewhere(archive), to_review)
+        return _Found(matches(archive, selection, before), open_elsewhere(archive), to_review)
 
     def _show(self, is_new: bool, found: _Found) -> None:
-        ids, self.open_elsewhere, self.to_review = found
+        self._matches, self.open_elsewhere, self.to_review = found
         self._searching, self._fresh = None, set()
         row = self.row_of(self._editor.record_id)
         self._gap = 0 if is_new else self._gap if row is None else row
-        if ids != self.ids:
+        if (ids := found.matches.ids) != self.ids:
             self.beginResetModel()
             self.ids, self._rows = ids, dict(zip(ids, range(len(ids)), strict=True))
             self.endResetModel()
         self.refreshed.emit()
 
     def _failed(self, error: ProductError) -> None:
-        self._searching = None
+        self._searching = self._matches = None
         if not isinstance(error, ConnectionLostError):
             self.failed.emit(error)

@@ -14,7 +14,7 @@ from di_desktop.records.archive import Archive
 from di_desktop.records.department import Role
 from di_desktop.records.record import Record, State, WorklistRow
 from di_desktop.records.store import Store
-from di_desktop.records.worklist import Selection
+from di_desktop.records.worklist import Matches, Selection
 from di_desktop.workflow.studies.claims import claim_elsewhere, require_right_to_edit
 from di_desktop.workflow.studies.roles import require_role
 from di_desktop.workflow.studies.storing import put, stored_record
@@ -44,6 +44,11 @@ class ConflictError(ProductError):
 def search(archive: Archive, selection: Selection) -> list[int]:
     """Returns the ids of all matches, in order. Give `lines` a page of them at a time."""
     return archive.read(lambda store: store.worklist.search(selection))
+
+
+def matches(archive: Archive, selection: Selection, before: Matches | None = None) -> Matches:
+    """Searches for a list that is kept up to date. Given the last result, a shared archive sends only the changes."""
+    return archive.read(lambda store: store.worklist.matches(selection, before))
 
 
 def worklist_rows(archive: Archive, record_ids: Iterable[int]) -> list[WorklistRow]:
