@@ -23,7 +23,7 @@ from di_desktop.records.errors import ArchiveError
 from di_desktop.records.record import Record
 from di_desktop.records.store import Store
 from di_desktop.settings.preferences import Settings, load_settings
-from di_desktop.workflow.studies import preliminary
+from di_desktop.workflow.studies import fresh_files, preliminary
 from di_desktop.workflow.studies.headers import with_header
 from di_desktop.workflow.studies.procedures import names_any
 from di_desktop.workflow.studies.storing import put, stored_record
@@ -131,7 +131,10 @@ def import_unattended(
         if is_watched:
             store.watched.end(identity)
 
-    return _keep(archive, Entry(source, header), identity, encoding, settings.standard, also)
+    arrival = _keep(archive, Entry(source, header), identity, encoding, settings.standard, also)
+    if arrival.is_new:
+        fresh_files.keep(archive, arrival.record_id, identity, content)
+    return arrival
 
 
 def is_raw(content: bytes) -> bool:

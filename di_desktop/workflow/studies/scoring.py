@@ -19,7 +19,7 @@ from di_desktop.records.store import Store
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.assess import analyse, standing, with_result
 from di_desktop.workflow.exports.documents import decoded
-from di_desktop.workflow.studies import preliminary
+from di_desktop.workflow.studies import fresh_files, preliminary
 from di_desktop.workflow.studies.editing import ConflictError, LockedError, change_draft, edit_draft, load, unscored
 from di_desktop.workflow.studies.fingerprints import fingerprint
 from di_desktop.workflow.studies.states import state_of
@@ -126,8 +126,10 @@ class ScoringQueue:
             raise
 
     def _read(self, record: Record, analyser: "Analyser") -> Record:
+        from di_desktop.imaging.reader import read_radiograph  # slow to import
+
         try:
-            source, radiograph = decoded(self._archive, record)
+            radiograph = read_radiograph(source := fresh_files.take(self._archive, record))
         except ProductError as error:
             record = _without_image(self._archive, record, error)
             if state_of(record) is State.WAITING or isinstance(error, ArchiveError):
