@@ -5,9 +5,10 @@ import pytest
 from di_desktop.clinical.final_age import FinalAge, final_age
 from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.worksheet import worksheet
+from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import FinalChoice, Origin
 from di_desktop.domain.standards import GREULICH_PYLE
-from tests.reports.readings import placement, reading, unscored
+from tests.reports.readings import automatic, placement, reading, unscored
 
 CHN, RUS = "chn", "rus_chn"
 
@@ -54,3 +55,16 @@ def test_no_total_while_a_bone_is_excluded(roi, has_chn, has_rus):
 
 def test_no_rus_chn_total_until_every_bone_is_staged():
     assert worksheet(reading(stages={"rus_chn": {"radius": 3}}), RUS).total is None
+
+
+def test_a_worksheet_follows_each_thing_that_it_rests_on():
+    """The latest worksheets are kept, and none may be given for another reading."""
+    first = automatic()
+    without_thumb = replace(first.placement, excluded=frozenset({"ip1"}))
+    assert worksheet(first, "rus_chn").total == 506
+    assert worksheet(replace(first, findings="Typed"), "rus_chn") is worksheet(first, "rus_chn")
+    assert worksheet(replace(first, placement=without_thumb), "rus_chn").total is None
+    assert worksheet(replace(first, standard_sex=Sex.FEMALE), "rus_chn").total is None
+    assert worksheet(automatic(stage=6), "rus_chn").total < 506
+    assert worksheet(replace(first, stages={"rus_chn": {"radius": 6}}), "rus_chn").total < 506
+    assert (worksheet(first, "chn").total > 0, worksheet(replace(first, fits=None), "chn").total) == (True, None)

@@ -88,3 +88,23 @@ def test_no_line_breaks_within_an_age(themed, text, age):
         layout.endLayout()
         assert any(age in line for line in lines)
     assert label.text() == text
+
+
+def test_a_height_without_its_day_asks_for_the_day(reader):
+    keys("Ctrl+4")
+    page = reader.window.panel.growth
+    assert not page.undated.isVisible()
+    reader.type(page.heights["height_cm"], "140")
+    assert page.undated.isVisible()
+    page.same_day.click()
+    assert (page.undated.isVisible(), reader.editor.report.growth.figures.height_cm) == (False, 140)
+
+
+def test_both_languages_are_chosen_on_the_first_page_of_the_settings(empty):
+    empty.command("settings")
+    dialog = empty.dialog()
+    assert dialog.pages[0].report_language.isVisible()
+    dialog.pages[0].report_language.put("zh_CN")
+    dialog.accept()
+    settings = empty.session.preferences.settings
+    assert (settings.window_language, settings.report_language) == ("en", "zh_CN")

@@ -1,5 +1,6 @@
 """A staging standard's worksheet: each bone's stage and score, the total and its age."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from math import fsum
 
@@ -13,6 +14,8 @@ from di_desktop.clinical.standards.registry import STAGING
 from di_desktop.clinical.standards.staging import FULL_TOTAL, StagingStandard
 from di_desktop.domain.anatomy import ROI_OF_BONE, ROIS, Roi
 from di_desktop.domain.assessment import Assessment
+from di_desktop.domain.fits import Fits
+from di_desktop.domain.patient import Sex
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.staging import StageProposal
 from di_desktop.domain.standards import Standard
@@ -114,30 +117,56 @@ class Worksheet:
         return self.can_be_final or self.interval_months is not None
 
 
+@dataclass(frozen=True)
+class _Basis:
+    """All that a worksheet is worked out from."""
+
+    standard: Standard
+    sex: Sex | None
+    excluded: frozenset[str]
+    stages: dict[Standard, dict[str, int]]
+    assessment: Assessment | None
+    fits: Fits | None
+
+
+_latest: deque[tuple[_Basis, Worksheet]] = deque(maxlen=2 * len(STAGING))
+"""A report asks for each worksheet twice, and is built at every keystroke."""
+
+
 def worksheet(reading: Reading, standard: Standard) -> Worksheet:
-    sheet = _summed(reading, standard)
-    assessment = reading.current_assessment
-    if assessment and (strays := _strays(reading, sheet)):
+    excluded = reading.placement.excluded if reading.placement else frozenset()
+    stages = {key: dict(confirmed) for key, confirmed in reading.stages.items()}
+    basis = _Basis(standard, reading.sex, excluded, stages, reading.current_assessment, reading.fits)
+    for known, sheet in _latest.copy():  # Another thread may add to it meanwhile.
+        if known == basis:
+            return sheet
+    _latest.appendleft((basis, sheet := _worked_out(basis)))
+    return sheet
+
+
+def _worked_out(basis: _Basis) -> Worksheet:
+    sheet, assessment = _summed(basis), basis.assessment
+    if assessment and (strays := _strays(basis, sheet)):
         is_spoiled = bool(assessment.faults) and not any(roi.name in assessment.placement.moved for roi in strays)
-        sheet = Worksheet(standard, sheet.rows, None, None, strays, is_spoiled)
+        sheet = Worksheet(basis.standard, sheet.rows, None, None, strays, is_spoiled)
     if assessment is None or assessment.proposal:
         return sheet
     is_too_young = assessment.bone_age_months < YOUNGEST_STAGED_MONTHS
     return replace(sheet, is_too_young=is_too_young, lacks_model=not is_too_young)
 
 
-def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
+def _strays(basis: _Basis, sheet: Worksheet) -> tuple[Roi, ...]:
     """Returns the ROIs far from the rest that have a proposed stage, or whose fits move the age by over a year.
 
     Fits are tried each alone, or else all together. A reading keeps only the odds of proposed stages, which cannot
     be tried at another score.
     """
-    assessment, months = reading.current_assessment, sheet.age_months
-    if assessment is None or months is None or (reading.fits and reading.fits.as_signed):
+    assessment, months = basis.assessment, sheet.age_months
+    if assessment is None or months is None or (basis.fits and basis.fits.as_signed):
         return ()
 
     def move_it(names: frozenset[str]) -> bool:
-        in_line = _summed(replace(reading, assessment=brought_into_line(assessment, names)), sheet.standard).age_months
+        in_line = _summed(replace(basis, assessment=brought_into_line(assessment, names))).age_months
         return in_line is not None and abs(in_line - months) > STRAY_MONTHS
 
     far = disagreeing(assessment) & {row.roi.name for row in sheet.rows if row.confirmed_stage is None}
@@ -147,12 +176,11 @@ def _strays(reading: Reading, sheet: Worksheet) -> tuple[Roi, ...]:
     return tuple(roi for roi in ROIS if roi.name in far)
 
 
-def _summed(reading: Reading, standard: Standard) -> Worksheet:
-    sex, staging, confirmed = reading.sex, STAGING[standard], reading.stages.get(standard, {})
-    assessment = reading.current_assessment
-    fitted = estimates(assessment, reading.fits) if staging.has_fits else {}
+def _summed(basis: _Basis) -> Worksheet:
+    standard, sex, assessment = basis.standard, basis.sex, basis.assessment
+    staging, confirmed = STAGING[standard], basis.stages.get(standard, {})
+    fitted = estimates(assessment, basis.fits) if staging.has_fits else {}
     proposal, suspect = assessment.proposal if assessment else None, _suspect(assessment) if assessment else set()
-    excluded = reading.placement.excluded if reading.placement else frozenset()
     rows = tuple(
         BoneRow(
             bone,
@@ -161,8 +189,8 @@ def _summed(reading: Reading, standard: Standard) -> Worksheet:
             tuple(map(int, staging.stage_scores(sex, bone))) if sex else (),
             fitted.get(bone),
             confirmed.get(bone),
-            ROI_OF_BONE[bone].name in excluded,
-            _odds(reading, proposal, staging, bone) if proposal and not staging.has_fits else (),
+            ROI_OF_BONE[bone].name in basis.excluded,
+            _odds(basis, proposal, staging, bone) if proposal and not staging.has_fits else (),
             ROI_OF_BONE[bone].name in suspect,
         )
         for bone in staging.bones
@@ -185,13 +213,13 @@ def _suspect(assessment: Assessment) -> set[str]:
     return off_joint | disagreeing(assessment)
 
 
-def _odds(reading: Reading, proposal: StageProposal, staging: StagingStandard, bone: str) -> tuple[float, ...]:
+def _odds(basis: _Basis, proposal: StageProposal, staging: StagingStandard, bone: str) -> tuple[float, ...]:
     """Gives the odds of this standard's stages, within what the reader has confirmed in the others."""
     if bone not in proposal.odds:
         return ()
     odds = np.array(proposal.odds[bone]) + LEAST_ODDS
-    if bone not in reading.stages.get(staging.key, {}):
-        for key, stages in reading.stages.items():
+    if bone not in basis.stages.get(staging.key, {}):
+        for key, stages in basis.stages.items():
             if bone in stages:
                 odds *= np.where(np.equal(STAGING[key].from_finest(bone), stages[bone]), 1, LEAST_ODDS**2)
     summed = np.bincount(staging.from_finest(bone), odds, len(staging.stage_labels(bone)))

@@ -89,7 +89,8 @@ QProgressBar::chunk {{ background: {ACCENT}; }}
 #prompt {{ background: {RAISED}; border-left: 3px solid {WARNING}; }}
 #alerts {{ background: {RAISED}; border-left: 3px solid {DANGER}; border-bottom: 1px solid {LINE}; }}
 #prompt QPushButton, #alerts QPushButton, #primary:enabled {{ background: {SELECTED}; }}
-#joints::item, #keys::item {{ padding: 0 3px; }}
+#joints::item {{ padding: 0 3px; }}
+#keys::item {{ padding: 1px 3px; }}
 #footer {{ border-top: 1px solid {LINE}; }}
 #link {{ color: {ACCENT}; padding: 0 4px; }}
 QLabel[tone="danger"] {{ color: {DANGER}; }}

@@ -153,7 +153,7 @@ class ImageArea(QWidget):
         editor, lines = self._comparison.editor, self.reference.lines
         name = "" if editor.is_identity_hidden or not editor.reading else name_and_id(editor.reading.patient)
         other = lines[0].text if lines else ""
-        return tr("In each pair: {child}, then {reference}", child=name or tr("This child"), reference=other)
+        return tr("In each pair: {child}  |  {reference}", child=name or tr("This child"), reference=other)
 
     def _joints_note(self, pairs: Sequence[Tile]) -> str:
         hand, case = self._comparison.hand, self._comparison.editor.case

@@ -138,9 +138,11 @@ class Tiles(QWidget):
 
 def _paint_words(painter: QPainter, tile: Tile, place: QRect) -> None:
     """Writes along the top, where no growth plate lies, and takes a second line only if it must."""
-    metrics, room, lines = painter.fontMetrics(), place.width() - 6, [tile.heading, tile.caption]
-    if not tile.heading or metrics.horizontalAdvance(dotted(*lines)) <= room:
-        lines = [dotted(*lines)]
+    metrics, room = painter.fontMetrics(), place.width() - 6
+    lines = [dotted(tile.heading, tile.caption)]
+    if tile.heading and metrics.horizontalAdvance(lines[0]) > room:
+        tight = f"{tile.heading} {tile.caption.replace(' ', '')}"
+        lines = [tight] if metrics.horizontalAdvance(tight) <= room else [tile.heading, tile.caption]
     for number, line in enumerate(filter(None, [*lines, tile.remark])):
         shown = metrics.elidedText(line, Qt.TextElideMode.ElideRight, room)
         label = QRect(0, number * metrics.height(), metrics.horizontalAdvance(shown) + 8, metrics.height())

@@ -10,6 +10,7 @@ from di_desktop.ui.common.language import say, tr
 from di_desktop.ui.common.widgets import Dialog, button, column, row, table
 
 _COLUMNS = 3
+_FOOT = 70
 
 
 class ShortcutsDialog(Dialog):
@@ -22,17 +23,21 @@ class ShortcutsDialog(Dialog):
         for each in self.lists:
             each.setObjectName("keys")
             each.setHeaderHidden(True)
-        for title, rows in sorted(topics.items(), key=lambda topic: -len(topic[1])):  # This evens the columns out.
-            target = min(self.lists, key=lambda each: each.topLevelItemCount())
+        column_length = sum(map(len, topics.values())) / _COLUMNS
+        listed = 0
+        for title, rows in topics.items():
+            target = self.lists[min(int((listed + len(rows) / 2) / column_length), _COLUMNS - 1)]
             heading = QTreeWidgetItem(target, [_without_mnemonic(say(title))])
             heading.setForeground(0, QColor(theme.ACCENT))
             for what, how in rows:
                 QTreeWidgetItem(target, [f"   {what.rstrip('…')}", how])
+            listed += len(rows)
         lists = row(*self.lists)
         for each in self.lists:
             lists.setStretchFactor(each, each.sizeHintForColumn(0) + each.sizeHintForColumn(1))
         self.setLayout(column(lists, row(None, button(tr("Close"), self.accept)), margin=10))
-        self.resize(min(parent.width() - 30, 1240), min(parent.height() - 30, 780))
+        longest = max(each.sizeHintForRow(0) * each.topLevelItemCount() for each in self.lists)
+        self.resize(min(parent.width() - 30, 1240), min(parent.height() - 30, longest + _FOOT))
 
 
 def _without_mnemonic(title: str) -> str:

@@ -39,6 +39,7 @@ class GrowthPage(Page):
         self._is_typing = False
         self._form = self._make_form()
         self.offer, self._offered = button(tr("Use"), self._take_offer), Text()
+        self.undated = Text(tone="warning")
         self._source, self._notes = Text(tone="muted"), Text(tone="muted")
         self.more, self.details = button(tr("Reference, puberty, treatment, other visits"), self._fold), GrowthDetails()
         self.more.setCheckable(True)
@@ -50,7 +51,7 @@ class GrowthPage(Page):
         self.figures, self.visits, self._chart = FieldList(), FieldList(), ChartPlace()
         offer = row(self._offered, self.offer)
         offer.setStretch(0, 1)
-        entry = self._form, offer, self._source, self.confirm, self.more, self.details
+        entry = self._form, self.undated, offer, self._source, self.confirm, self.more, self.details
         content = column(*entry, self._chart, self.figures, self.visits, self._notes, None, margin=12, spacing=8)
         self.setLayout(column(scrolling(content)))
         self.setFocusProxy(self.date)
@@ -96,6 +97,8 @@ class GrowthPage(Page):
         self._form.setEnabled(is_editable)
         self.details.setEnabled(is_editable)
         self.same_day.setEnabled(reading.study.exposure_date is not None)
+        is_undated = is_editable and inputs.height_date is None and (inputs.height_cm or inputs.weight_kg)
+        self.undated.put(tr("When was this measured? Give the day above.") if is_undated else "")
         self._show_offer(growth.header_offer(case) if is_editable else None)
         self._source.put(self._sources(case, inputs) if is_editable else "")
         figures = section.figures if section else None

@@ -1,4 +1,4 @@
-"""This page sets the window's language, the site's standard, the encoding of files, the device and the archive."""
+"""This page sets the languages, the site's standard, the encoding of files, the device and the archive."""
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QComboBox, QLineEdit
@@ -36,6 +36,7 @@ class GeneralPage(SettingsPage):
     def __init__(self, settings: Settings, is_shared: bool = False) -> None:
         super().__init__()
         self.language = Choice(LANGUAGE_NAMES, settings.window_language)
+        self.report_language = Choice(LANGUAGE_NAMES, settings.report_language)
         self.standard = Choice({each: say(name) for each, name in STANDARD_NAMES.items()}, settings.standard)
         leads = Text(tr("Its age leads in the window and the reports, for studies that arrive from now on."), "muted")
         if is_shared:
@@ -58,6 +59,7 @@ class GeneralPage(SettingsPage):
         )
         fields = form(
             (tr("Window language"), self.language),
+            (tr("Report language"), self.report_language),
             (tr("The site’s standard"), self.standard),
             ("", leads),
             (tr("Run the AI on"), self.device),
@@ -75,6 +77,7 @@ class GeneralPage(SettingsPage):
         return replace(
             with_database(settings, self.database.text()),
             window_language=self.language.value,
+            report_language=self.report_language.value,
             standard=self.standard.value,
             device=self.device.value,
             undeclared_encoding=encoding,

@@ -1,4 +1,4 @@
-"""This page sets the reports' language, paper, letterhead and sections."""
+"""This page sets the reports' paper, letterhead and sections."""
 
 from msgspec.structs import replace
 from PySide6.QtGui import QImageReader
@@ -8,7 +8,6 @@ from di_desktop.domain.errors import ProductError
 from di_desktop.domain.messages import msg
 from di_desktop.settings.documents import Section
 from di_desktop.settings.preferences import Settings
-from di_desktop.settings.translation import LANGUAGE_NAMES
 from di_desktop.ui.common.fields import Choice
 from di_desktop.ui.common.language import tr
 from di_desktop.ui.common.widgets import Text, button, column, form, row
@@ -21,7 +20,6 @@ class ReportsPage(SettingsPage):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.language = Choice(LANGUAGE_NAMES, settings.report_language)
         self.paper = Choice({"A4": "A4", "Letter": "Letter"}, settings.paper)
         self.department = QLineEdit(settings.department)
         self.logo = QLineEdit(settings.logo, clearButtonEnabled=True)
@@ -38,7 +36,6 @@ class ReportsPage(SettingsPage):
             box.setChecked(section in settings.documents.sections)
         always = Text(tr("The first page, with the identity, warnings and signature, is always printed."), "muted")
         fields = form(
-            (tr("Report language"), self.language),
             (tr("Paper"), self.paper),
             (tr("Department"), self.department),
             (tr("Logo"), row(self.logo, button(tr("Choose…"), self._choose_logo))),
@@ -54,7 +51,6 @@ class ReportsPage(SettingsPage):
         return replace(
             settings,
             documents=replace(settings.documents, sections=sections),
-            report_language=self.language.value,
             paper=self.paper.value,
             department=self.department.text().strip(),
             logo=logo,
