@@ -96,6 +96,10 @@ class Postgres:
         self.start(**settings)
 
     @property
+    def pid(self):
+        return self._process.pid
+
+    @property
     def is_running(self):
         return self._process is not None and self._process.poll() is None
 

@@ -12,7 +12,7 @@ import torch
 from di_desktop.networks.description import shipped_version
 from di_desktop.settings.folders import HOME_VARIABLE
 from di_desktop.settings.preferences import Settings, save_settings
-from tests.benchmarks import atlas, audit, gpu, peers, reading, shared_search, window
+from tests.benchmarks import atlas, audit, gpu, peers, reading, service, shared_search, window
 from tests.benchmarks.figures import FULL, QUICK
 from tests.benchmarks.radiographs import studies
 
@@ -42,5 +42,6 @@ with TemporaryDirectory() as scratch:
     window.start(effort)
     window.day(effort)
     atlas.rows(effort)
+    service.rows(effort)
     shared_search.rows(effort)
     audit.rows(effort)

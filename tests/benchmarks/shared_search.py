@@ -12,7 +12,7 @@ import pytest
 
 from di_desktop.records.record import State
 from di_desktop.records.worklist import Order, Selection
-from di_desktop.workflow.studies.editing import search, worklist_rows
+from di_desktop.workflow.studies.editing import matches, search, worklist_rows
 from tests.benchmarks.figures import FULL, ms, row, seconds, typical
 from tests.postgres import Department, program, running_server
 from tests.records.builders import add
@@ -65,10 +65,28 @@ def page(archive, selection):
     return worklist_rows(archive, search(archive, selection)[:PAGE])
 
 
-def rows(effort):
+def has_postgresql():
     try:
-        program("postgres")
+        return bool(program("postgres"))
     except pytest.skip.Exception:
+        return False
+
+
+def following(archives, selection, change, repeats):
+    """Returns the typical seconds in which every window has its list up to date, if all ask at once after a change."""
+    with ThreadPoolExecutor(CONNECTIONS) as threads:
+        lists, times = [matches(archives[0], selection)] * CONNECTIONS, []
+        for _ in range(repeats):
+            change()
+            start = time.perf_counter()
+            lists = list(threads.map(matches, archives, [selection] * CONNECTIONS, lists))
+            times.append(time.perf_counter() - start)
+    assert lists[-1].ids == search(archives[0], selection)
+    return median(times)
+
+
+def rows(effort):
+    if not has_postgresql():
         row("searches of a shared archive", "PostgreSQL is not installed")
         return
     count, rounds = (200_000, 3) if effort is FULL else (2000, 1)
@@ -104,6 +122,15 @@ def rows(effort):
         ):
             taken = typical(lambda selection=selection: page(archives[0], selection), effort.repeats)
             row(f"the same, the others idle: {what}", ms(taken), "under 100 ms", taken < TARGET_SECONDS)
+        for what, selection, change in (
+            ("an edit", Selection(), lambda: edit(archives[0], 1, findings=str(time.time()))),
+            ("an arrival", Selection(), lambda: add(archives[0])),
+            ("an arrival, sorted by name", Selection(order=Order.NAME), lambda: add(archives[0])),
+            ("an arrival, searching for one letter", Selection("a"), lambda: add(archives[0])),
+        ):
+            taken = following(archives, selection, change, effort.repeats)
+            measured = f"{ms(taken)} for all, in one process"
+            row(f"the same: {CONNECTIONS} lists of all studies follow {what}", measured, "under 1 s", taken < 1)
         heard = Queue()
         with closing(archives[1].watch(lambda: heard.put(None))):
             heard.get()
