@@ -35,7 +35,9 @@ def patch_picture(radiograph: Radiograph, patch: Frame, side: int, is_inverted: 
 
 
 def _bytes(pixels: Pixels, low: float, high: float, curve: Pixels | None = None) -> Picture:
-    share = np.nan_to_num(np.clip((pixels - low) / ((high - low) or 1), 0, 1), copy=False)
+    share = (pixels - low) / ((high - low) or 1)
+    np.fmin(np.fmax(share, 0, out=share), 1, out=share)  # Unlike `clip`, this makes NaN black.
     if curve is not None:
         share = curve[np.rint(share * (len(curve) - 1)).astype(np.intp)]
-    return np.rint(share * 255).astype(np.uint8)
+    share *= 255
+    return np.rint(share, out=share).astype(np.uint8)
