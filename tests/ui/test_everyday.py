@@ -58,11 +58,14 @@ def test_every_key_is_listed_whole_without_scrolling(empty, language):
     assert all(each.columnWidth(0) >= each.sizeHintForColumn(0) for each in dialog.lists)
 
 
-def test_a_text_box_grows_with_its_text_and_shrinks_again(reader):
+@pytest.mark.parametrize(
+    "text", ["A line\n" * 9, "A sentence that is long enough to be wrapped at the edge of the box, and goes on.\n" * 4]
+)
+def test_a_text_box_grows_with_its_text_and_shrinks_again(reader, text):
     keys("Ctrl+5")
     box = reader.window.panel.conclusion.texts["impression"]
     least = box.height()
-    reader.editor.edit(impression="\n".join("A line" for _ in range(9)))
+    reader.editor.edit(impression=text)
     reader.wait_until(lambda: box.height() > least and box.verticalScrollBar().maximum() == 0)
     keys("F6", "Ctrl+Z")
     reader.wait_until(lambda: box.height() == least)

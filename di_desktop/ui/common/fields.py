@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSizeF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QScrollArea
 
@@ -74,18 +74,21 @@ class GrowingBox(QPlainTextEdit):
     def __init__(self, least_lines: int) -> None:
         super().__init__(tabChangesFocus=True)
         self._least_lines = least_lines
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self._fit(QSizeF())
+        self.document().contentsChanged.connect(self._fit)
+        self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit()
         if self.hasFocus():
             for area in self.window().findChildren(QScrollArea):
                 area.ensureWidgetVisible(self, 0, 0)  # An area that does not hold the box ignores this.
 
-    def _fit(self, size: QSizeF) -> None:
-        lines = min(max(round(size.height()), self._least_lines), _MOST_LINES)  # A plain text's height is in lines.
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
+    def _fit(self) -> None:
+        document, line = self.document(), self.fontMetrics().lineSpacing()
+        blocks = map(document.findBlockByNumber, range(min(document.blockCount(), _MOST_LINES)))
+        needed = round(sum(self.blockBoundingRect(block).height() for block in blocks))
+        self.setFixedHeight(min(max(needed, self._least_lines * line), _MOST_LINES * line) + 18)
 
 
 class Choice(QComboBox, Generic[Value]):
