@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -36,7 +37,8 @@ _numbers = count()
 
 def program(name):
     """Returns the path of one of the server's programs, which Debian keeps off the PATH."""
-    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
+    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) if sys.platform == "linux" else []
+    found = debians or [shutil.which("initdb")]
     if not found[-1]:
         pytest.skip("needs postgresql")
     return str(Path(found[-1]).with_name(name))
