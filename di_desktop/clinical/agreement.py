@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from di_desktop.clinical.distributions import t_reach
+
 LEAST_FOR_CENTRE = 10
 """A mean, a median or a percentage needs this many values."""
 LEAST_FOR_TAILS = 30
@@ -54,13 +56,11 @@ def agreement(pairs: Sequence[Pair]) -> Agreement:
     near = int(np.sum(np.abs(differences) <= NEAR_MONTHS))
     if count < LEAST_FOR_CENTRE:
         return Agreement(count, near)
-    from scipy.special import stdtrit  # slow to import
-
     bias, deviation = float(differences.mean()), float(differences.std(ddof=1))
     mad = float(np.abs(differences).mean())
     if np.ptp(differences) == 0:  # An interval without a width would claim certainty.
         return Agreement(count, near, bias, mad=mad)
-    error, reach = float(stdtrit(count - 1, 0.975)) * deviation / count**0.5, _NORMAL_95 * deviation
+    error, reach = t_reach(0.95, count - 1) * deviation / count**0.5, _NORMAL_95 * deviation
     limits = (bias - reach, bias + reach) if count >= LEAST_FOR_TAILS else None
     return Agreement(count, near, bias, (bias - error, bias + error), mad, limits)
 

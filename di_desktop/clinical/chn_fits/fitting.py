@@ -8,6 +8,7 @@ import numpy as np
 
 from di_desktop.clinical.chn_fits import scale
 from di_desktop.clinical.chn_fits.estimates import roi_maturities
+from di_desktop.clinical.distributions import f_tail
 from di_desktop.clinical.maturity import MATURE_MONTHS
 from di_desktop.clinical.standards.chn import CHN
 from di_desktop.clinical.standards.staging import FULL_TOTAL
@@ -82,8 +83,6 @@ def _samples(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> tuple[Column, C
 
 
 def _fit(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> RoiFit:
-    from scipy.special import fdtrc  # slow to import
-
     maturities, scores = _samples(hands, sex, roi)
     _check_enough(maturities, scores, sex, roi)
     n, totals = len(maturities), scores.sum(axis=1)
@@ -105,7 +104,7 @@ def _fit(hands: Sequence[GradedHand], sex: Sex, roi: Roi) -> RoiFit:
         roi.name,
         lines,
         n,
-        p=float(fdtrc(1, n - 2, max(1 / unexplained - 1, 0) * (n - 2))),
+        p=f_tail(max(1 / unexplained - 1, 0) * (n - 2), 1, n - 2),
         adjusted_r2=float(1 - unexplained * (n - 1) / (n - 2)),
         cross_validated_error=float(np.abs(left_out - totals).mean()),
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from socketserver import BaseServer
 from threading import BoundedSemaphore
-from typing import Any
+from typing import Any, cast
 
 from pynetdicom import evt
 from pynetdicom.association import Association
@@ -35,10 +35,11 @@ class GuardedServer(ThreadedAssociationServer):
 
     def server_bind(self) -> None:
         """Binds for us alone. pynetdicom sets SO_REUSEADDR, with which Windows lets two listeners share a port."""
-        self.socket.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
-        self.socket.settimeout(self.ae.network_timeout)
-        self.socket.bind(self.server_address)
-        self.server_address = self.socket.getsockname()
+        listening = cast(socket.socket, self.socket)
+        listening.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
+        listening.settimeout(self.ae.network_timeout)
+        listening.bind(self.server_address)
+        self.server_address = listening.getsockname()
 
     def process_request_thread(self, request: Any, client_address: Any) -> None:
         """No byte of a stranger's is read. TLS starts here too, where a slow sender holds up no other."""
