@@ -148,6 +148,7 @@ def test_with_the_identity_hidden_two_children_look_alike(empty):
         for reading in (first, second):
             empty.show(replace(reading, header_patient=reading.patient, header_study=reading.study))
             empty.settle()
+            empty.wait_until(lambda: not empty.window.panel.joints._drawing.isActive())  # its thumbnails
             empty.window.worklist.hide()  # it numbers the studies
             yield empty.window.grab().toImage()
 
