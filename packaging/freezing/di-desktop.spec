@@ -1,28 +1,31 @@
-# PyInstaller's recipe; freeze.py runs it. The parts for Windows and macOS are untried.
+# PyInstaller's recipe; freeze.py runs it, with the bundle's name and perhaps --gpu. The part for macOS is untried.
 
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import contents
+import licence_texts
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
-work = Path.cwd()
+work, folder_name = Path.cwd(), sys.argv[1]
+needed = contents.dependencies(with_torch="--gpu" in sys.argv)
 analysis = Analysis(
     ["entry.py"],
     pathex=[work / "site"],
     hiddenimports=[
         *collect_submodules("di_desktop", lambda name: not name.startswith("di_desktop.training")),
-        *(f"imagecodecs.{name}" for name in contents.CODECS),
+        *contents.HIDDEN_MODULES,
     ],
     datas=[
         *collect_data_files("di_desktop"),
         *collect_data_files("di_desktop.records", include_py_files=True, subdir="migrations"),  # Alembic reads files.
         *collect_data_files("highdicom"),
         *collect_data_files("imagecodecs", subdir="licenses"),
-        *(entry for name in contents.dependencies() for entry in copy_metadata(name)),
+        *collect_data_files("onnxruntime", includes=["LICENSE", "ThirdPartyNotices.txt"]),
+        *(entry for name in needed for entry in copy_metadata(name)),
     ],
-    excludes=[*contents.UNWANTED_MODULES, *contents.strangers()],
+    excludes=[*contents.UNWANTED_MODULES, *contents.strangers(needed)],
 )
 if sys.platform == "linux":
     analysis.exclude_system_libraries(contents.SYSTEM_LIBRARIES)
@@ -39,7 +42,7 @@ def program(name, console):
 programs = [program("di-desktop", console=sys.platform != "darwin")]
 if sys.platform == "win32":
     programs.append(program("Doctor Imitator", console=False))
-folder = COLLECT(*programs, binaries, datas, contents.licences(binaries), name="di-desktop")
+folder = COLLECT(*programs, binaries, datas, licence_texts.missing_from(binaries), name=folder_name)
 if sys.platform == "darwin":
     BUNDLE(
         folder,

@@ -1,4 +1,4 @@
-"""Builds the bundle from the wheel, so that the two hold the same files."""
+"""Builds the bundle from the wheel, so that the two hold the same files. Its arguments go to di-desktop.spec."""
 
 import os
 import shutil
@@ -8,8 +8,6 @@ from pathlib import Path
 
 from PIL import Image
 from PySide6.QtGui import QImageReader
-
-from di_desktop.domain.identity import product_version
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -30,14 +28,21 @@ def draw_icon() -> None:
     Image.open(WORK / "icon.png").save(WORK / "icon.ico")
 
 
+def strip_symbols(folder: Path) -> None:
+    """Takes 50 MB of debugging symbols out of Python and its modules. The wheels' own libraries may not survive it."""
+    modules = [path for name in ("libpython*", "*.cpython-*.so", "*.abi3.so") for path in folder.rglob(name)]
+    subprocess.run(
+        ["strip", "--strip-unneeded", *(path for path in modules if b".debug_info" in path.read_bytes())], check=True
+    )
+
+
 def finish(bundle: Path) -> None:
     for file in (ROOT / "LICENSE", ROOT / "docs" / "notices.md"):
         shutil.copy(file, bundle)
     if sys.platform == "linux":
+        strip_symbols(bundle / "_internal")
         shutil.copytree(HERE / "linux", bundle, dirs_exist_ok=True)
         shutil.copy(ICON, bundle / "di-desktop.svg")
-    if sys.platform == "win32":
-        print(f"For the installer, run: iscc /DVersion={product_version()} {HERE / 'windows' / 'installer.iss'}")
 
 
 shutil.rmtree(WORK, ignore_errors=True)
@@ -52,6 +57,8 @@ python(
     "PyInstaller",
     *options,
     HERE / "di-desktop.spec",
+    "--",
+    *sys.argv[1:],
     env=os.environ | {"PYTHONPATH": f"{SITE}{os.pathsep}{HERE}"},
 )
-finish(DIST / "di-desktop")
+finish(DIST / sys.argv[1])
