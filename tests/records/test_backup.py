@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 
@@ -40,7 +41,8 @@ def records_in(folder):
 
 def test_a_backup_is_one_private_file_and_overwrites_none(archive, backup):
     assert list(backup.parent.iterdir()) == [backup]
-    assert backup.stat().st_mode & 0o077 == 0
+    if os.name == "posix":
+        assert backup.stat().st_mode & 0o077 == 0
     with pytest.raises(ArchiveError, match="exists already"):
         back_up(archive.folder, backup)
 

@@ -21,8 +21,9 @@ def test_it_tells_of_each_new_changed_and_vanished_file_once(tmp_path):
     deep, top = write(tmp_path / "a/b/IM1"), write(tmp_path / "IM2")
     for name in (".hidden", "IM3.part", ".snapshot/IM4", "$RECYCLE.BIN/IM5"):
         write(tmp_path / name)
-    (tmp_path / "a/b/loop").symlink_to(tmp_path)
-    os.mkfifo(tmp_path / "pipe")
+    if os.name == "posix":
+        (tmp_path / "a/b/loop").symlink_to(tmp_path)
+        os.mkfifo(tmp_path / "pipe")
     folder = Folder(tmp_path)
     assert [seen(folder), seen(folder)] == [{deep: 1, top: 1}, {}]
     write(tmp_path / "IM2", b"longer")

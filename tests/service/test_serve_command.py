@@ -1,7 +1,6 @@
 """`di-desktop serve` and `di-desktop status` as real processes, with Orthanc and on both engines."""
 
 import json
-import resource
 import socket
 from contextlib import closing
 
@@ -23,6 +22,8 @@ from tests.service.drivers import Serve, hand, results_in, serving, study_uid, w
 from tests.workflow.test_sending import server
 
 __all__ = ["archive", "server"]
+
+resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
 NO_QT = "import sys; sys.modules.update(dict.fromkeys(['PySide6', 'pyqtgraph', 'di_desktop.ui']))"
 QUICK_RETRIES = """
