@@ -9,14 +9,15 @@ from pathlib import Path
 from traceback import walk_tb
 from types import TracebackType
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QLocale, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.identity import PRODUCT_NAME
 from di_desktop.service.threads import explained
+from di_desktop.settings.folders import archive_folder
 from di_desktop.settings.logs import start_logging
-from di_desktop.settings.preferences import Settings, load_settings
+from di_desktop.settings.preferences import Settings, load_settings, save_settings, settings_path
 from di_desktop.ui.common.language import set_language
 from di_desktop.ui.common.theme import apply_theme
 from di_desktop.ui.common.widgets import show_error
@@ -67,6 +68,13 @@ def _return_freed_images() -> None:
         mallopt(_M_TRIM_THRESHOLD, 32 << 20)
 
 
+def starting_settings(locale: QLocale) -> Settings:
+    """Loads the settings. The very first start on a Chinese system makes Chinese the language."""
+    if locale.language() == QLocale.Language.Chinese and not (settings_path().exists() or archive_folder().exists()):
+        save_settings(Settings(window_language="zh_CN", report_language="zh_CN"))
+    return load_settings()
+
+
 def _open_session(settings: Settings) -> Session | None:
     """Opens the archive that the settings name, and no other. Returns None if the reader gives up logging in."""
     if settings.database is None:
@@ -90,7 +98,7 @@ def run(paths: Sequence[Path]) -> int:
     apply_theme(application)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler never runs inside Qt's loop.
     try:
-        session = _open_session(load_settings())
+        session = _open_session(starting_settings(QLocale.system()))
     except ProductError as error:
         show_error(None, error).exec()
         return 1

@@ -58,3 +58,11 @@ def test_a_faulty_image_marks_only_the_rois_that_were_moved(empty, monkeypatch, 
 def test_the_legend_tells_an_roi_outside_the_image_from_an_excluded_one(empty, monkeypatch, placed, legend):
     empty.show(readings.reading(placed=placed))
     assert [text for text in drawn(empty, monkeypatch) if text.startswith("×")] == legend
+
+
+def test_the_groups_names_give_way_to_a_joint_in_their_corner(reader, monkeypatch):
+    viewer = reader.window.viewer
+    assert "Carpus and wrist  D" in drawn(reader, monkeypatch)
+    corner = viewer.width() / 2 - 60, viewer.height() / 2 - 50
+    viewer.look(viewer.camera.panned(corner - viewer.camera.to_screen(viewer.placement.centres[-1])))
+    assert "Carpus and wrist  D" not in drawn(reader, monkeypatch)

@@ -137,7 +137,7 @@ class SignDialog(_SignatureDialog):
         self.free_text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.free_text.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 18)
         self.doubts, self.is_checked = Text(tone="danger"), QCheckBox(tr("I have checked this"))
-        self.drafts, self.cites_drafts = Text(), QCheckBox(tr("I accept that, and cite it"))
+        self.drafts, self.cites_drafts = Text(), QCheckBox(tr("Cite these unsigned results"))
         self.reviewer = QLineEdit(maxLength=_LONGEST_NAME, placeholderText=tr("Optional"))
         self.send, self.warning = QCheckBox(tr("Send the report to the PACS")), Text(tone="warning")
         typed = tr("Signing locks the report. The names are typed, not authenticated.")

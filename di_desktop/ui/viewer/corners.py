@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from di_desktop.domain.anatomy import Group
+from di_desktop.domain.anatomy import GROUPS
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.reading import Reading
 from di_desktop.records.record import Record
@@ -18,6 +18,7 @@ from di_desktop.ui.viewer.canvas import Canvas
 from di_desktop.ui.viewer.lettering import letter
 
 _MARGIN = 8
+_WIDTH_SHARE = 0.4
 
 
 class CornerText(NamedTuple):
@@ -74,18 +75,30 @@ def display_lines(canvas: Canvas, warning_count: int) -> list[CornerText]:
     ]
 
 
-def legend_lines(placement: Placement, outside: set[str], has_flags: bool, groups: Iterable[Group]) -> list[CornerText]:
+def legend_lines(placement: Placement, outside: set[str], has_flags: bool) -> list[CornerText]:
     return [
         CornerText(tr("* moved by the reader") if placement.moved else ""),
         CornerText(tr("× excluded") if placement.excluded - outside else ""),
         CornerText(tr("× outside the image") if placement.excluded & outside else ""),
         CornerText(tr("! check this joint") if has_flags else ""),
-        *(CornerText(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in groups),
     ]
 
 
+def group_lines() -> list[CornerText]:
+    return [CornerText(f"{say(GROUP_NAMES[group])}  {group}", theme.for_text(GROUP_COLOURS[group])) for group in GROUPS]
+
+
+def bottom_right_area(painter: QPainter, view: QRectF, lines: Iterable[CornerText]) -> QRectF:
+    """Returns what these lines would cover in that corner."""
+    texts, metrics = [line.text for line in lines if line.text], painter.fontMetrics()
+    width = min(max(map(metrics.horizontalAdvance, texts)), _WIDTH_SHARE * view.width())
+    return QRectF(
+        view.bottomRight() - QPointF(width + _MARGIN, len(texts) * metrics.height() + _MARGIN), view.bottomRight()
+    )
+
+
 def paint_corner(
-    painter: QPainter, view: QRectF, lines: Iterable[CornerText], right: bool, bottom: bool, share: float = 0.4
+    painter: QPainter, view: QRectF, lines: Iterable[CornerText], right: bool, bottom: bool, share: float = _WIDTH_SHARE
 ) -> None:
     """Cuts each line to that share of the view's width."""
     shown, metrics = [line for line in lines if line.text], painter.fontMetrics()

@@ -7,12 +7,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QApplication
 
-from di_desktop.domain.anatomy import GROUPS, INDEX
+from di_desktop.domain.anatomy import INDEX
 from di_desktop.domain.assessment import Placement
 from di_desktop.domain.geometry import Hand, Point, Points
 from di_desktop.reports.report import Report
 from di_desktop.ui.common import theme
 from di_desktop.ui.common.language import tr
+from di_desktop.ui.common.widgets import polygon
 from di_desktop.ui.state.editor import Editor
 from di_desktop.ui.viewer import corners, marks, overlay
 from di_desktop.ui.viewer.canvas import Canvas
@@ -21,6 +22,8 @@ from di_desktop.ui.viewer.ruler import Ruler
 
 _SMALL_HAND = 0.35
 """The view closes in on a hand that fills less than this share of it, whose labels would cover each other."""
+_JOINT_SHARE = 0.7
+"""The joint itself fills this share of its patch's side."""
 
 
 class RecordView(Canvas):
@@ -84,11 +87,12 @@ class RecordView(Canvas):
             painter.drawText(view, Qt.AlignmentFlag.AlignCenter, "\n\n".join(hints))
             return
         reading, legend, display = record.reading, [], corners.display_lines(self, self._warning_count)
+        series = corners.series_lines(reading, is_hidden)
         if self._shows_overlay:
             self._paint_other_hands(painter)
             overlay.paint_landmarks(painter, self.camera, np.array(self.placing.landmarks))
         if self._shows_overlay and (placement := self.placement):
-            legend = self._paint_rois(painter, placement, report)
+            legend = self._paint_rois(painter, placement, report) + self._group_legend(painter, view, placement, series)
         if self.radiograph:
             notes = self.ruler.paint(painter, self.camera, self.radiograph, self._shows_overlay or self._is_measuring)
             # They stand above the corner's own lines, and are not cut as short.
@@ -98,7 +102,7 @@ class RecordView(Canvas):
         corners.paint_corner(painter, view, corners.patient_lines(record, is_hidden), right=False, bottom=False)
         corners.paint_corner(painter, view, corners.study_lines(reading, is_hidden), right=True, bottom=False)
         corners.paint_corner(painter, view, display, right=False, bottom=True)
-        corners.paint_corner(painter, view, legend + corners.series_lines(reading, is_hidden), right=True, bottom=True)
+        corners.paint_corner(painter, view, legend + series, right=True, bottom=True)
 
     @property
     def _shows_overlay(self) -> bool:
@@ -120,7 +124,16 @@ class RecordView(Canvas):
         if self._dragged:
             marks.paint_sight(painter, self.camera, self._dragged)
         outside = {row.roi.name for row in rows if row.is_outside}
-        return corners.legend_lines(placement, outside, bool(flagged), () if self.is_compared else GROUPS)
+        return corners.legend_lines(placement, outside, bool(flagged))
+
+    def _group_legend(
+        self, painter: QPainter, view: QRectF, placement: Placement, series: list[corners.CornerText]
+    ) -> list[corners.CornerText]:
+        """Returns the groups' names, unless they would cover a joint."""
+        lines = corners.group_lines()
+        area = corners.bottom_right_area(painter, view, lines + series)
+        joints = (self.camera.to_screen(patch.adjusted(_JOINT_SHARE).corners) for patch in placement.patches)
+        return [] if self.is_compared or any(polygon(joint).intersects(area) for joint in joints) else lines
 
     def _paint_other_hands(self, painter: QPainter) -> None:
         location = self.editor.reading.location if self.editor.reading else None
