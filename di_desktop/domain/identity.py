@@ -8,6 +8,8 @@ MANUFACTURER = "Doctor Imitator"
 MODEL_NAME = "di-desktop bone age result"
 """With MANUFACTURER, in Manufacturer and ManufacturerModelName of every result object and of nothing else."""
 
+SAMPLE_PATIENT_ID = "SYNTHETIC"
+
 
 @cache
 def product_version() -> str:

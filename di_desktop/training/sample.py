@@ -11,6 +11,7 @@ from pydicom.uid import ComputedRadiographyImageStorage, DeflatedExplicitVRLittl
 from scipy.interpolate import RBFInterpolator
 
 from di_desktop.domain.geometry import Frame, Point, Points
+from di_desktop.domain.identity import SAMPLE_PATIENT_ID
 from di_desktop.domain.plane import Pixels
 from di_desktop.training.data.hands import LabelledHand
 from di_desktop.training.data.labels import Label
@@ -68,7 +69,7 @@ def write_sample(boys: Sequence[LabelledHand], path: Path) -> None:
         "DerivationDescription": f"Synthetic: the average of {min(len(boys), MOST_HANDS)} aligned hands of boys of "
         "11 years from the RSNA Pediatric Bone Age Challenge 2017. No patient's radiograph.",
         "PatientName": "Sample^Synthetic",
-        "PatientID": "SYNTHETIC",
+        "PatientID": SAMPLE_PATIENT_ID,
         "PatientSex": "M",
         "PatientBirthDate": "20150310",
         "StudyDate": "20260314",

@@ -15,10 +15,12 @@ from di_desktop.records.department import Task
 from di_desktop.records.errors import BusyError
 from di_desktop.records.outbox import OutboxState
 from di_desktop.records.queries.outbox import Outbox
+from di_desktop.settings.folders import SAMPLE
 from di_desktop.settings.pacs import DimseServer, PacsSettings
 from di_desktop.settings.preferences import Settings
 from di_desktop.workflow.studies.case import case_of
 from di_desktop.workflow.studies.filing import choose_owner
+from di_desktop.workflow.studies.importing import import_received
 from di_desktop.workflow.studies.sending import (
     mark_removed,
     outbox_items,
@@ -80,6 +82,15 @@ def test_signed_objects_outlive_a_restart_and_go_once(archive, server, record_id
         (dataset.SOPInstanceUID, kind)
         for dataset, kind in zip(server.stored, ("structured_report", "capture", "pdf"), strict=True)
     ]
+
+
+def test_signing_the_sample_sends_nothing_unless_asked(archive, server):
+    record_id = import_received(archive, SAMPLE.read_bytes()).record_id
+    score_all(archive)
+    signed(archive, record_id, server.settings)
+    assert server.take(archive) == 0
+    send(archive, record_id, server.settings)
+    assert server.take(archive) == 3
 
 
 def test_a_busy_pacs_is_tried_ever_more_rarely(archive, server, record_id):

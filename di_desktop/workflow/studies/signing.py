@@ -10,6 +10,7 @@ from di_desktop.clinical.standards.worksheet import worksheet
 from di_desktop.clinical.withholding import reportable
 from di_desktop.domain.errors import NeedsInputError, ProductError
 from di_desktop.domain.follow_up import EarlierResult
+from di_desktop.domain.identity import SAMPLE_PATIENT_ID
 from di_desktop.domain.messages import Message, msg
 from di_desktop.domain.reading import Reading
 from di_desktop.domain.signature import EDITION, Signature, Withdrawal, is_first_edition
@@ -65,8 +66,8 @@ def reminders(reading: Reading) -> tuple[Message, ...]:
 
 
 def can_be_sent(reading: Reading, has_pacs: bool) -> bool:
-    """Returns whether signing may send the report unasked. A picture has no study in the PACS to join."""
-    return bool(has_pacs and reading.header_study.study_uid)
+    """Returns whether signing may send the report unasked. A picture or the sample has no study in the PACS."""
+    return bool(has_pacs and reading.header_study.study_uid and reading.header_patient.id != SAMPLE_PATIENT_ID)
 
 
 def sign(

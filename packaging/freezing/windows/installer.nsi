@@ -42,8 +42,8 @@ LangString TooOld ${LANG_ENGLISH} "${PRODUCT} needs a 64-bit Windows 10 or later
 LangString TooOld ${LANG_SIMPCHINESE} "${PRODUCT} 需要 64 位 Windows 10 或更高版本。"
 LangString Running ${LANG_ENGLISH} "${PRODUCT} is running, or its folder cannot be written to. Close its window and stop its service, then try again."
 LangString Running ${LANG_SIMPCHINESE} "${PRODUCT} 正在运行，或其文件夹无法写入。请关闭其窗口并停止其服务，然后重试。"
-LangString Taken ${LANG_ENGLISH} "$INSTDIR holds another program. Choose another folder."
-LangString Taken ${LANG_SIMPCHINESE} "$INSTDIR 中已有其他程序。请选择其他文件夹。"
+LangString Taken ${LANG_ENGLISH} "$INSTDIR holds another program, or version 0.3.0 of this one. Remove that first."
+LangString Taken ${LANG_SIMPCHINESE} "$INSTDIR 中已有其他程序或本程序的 0.3.0 版。请先将其卸载。"
 
 !macro Refuse REASON
     MessageBox MB_OK|MB_ICONSTOP "$(${REASON})" /SD IDOK
