@@ -26,12 +26,13 @@ __all__ = ["isolated_network", "orthanc", "start_orthanc"]
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_report_reaches_a_pacs_that_was_down_when_it_was_signed(archive, analyser, orthanc, protocol):
-    hand = parsed(hand_bytes(PatientID=protocol, StudyInstanceUID=generate_uid(), SeriesInstanceUID=generate_uid()))
+    patient_id = generate_uid()  # The PACS outlives this test.
+    hand = parsed(hand_bytes(PatientID=patient_id, StudyInstanceUID=generate_uid(), SeriesInstanceUID=generate_uid()))
     hand.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian  # so that every route gives the same data set
     orthanc.add(hand)
     settings = Settings(pacs=orthanc.settings(protocol))
     pacs = connect(settings.pacs)
-    study_uid = pacs.search(Query(patient_id=protocol)).studies[0].study.study_uid
+    study_uid = pacs.search(Query(patient_id=patient_id)).studies[0].study.study_uid
     for route in (pacs, connect(orthanc.settings("web"))):
         route.retrieve(study_uid, partial(import_received, archive))
     (record_id,) = score_all(archive, analyser)

@@ -10,6 +10,7 @@ from pynetdicom import AE, AllStoragePresentationContexts, evt
 from di_desktop.domain.errors import ProductError
 from di_desktop.domain.patient import Study
 from di_desktop.pacs.connect import connect
+from di_desktop.pacs.interface import Delivery, Outcome
 from di_desktop.records.archive import Archive
 from di_desktop.records.department import Task
 from di_desktop.records.errors import BusyError
@@ -34,6 +35,7 @@ from di_desktop.workflow.studies.signing import amend, discard_amendment, withdr
 from tests.records.older import copy_into_format
 from tests.reports.readings import reading
 from tests.workflow.day import arrive, correct, draft, score_all, signed
+from tests.workflow.department import trail
 
 OUT_OF_RESOURCES, CANNOT_UNDERSTAND = 0xA700, 0xC000
 
@@ -91,6 +93,13 @@ def test_signing_the_sample_sends_nothing_unless_asked(archive, server):
     assert server.take(archive) == 0
     send(archive, record_id, server.settings)
     assert server.take(archive) == 3
+
+
+def test_objects_that_two_programs_sent_around_an_outage_are_in_the_trail_once(archive, server, record_id):
+    untold = dict.fromkeys(outbox_items(archive, record_id), Outcome(Delivery.STORED))
+    assert server.take(archive) == 3
+    assert send_due(archive, connect(server.settings.pacs), unstored=untold) == 0
+    assert sum(what.startswith("sent") for _, what in trail(archive, record_id)) == 3
 
 
 def test_a_busy_pacs_is_tried_ever_more_rarely(archive, server, record_id):

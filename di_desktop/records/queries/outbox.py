@@ -89,9 +89,13 @@ class Outbox(Queries):
         """Counts an attempt and returns the bytes to send, or None if the item has changed since it was listed."""
         return self._connection.execute(_CLAIM, {"item_id": item.id, "tried": item.attempts}).scalar_one_or_none()
 
-    def mark_sent(self, item: OutboxItem) -> None:
-        """Marks an item as sent, even if it was cancelled on the way, because the PACS has it."""
-        self._update(outbox.c.id == item.id, state=OutboxState.SENT, outcome=None, content=None)
+    def mark_sent(self, item: OutboxItem) -> bool:
+        """Marks an item as sent, even if it was cancelled on the way, because the PACS has it.
+
+        Returns False if it was marked already, or has been deleted.
+        """
+        is_unmarked = outbox.c.id == item.id, outbox.c.state != OutboxState.SENT
+        return bool(self._update(*is_unmarked, state=OutboxState.SENT, outcome=None, content=None))
 
     def mark_failed(self, item: OutboxItem, cause: Message, now: float, is_lasting: bool) -> None:
         """Holds an item after a lasting failure. After any other, it is due again in twice the last delay."""
@@ -164,8 +168,8 @@ class Outbox(Queries):
             for row in self._connection.execute(select(strays).order_by(strays.c.id))
         ]
 
-    def _update(self, *conditions: ColumnElement[bool], **values: object) -> None:
-        self._connection.execute(outbox.update().where(*conditions).values(values))
+    def _update(self, *conditions: ColumnElement[bool], **values: object) -> int:
+        return self._connection.execute(outbox.update().where(*conditions).values(values)).rowcount
 
     def _items(self, query: Select[Any], **parameters: object) -> list[OutboxItem]:
         return [_item(row) for row in self._connection.execute(query, parameters).all()]

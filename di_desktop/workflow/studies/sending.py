@@ -99,9 +99,10 @@ def _claim(store: Store, record_id: int, now: float) -> dict[OutboxItem, bytes]:
 def _note_outcomes(store: Store, outcomes: dict[OutboxItem, Outcome], now: float) -> None:
     for item, outcome in outcomes.items():
         if outcome.delivery is Delivery.STORED:
-            store.outbox.mark_sent(item)
-            version = "preliminary" if item.is_preliminary else f"version {item.version}"
-            note(store, item.record_id, Action.SENT, f"{version}: {item.kind}")
+            # After an outage of the archive, another program may have sent the same bytes before this one could tell.
+            if store.outbox.mark_sent(item) or not store.outbox.of_record(item.record_id):
+                version = "preliminary" if item.is_preliminary else f"version {item.version}"
+                note(store, item.record_id, Action.SENT, f"{version}: {item.kind}")
         else:
             assert outcome.cause
             store.outbox.mark_failed(item, outcome.cause, now, outcome.delivery is Delivery.REJECTED)
