@@ -12,10 +12,14 @@ from io import BytesIO
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from pydicom import dcmread
 
 from di_desktop.settings.folders import HOME_VARIABLE, SAMPLE
+from di_desktop.settings.pacs import Listening, Sender
+from di_desktop.settings.preferences import Settings
 from tests.imaging.builders import dicom_bytes
+from tests.pacs.servers import LOOPBACK
 from tests.records.builders import ROOT
 
 COMMAND = "import sys; from di_desktop.cli.main import main; sys.exit(main())"
@@ -28,6 +32,15 @@ def wait_until(condition, seconds=180):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.05)
     return value
+
+
+def preliminary(pacs, port=None, sender="XRAY", **changes):
+    listener = Listening(True, LOOPBACK, port, (Sender(sender, LOOPBACK),)) if port else Listening()
+    return Settings(device="cpu", pacs=replace(pacs, listener=listener, send_preliminary=True, **changes))
+
+
+def counts(archive):
+    return archive.read(lambda store: store.services.counts())
 
 
 @cache

@@ -11,14 +11,14 @@ from di_desktop.cli.main import main
 from di_desktop.records.archive import Archive
 from di_desktop.records.health import Health, Problem
 from di_desktop.settings.folders import archive_folder
-from di_desktop.settings.pacs import Listening, PacsSettings, Sender, WebServer
+from di_desktop.settings.pacs import PacsSettings, WebServer
 from di_desktop.settings.preferences import Settings, save_settings, settings_path
 from di_desktop.workflow.studies.importing import import_received
 from di_desktop.workflow.studies.sending import unsent
 from tests.imaging.builders import dicom_bytes, gradient, write
 from tests.pacs.servers import LOOPBACK, dcmtk, free_port, push
 from tests.records.builders import archive, run_sql
-from tests.service.drivers import Serve, hand, results_in, serving, study_uid, wait_until
+from tests.service.drivers import Serve, counts, hand, preliminary, results_in, serving, study_uid, wait_until
 from tests.workflow.test_sending import server
 
 __all__ = ["archive", "server"]
@@ -31,15 +31,6 @@ from di_desktop.records.queries import outbox
 from di_desktop.service import unattended, watching
 outbox.FIRST_DELAY_SECONDS, unattended.RETRY_TICKS, watching._RETRY_SECONDS = 0.5, 2, 1
 """
-
-
-def preliminary(pacs, port=None, sender="XRAY", **changes):
-    listener = Listening(True, LOOPBACK, port, (Sender(sender, LOOPBACK),)) if port else Listening()
-    return Settings(device="cpu", pacs=replace(pacs, listener=listener, send_preliminary=True, **changes))
-
-
-def counts(archive):
-    return archive.read(lambda store: store.services.counts())
 
 
 def problems(archive):

@@ -15,8 +15,7 @@ from di_desktop.workflow.studies.importing import import_received
 from tests.imaging.builders import dicom_bytes, gradient
 from tests.pacs.servers import LOOPBACK, free_port
 from tests.records.builders import archive
-from tests.service.drivers import wait_until
-from tests.service.test_serve_command import counts, preliminary
+from tests.service.drivers import counts, preliminary, wait_until
 from tests.workflow.day import Networks
 from tests.workflow.test_sending import server
 
