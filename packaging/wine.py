@@ -18,11 +18,13 @@ QT = "PySide6-Essentials==6.8.3"
 """Later ones need Windows' own ICU, which Wine 8 lacks."""
 RANDOM_NUMBERS = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 """Libraries written in Rust call this function, which Wine 8 has only under its older name."""
+RUNTIME = "ucrtbase,concrt140,msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait,vcruntime140,vcruntime140_1"
+"""Microsoft's C and C++ runtime is used, as on Windows. ONNX Runtime crashes on Wine's own."""
 VARIABLES = {
     "WINEPREFIX": str(PREFIX),
     "WINEPATH": f"Z:{PYTHON};Z:{PYTHON}/Library/bin".replace("/", "\\"),
-    # Microsoft's C runtime is used. Wine downloads neither Mono nor Gecko, and leaves the desktop's menu alone.
-    "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree=;mshtml=;winemenubuilder.exe=",
+    # Wine downloads neither Mono nor Gecko, and leaves the desktop's menu alone.
+    "WINEDLLOVERRIDES": f"{RUNTIME}=n,b;mscoree=;mshtml=;winemenubuilder.exe=",
     "WINEDEBUG": "-all",
     "KMP_AFFINITY": "disabled",
     "LC_ALL": "C.UTF-8",

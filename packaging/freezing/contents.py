@@ -1,6 +1,7 @@
 """What goes into the bundle and what stays out. docs/notices.md rests on these choices."""
 
 import re
+import sys
 from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
@@ -55,3 +56,12 @@ def wanted(entries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
     if others := {match[1] for name, *_ in kept if (match := re.search(r"Qt6([A-Z]\w+)\.(so|dll)", name))} - LGPL_QT:
         raise SystemExit(f"Some Qt modules are under the GPL alone. Look up {others}, and list or exclude each.")
     return kept
+
+
+def with_one_runtime(binaries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """Takes Microsoft's C++ runtime from a Python that has it. Qt's copy may be older than the other libraries need."""
+    python = Path(sys.base_prefix)
+    if not (python / "msvcp140.dll").exists():
+        return binaries
+    own = {path.name.lower(): str(path) for name in ("msvcp140*", "vcruntime140*") for path in python.glob(name)}
+    return [(name, own.get(Path(name).name.lower(), source), kind) for name, source, kind in binaries]

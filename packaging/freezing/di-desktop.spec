@@ -29,7 +29,7 @@ analysis = Analysis(
 )
 if sys.platform == "linux":
     analysis.exclude_system_libraries(contents.SYSTEM_LIBRARIES)
-binaries, datas = contents.wanted(analysis.binaries), contents.wanted(analysis.datas)
+binaries, datas = contents.with_one_runtime(contents.wanted(analysis.binaries)), contents.wanted(analysis.datas)
 modules = PYZ(analysis.pure)
 
 
