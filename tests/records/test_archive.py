@@ -21,7 +21,7 @@ from tests.reports.readings import assessment, reading, unscored
 
 
 def test_a_record_comes_back_as_it_was_stored(tmp_path):
-    folder = tmp_path / "骨龄 #1 100%?"
+    folder = tmp_path / ("骨龄 #1 100%" + "?" * (os.name == "posix"))
     stored = reading(findings="'); DROP TABLE studies; --\0 骨骺", assessment=assessment(np.float64(100.25)))
     with closing(Archive(folder)) as archive:
         record_id = add(archive, stored, b"pixels")

@@ -56,6 +56,7 @@ def push(port, image):
 def test_without_qt_it_receives_an_image_scores_it_and_sends_the_signed_report(server):
     save_settings(Settings(device="cpu", pacs=replace(server.settings.pacs, listener=listening())))
     command, image = [sys.executable, "-m", "tests.service.unattended"], dcmread(SAMPLE)
+    image.PatientID = "CHILD"  # The sample's own report is never sent.
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert push(int(process.stdout.readline()), image) == 0

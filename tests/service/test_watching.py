@@ -176,7 +176,9 @@ def test_a_restart_reads_nothing_again_and_a_deleted_study_stays_deleted(site, m
 def test_an_archive_that_is_copied_in_gets_no_preliminary_results(site, monkeypatch, count, due):
     monkeypatch.setattr(module, "_BULK_COUNT", 5)
     for number in range(count):
-        os.utime(site.put(f"old{number}", dicom_bytes(PIXELS + number)), (1e9, 1e9))
+        os.utime(old := site.put(f"old{number}", dicom_bytes(PIXELS + number)), (1e9, 1e9))
+    if old.stat().st_ctime <= 1e9:
+        pytest.skip("this file system keeps no time of a file's arrival")
     site.put("today", dicom_bytes(PIXELS + 99))
     assert (len(site.after(2)), len(site.due())) == (count + 1, due)
 

@@ -1,5 +1,7 @@
 """A site that reports RUS-CHN: the offer, the setting, what leads, and how many keys a case takes."""
 
+import os
+
 import pytest
 from pypdf import PdfReader
 from PySide6.QtTest import QTest
@@ -24,7 +26,7 @@ def on_rus_chn(reader):
 
 @pytest.mark.parametrize(("correction", "strokes"), [((), 4), (("Ctrl+3", "6", "2"), 7)])
 def test_a_case_goes_from_opening_to_a_signed_chinese_pdf(start, staged, tmp_path, monkeypatch, correction, strokes):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE" if os.name == "nt" else "HOME", str(tmp_path))
     reader = start(staged, CHINESE)
     reader.session.window_state.setValue("signer", "王医生")
     (image := tmp_path / "hand.dcm").write_bytes(dicom_bytes(PatientBirthDate="20160314", StudyDate="20260314"))
