@@ -25,7 +25,6 @@ VARIABLES = {
     "WINEPATH": f"Z:{PYTHON};Z:{PYTHON}/Library/bin".replace("/", "\\"),
     # Wine downloads neither Mono nor Gecko, and leaves the desktop's menu alone.
     "WINEDLLOVERRIDES": f"{RUNTIME}=n,b;mscoree=;mshtml=;winemenubuilder.exe=",
-    "OPENSSL_CONF": f"Z:{PYTHON}/Library/ssl/openssl.cnf",
     "WINEDEBUG": "-all",
     "KMP_AFFINITY": "disabled",
     "LC_ALL": "C.UTF-8",

@@ -6,6 +6,7 @@ Orthanc and DCMTK's servers bind every interface, so they start only where loopb
 """
 
 import json
+import os
 import shutil
 import socket
 import ssl
@@ -203,10 +204,13 @@ def certificates(tmp_path_factory):
         pytest.skip("needs openssl")
     folder = tmp_path_factory.mktemp("certificates")
     made = {}
+    own_config = ["-config", os.devnull, "-addext", "basicConstraints=critical,CA:TRUE"]  # Windows may have none.
     for name, trusted in (("pacs", "desktop"), ("desktop", "pacs"), ("stranger", "pacs")):
         key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
         request = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -addext subjectAltName=DNS:localhost"
-        subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+        subprocess.run(
+            [*request.split(), *own_config, "-keyout", key, "-out", certificate], check=True, capture_output=True
+        )
         made[name] = Tls(str(folder / f"{trusted}.pem"), str(certificate), str(key))
     return SimpleNamespace(**made)
 
