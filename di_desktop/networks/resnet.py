@@ -43,10 +43,6 @@ class ResNet18(nn.Module):
         self.layer2 = _stage(64, 128, 2, skipped_share)
         self.layer3 = _stage(128, 256, 2, skipped_share)
 
-    def freeze_early_layers(self) -> None:
-        for layer in (self.conv1, self.bn1, self.layer1):
-            layer.requires_grad_(False)
-
     def forward(self, images: Tensor) -> list[Tensor]:
         stem = functional.max_pool2d(self.bn1(self.conv1(images)), 3, 2, 1).relu()
         at_4 = self.layer1(stem)

@@ -76,8 +76,6 @@ def _parser() -> argparse.ArgumentParser:
         )
     calibrate.add_argument("--all-rows", action="store_true", help="the scorer has seen none of the table's hands")
     scorer.add_argument("--scale", type=_positive, help="2 scores at twice the shipped size (default: as --models)")
-    scorer.add_argument("--teacher", type=Path, help="a model folder towards whose ages the labels are drawn")
-    scorer.add_argument("--freeze-early", action="store_true", help="keep the encoders' first layers, to save time")
     for own in (scorer, calibrate):
         own.add_argument(
             "--spoiled-hands", type=_positive, default=1400, help="to train the inspector on (default: %(default)s)"

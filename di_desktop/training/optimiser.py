@@ -34,7 +34,7 @@ class Optimiser(torch.optim.AdamW):
         self.network, self.precision = network, precision
         blocks = [module for module in network.modules() if isinstance(module, ResidualBlock)]
         kernels = [parameter for block in blocks for parameter in block.parameters() if parameter.ndim == 4]
-        self.momenta = {kernel: torch.zeros_like(kernel) for kernel in kernels if kernel.requires_grad}
+        self.momenta = {kernel: torch.zeros_like(kernel) for kernel in kernels}
         rest = [parameter for parameter in network.parameters() if parameter not in self.momenta]
         groups: list[dict[str, Any]] = [
             {"params": [parameter for parameter in rest if parameter.ndim > 1]},

@@ -21,14 +21,12 @@ from di_desktop.networks.description import (
 )
 from di_desktop.networks.finder import Finder
 from di_desktop.networks.locator import Locator
-from di_desktop.networks.resnet import ResNet18
 from di_desktop.networks.scorer import Scorer
 from di_desktop.networks.weights import load_weights, save_weights
 from di_desktop.training.data.foreign import load_foreign
 from di_desktop.training.data.hands import FINEST_LENGTH_PIXELS, load_hands
 from di_desktop.training.data.labels import DataError, read_labels, read_landmarks, with_images
 from di_desktop.training.data.maturity import hands_without_ages
-from di_desktop.training.data.soft_labels import relabelled, soft_labels
 from di_desktop.training.fitting import Schedule, Task, fit
 from di_desktop.training.graphs import provide_graphs
 from di_desktop.training.imagenet import start_from_imagenet
@@ -54,8 +52,6 @@ class Run:
     seed: int
     scorer: ScorerConfig
     schedule: Schedule
-    teacher: Path | None = None
-    freeze_early: bool = False
 
 
 def _task(run: Run) -> Task:
@@ -72,14 +68,7 @@ def _task(run: Run) -> Task:
     if run.network == "scorer":
         sharp = load_hands(with_images(labels, run.sharp_images), landmarks, finest) if run.sharp_images else []
         without_ages = hands_without_ages(run.other_hands, analyser) if run.other_hands and analyser else []
-        if run.teacher:
-            soft = soft_labels(hands, run.teacher)
-            hands, sharp = relabelled(hands, soft), relabelled(sharp, soft)
-        scorer = Scorer(run.scorer)
-        for encoder in scorer.modules():
-            if run.freeze_early and isinstance(encoder, ResNet18):
-                encoder.freeze_early_layers()
-        return ScorerTask(scorer, hands, sharp, run.batch_size, run.seed, without_ages)
+        return ScorerTask(Scorer(run.scorer), hands, sharp, run.batch_size, run.seed, without_ages)
     foreign = load_foreign(run.not_hands, run.other_hands, analyser)
     if run.network == "finder":
         return FinderTask(Finder(), hands, foreign, run.batch_size, run.seed)
@@ -91,8 +80,7 @@ def _record_settings(run: Run, folder: Path) -> None:
     path, settings = folder / "settings.json", msgspec.json.encode(run, enc_hook=str)
     if path.exists() and (folder / "checkpoint.ckpt").exists():
         earlier, present = msgspec.json.decode(path.read_bytes()), msgspec.json.decode(settings)
-        del present["schedule"]
-        if changed := [name for name in present if (earlier.get(name) or None) != (present[name] or None)]:
+        if changed := [name for name in present if name != "schedule" and earlier.get(name) != present[name]]:
             raise DataError(f"{folder} holds a run that differs in {', '.join(changed)}. Choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)
     path.write_bytes(msgspec.json.format(settings))
@@ -103,8 +91,6 @@ def train(run: Run, folder: Path) -> Description | None:
     if folder.resolve() == run.models.resolve():
         raise DataError("A run needs a folder of its own: choose another --out.")
     description = read_description(run.models)
-    if run.teacher:
-        read_description(run.teacher)  # A wrong folder must not come to light only after the images have loaded.
     # The weights are the same for tiles of any size.
     resized = replace(description.scorer, digit_side=run.scorer.digit_side, wrist_side=run.scorer.wrist_side)
     if run.network == "scorer" and not run.from_imagenet and run.scorer != resized:

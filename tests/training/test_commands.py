@@ -11,7 +11,7 @@ from di_desktop.clinical.chn_fits.files import read_fits
 from di_desktop.domain.plane import Plane
 from di_desktop.networks.description import read_description
 from di_desktop.networks.graphs import find_graphs
-from di_desktop.settings.folders import MODELS, SAMPLE
+from di_desktop.settings.folders import SAMPLE
 from di_desktop.training.data.hands import read_image
 from di_desktop.training.data.labels import Label
 from di_desktop.training.main import main
@@ -34,7 +34,6 @@ def data(tmp_path_factory):
 
 def test_two_processes_train_the_scorer_on_from_the_shipped_weights(data, tmp_path):
     command = [sys.executable, "-m", "di_desktop.training.main", "scorer", *data, *SHORT, "--devices", "2"]
-    command += ["--teacher", MODELS, "--freeze-early"]
     ended = subprocess.run([*command, "--out", tmp_path], capture_output=True, text=True, timeout=600)
     shipped, trained = read_description(), read_description(tmp_path)
     assert trained.weights["scorer"].images_seen == shipped.weights["scorer"].images_seen + 2 * 4 * 2
