@@ -130,7 +130,7 @@ def exporting(reader):
         (folder := HOME / kind).mkdir()
         reader.command("export_records")
         dialog = reader.dialog()
-        dialog.kind.setCurrentIndex(0 if kind == "pdf" else 2)
+        dialog.kind.put(kind)
         dialog.accept()
         reader.save_as(folder)
         with watching_for(stalls):
