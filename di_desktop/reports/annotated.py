@@ -22,6 +22,7 @@ from di_desktop.settings.translation import Language, translate
 
 SIDE = 1100
 LEGEND = msg("Circle: as found. Diamond and *: moved. Cross: excluded. !: named in the warnings.")
+_KNUCKLES = ("mcp2", "mcp3", "mcp4", "mcp5")
 
 
 def annotated_radiograph(report: Report, radiograph: Radiograph) -> Picture:
@@ -112,4 +113,6 @@ def _draw_roi(draw: ImageDraw.ImageDraw, font: ImageFont.FreeTypeFont, row: RoiR
         else:
             draw.circle((x, y), r + width / 2, outline=ink, width=width)
     label = row.roi.label + "*" * row.is_moved + "!" * (row.is_off_joint or row.is_disagreeing)
-    draw.text((x + 1.7 * r, y), label, font=font, fill="white", anchor="lm", stroke_width=2, stroke_fill="black")
+    # Between two knuckles, a label could belong to either.
+    place, anchor = ((x, y - 2 * r), "ms") if row.roi.name in _KNUCKLES else ((x + 1.7 * r, y), "lm")
+    draw.text(place, label, font=font, fill="white", anchor=anchor, stroke_width=2, stroke_fill="black")

@@ -47,6 +47,16 @@ def test_the_hand_is_fingers_up_with_its_thumb_on_its_own_side(up, mirrored):
     assert (columns[0] < columns[3]) == mirrored
 
 
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_knuckle_has_its_label_above_it_and_none_beside_it(mirrored):
+    report = build_report(reading(placed=placement(mirrored=mirrored)))
+    row = next(row for row in report.rois if row.roi.name == "mcp3")
+    picture = annotated_radiograph(replace(report, rois=(row,)), Radiograph(np.zeros((800, 800), np.float32)))
+    down, across = np.argwhere((picture == 255).all(axis=2)).mean(axis=0) - where(picture, "C")
+    assert down < -20
+    assert abs(across) < 5
+
+
 def test_without_the_identity_all_but_the_hand_is_blank():
     labelled = Radiograph(np.ones((800, 800), np.float32) + np.eye(800, dtype=np.float32))
     labelled.pixels[550:, :300] = 9
