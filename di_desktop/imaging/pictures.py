@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
 from di_desktop.domain.radiograph import Radiograph
-from di_desktop.imaging.dicom.codestreams import open_codestream
+from di_desktop.imaging.dicom.codestreams import check_no_sector_is_lost, open_codestream
 from di_desktop.imaging.errors import CutShortError
 from di_desktop.imaging.frames import chosen_frame
 from di_desktop.imaging.greys import clear_non_finite
@@ -35,6 +35,8 @@ def read_picture(content: bytes, kind: str, frame: int | None) -> Radiograph:
             check_dimensions(image.height, image.width)
             is_lossy = _is_lossy(image, content)
             pixels = _deep_colour(content, image.tell()) if _is_deep_colour(image, content) else _greys(image)
+            if image.format == "JPEG" and image.mode == "L":
+                check_no_sector_is_lost(content)
     except Image.DecompressionBombError as error:
         raise too_many_pixels() from error
     except OSError as error:

@@ -1,11 +1,13 @@
 """Where header and pixel data disagree, the image is read as it was made or the disagreement is named."""
 
 import struct
+from io import BytesIO
 
 import cv2
 import imagecodecs
 import numpy as np
 import pytest
+from PIL import Image
 from pydicom import uid
 
 from di_desktop.domain.errors import RefusedError
@@ -199,6 +201,48 @@ def test_part_of_a_stream_is_never_read_and_only_a_cut_file_is_called_so(syntax,
         read(to_bytes(set_fragments(dataset(HAND), syntax, [part + b"\xff\xd9"])))
     with pytest.raises(CutShortError):
         read(with_value(syntax, items(b"", part), is_defined=False))
+
+
+def jpeg_picture(pixels, **options):
+    Image.fromarray(pixels).save(file := BytesIO(), "JPEG", **options)
+    return file.getvalue()
+
+
+def without_a_sector(content, share):
+    start = int(share * len(content))
+    return content[:start] + bytes(512) + content[start + 512 :]
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.8])
+def test_a_jpeg_image_that_has_lost_a_sector_is_refused(share):
+    in_dicom = (
+        to_bytes(set_fragments(dataset(HAND), syntax, [without_a_sector(stream(syntax), share)]))
+        for syntax in (uid.JPEGExtended12Bit, uid.JPEGLosslessSV1, uid.JPEGLSLossless)
+    )
+    for content in (*in_dicom, without_a_sector(jpeg_picture(BYTES, quality=90), share)):
+        with pytest.raises(RefusedError, match=r"stops before its end|damaged"):
+            read(content)
+
+
+@pytest.mark.parametrize("margins", [(100, 0), (0, 100), (100, 100)])
+@pytest.mark.parametrize("grey", [0, 2048, 4095])
+def test_the_zeros_of_blank_margins_and_of_padding_are_no_lost_sector(margins, grey):
+    pixels = np.pad(HAND, (margins, (0, 0)), constant_values=grey)
+    whole = bytes(ENCODERS[uid.JPEGLosslessSV1](pixels, 12))
+    for content in (whole, whole + bytes(600), whole[:-2] + bytes(600) + whole[-2:]):
+        file = to_bytes(set_fragments(dataset(pixels), uid.JPEGLosslessSV1, [content]))
+        np.testing.assert_array_equal(read(file).pixels, pixels)
+    greys = (pixels >> 4).astype(np.uint8)
+    for options in ({}, {"optimize": True}, {"progressive": True}, {"restart_marker_rows": 1}):
+        plain, with_zeros = (jpeg_picture(greys, comment=comment, **options) for comment in (b"-", bytes(600)))
+        np.testing.assert_array_equal(read(with_zeros).pixels, read(plain).pixels)
+
+
+def test_a_whole_picture_with_zeros_is_read_whatever_bytes_it_ends_with():
+    random = np.random.default_rng(0)
+    for _ in range(500):
+        greys = random.integers(0, 256, (64, 64), np.uint8)
+        assert read(jpeg_picture(greys, quality=100, comment=bytes(600))).pixels.shape == greys.shape
 
 
 def test_a_fragment_of_the_wrong_length_is_named():

@@ -25,7 +25,10 @@ _FRAME_MARKERS = dict.fromkeys((0xC0, 0xC1, 0xC2, 0xC9, 0xCA), uid.JPEGExtended1
     0xF7: uid.JPEGLSLossless,
 }
 _SCAN, _SIZE, _CODING_STYLE = 0xDA, 0x51, 0x52
+_MARKER = re.compile(rb"\xff[^\0\xd0-\xd7\xff]")
+"""Any marker that ends a scan, which restart markers do not."""
 _OTHER_BITS = b"\x5a\xc3" * 32
+_LOST_SECTOR = bytes(512)
 _MAXIMUM_SEGMENTS = 1000
 _MAXIMUM_TILES = 16_384
 
@@ -43,7 +46,7 @@ class Codestream:
     has_end: bool
 
     def decode(self) -> NDArray[Any]:
-        """Refuses a stream that holds only part of its image."""
+        """Refuses a stream that holds only part of its image, or has lost a part in its middle."""
         content = self.content if self.has_end else self.content + _END
         try:
             values = self._decoded(content)
@@ -51,11 +54,28 @@ class Codestream:
             raise (DamagedError() if self.has_end else _incomplete()) from error
         # The JPEG decoder fills what is missing with mid-grey, and does not say so. A whole stream reads no more bits.
         is_jpeg = self.syntax in (uid.JPEGExtended12Bit, uid.JPEGLossless)
-        if is_jpeg and (not self.has_end or values.flat[-1] == 1 << self.bits - 1):
-            continued = content[: content.rfind(_END)] + _OTHER_BITS + _END
-            if not np.array_equal(values, self._decoded(continued)):
-                raise _incomplete()
+        may_be_filled = is_jpeg and (not self.has_end or values.flat[-1] == 1 << self.bits - 1)
+        if may_be_filled and not self._is_complete(content[: content.rfind(_END)], values):
+            raise _incomplete()
+        if is_jpeg and _LOST_SECTOR in content and self._ends_early(content, values):
+            raise DamagedError
         return values
+
+    def _ends_early(self, content: bytes, values: NDArray[Any]) -> bool:
+        """Tells whether the image is complete before its data is.
+
+        The JPEG decoder takes the zeros of a lost disk sector for flat pixels, and so shifts all that follows them.
+        """
+        data, scan = content[: content.rfind(_END)].rstrip(b"\0\xff"), _segments(content, _SCAN).get(_SCAN)
+        # Only in a single scan of greys does every byte count towards the image.
+        if not scan or data[scan] != 1 or len(data) < scan + len(_LOST_SECTOR) or _MARKER.search(data, scan):
+            return False
+        return self._is_complete(data[: -len(_OTHER_BITS)], values)
+
+    def _is_complete(self, data: bytes, values: NDArray[Any]) -> bool:
+        """Tells whether this much of a JPEG stream gives the same image when other bits follow it."""
+        data = data.rstrip(b"\xff")  # With the next byte, it would make a marker.
+        return np.array_equal(values, self._decoded(data + _OTHER_BITS + _END))
 
     def _decoded(self, content: bytes) -> NDArray[Any]:
         bits_allocated = 8 if self.bits <= 8 else 16 if self.bits <= 16 else 32
@@ -69,6 +89,12 @@ def open_codestream(content: bytes) -> Codestream:
     if stream.samples not in (1, 3) or not 2 <= stream.bits <= 32:
         raise DamagedError
     return stream
+
+
+def check_no_sector_is_lost(jpeg: bytes) -> None:
+    """For a grey JPEG picture that another decoder has read."""
+    if _LOST_SECTOR in jpeg:
+        open_codestream(jpeg).decode()
 
 
 def _incomplete() -> RefusedError:
