@@ -1,0 +1,1 @@
+"""A larger network that is never shipped. Its ages, less noisy than the labels, teach the scorer."""
