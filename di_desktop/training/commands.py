@@ -32,7 +32,7 @@ from di_desktop.training.evaluation import (
 from di_desktop.training.fitting import Schedule
 from di_desktop.training.graphs import make_graphs
 from di_desktop.training.readings import Result, read_all
-from di_desktop.training.runs import Run, train, train_teacher
+from di_desktop.training.runs import Run, train
 from di_desktop.training.sample import is_sample_boy, write_sample
 
 
@@ -70,11 +70,7 @@ def _train(options: Namespace) -> None:
         workers=options.workers,
     )
     copied = {name: value for name, value in vars(options).items() if name in Run.__annotations__}
-    run = Run(network=options.command, scorer=scorer, schedule=schedule, **copied)
-    if run.network == "teacher":
-        if table := train_teacher(run, options.out):
-            print(f"The teacher's ages are in {table}.")
-    elif train(run, options.out):
+    if train(Run(network=options.command, scorer=scorer, schedule=schedule, **copied), options.out):
         print(f"The weights are in {options.out}.", flush=True)
         if is_scorer:
             _calibrate_folder(options.out, options, all_unseen=False)
@@ -183,7 +179,7 @@ def _graphs(options: Namespace) -> None:
 
 
 COMMANDS: dict[str, Callable[[Namespace], None]] = {
-    **dict.fromkeys(("scorer", "locator", "finder", "teacher"), _train),
+    **dict.fromkeys(("scorer", "locator", "finder"), _train),
     "calibrate": _calibrate,
     "fit-chn": _fit_chn,
     "fit-stages": _fit_stages,

@@ -6,12 +6,11 @@ from torch import nn
 
 from di_desktop.networks.mobilenet import MobileNetV3
 from di_desktop.networks.resnet import ResNet18
-from di_desktop.training.teacher.convnext import ConvNeXt
 
 
 def start_from_imagenet(network: nn.Module) -> None:
     for encoder in network.modules():
-        if isinstance(encoder, ConvNeXt | MobileNetV3 | ResNet18):
+        if isinstance(encoder, MobileNetV3 | ResNet18):
             published = load_file(hf_hub_download(encoder.imagenet_weights, "model.safetensors"))
             weights = {name: published[name] for name in encoder.state_dict()}
             stem = next(iter(weights))

@@ -20,6 +20,7 @@ def _positive(text: str) -> int:
 def _add_training(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, help="the run's folder; an unfinished run in it is resumed")
+    add("--from-imagenet", action="store_true", help="start from ImageNet's weights, not from those in --models")
     add("--landmarks", type=Path, help="a CSV of the 17 centres; without it the locator finds them")
     add("--steps", type=_positive, default=4000, help="default: %(default)s")
     add("--round-steps", type=_positive, default=400, help="steps between checkpoints (default: %(default)s)")
@@ -56,21 +57,14 @@ def _parser() -> argparse.ArgumentParser:
 
     scorer = command("scorer", "train the scorer, then calibrate it")
     locator, finder = command("locator", "train the locator"), command("finder", "train the finder")
-    teacher = command("teacher", "train a larger network from ImageNet's weights, and write its ages for the scorer")
     calibrate = command("calibrate", "fit the scores' correction, the interval, the inspector and the stages")
     fit_chn = command("fit-chn", "refit the lines from scores to CHN standard scores")
     fit_stages = command("fit-stages", "refit the CHN lines and the proposed stages, and cross-validate those")
     evaluate = command("evaluate", "print the model card's figures")
     sample = command("sample", "compute the synthetic sample")
     atlas = command("atlas", "compute the atlas of average hands, joints and stages")
-    for own in (scorer, locator, finder, teacher):
-        _add_training(own)
     for own in (scorer, locator, finder):
-        own.add_argument(
-            "--from-imagenet", action="store_true", help="start from ImageNet's weights, not from those in --models"
-        )
-    teacher.set_defaults(from_imagenet=True, learning_rate=3e-4, weight_decay=0.01, steps=2400)
-    scorer.add_argument("--taught-ages", type=Path, help="a teacher's ages.csv, towards which the labels are moved")
+        _add_training(own)
     _add_experiments(scorer)
     for own in (scorer, calibrate, evaluate, atlas):
         own.add_argument("--sharp-images", type=Path, help="some of the same hands at a higher resolution")

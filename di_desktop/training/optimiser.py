@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from di_desktop.networks.resnet import ResidualBlock
-from di_desktop.training.teacher.convnext import ConvNeXtBlock
 
 MOST_GRADIENT = 2.0
 MOMENTUM = 0.95
@@ -21,8 +20,6 @@ KERNEL_RATE_FACTOR = 3.0
 
 def orthogonalised(matrix: Tensor) -> Tensor:
     """With every singular value brought near 1, by five Newton-Schulz iterations."""
-    if len(matrix) > matrix.shape[1]:  # The smaller Gram matrix is the cheaper.
-        return orthogonalised(matrix.T).T
     matrix = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(5):
         gram = matrix @ matrix.T
@@ -37,8 +34,6 @@ class Optimiser(torch.optim.AdamW):
         self.network, self.precision = network, precision
         blocks = [module for module in network.modules() if isinstance(module, ResidualBlock)]
         kernels = [parameter for block in blocks for parameter in block.parameters() if parameter.ndim == 4]
-        mlps = [module.mlp for module in network.modules() if isinstance(module, ConvNeXtBlock)]
-        kernels += [matrix for mlp in mlps for matrix in mlp.parameters() if matrix.ndim == 2 and matrix.requires_grad]
         self.momenta = {kernel: torch.zeros_like(kernel) for kernel in kernels}
         rest = [parameter for parameter in network.parameters() if parameter not in self.momenta]
         groups: list[dict[str, Any]] = [
@@ -61,7 +56,7 @@ class Optimiser(torch.optim.AdamW):
             ahead = kernel.grad.lerp(momentum.lerp_(kernel.grad, 1 - MOMENTUM), MOMENTUM)
             rows = orthogonalised(ahead.to(self.precision).flatten(1))
             size = learning_rate * ADAMW_STEP_RMS * max(rows.shape) ** 0.5
-            kernel.mul_(1 - learning_rate * weight_decay).sub_(rows.reshape(kernel.shape), alpha=size)
+            kernel.mul_(1 - learning_rate * weight_decay).sub_(rows.view(kernel.shape), alpha=size)
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         self.network.zero_grad(set_to_none)

@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 import numpy as np
@@ -28,20 +27,17 @@ from di_desktop.training.data.foreign import load_foreign
 from di_desktop.training.data.hands import FINEST_LENGTH_PIXELS, load_hands
 from di_desktop.training.data.labels import DataError, read_labels, read_landmarks, with_images
 from di_desktop.training.data.maturity import hands_without_ages
-from di_desktop.training.data.taught_ages import read_taught_ages, write_taught_ages
 from di_desktop.training.fitting import Schedule, Task, fit
 from di_desktop.training.graphs import provide_graphs
 from di_desktop.training.imagenet import start_from_imagenet
 from di_desktop.training.tasks.finder import FinderTask
 from di_desktop.training.tasks.locator import LocatorTask
 from di_desktop.training.tasks.scorer import SHARP_LENGTHS, ScorerTask
-from di_desktop.training.teacher.network import Teacher
-from di_desktop.training.teacher.task import TeacherTask
 
 
 @dataclass(frozen=True)
 class Run:
-    network: NetworkName | Literal["teacher"]
+    network: NetworkName
     images: Path
     labels: Path
     models: Path
@@ -56,11 +52,9 @@ class Run:
     seed: int
     scorer: ScorerConfig
     schedule: Schedule
-    taught_ages: Path | None = None
 
 
 def _task(run: Run) -> Task:
-    taught = read_taught_ages(run.taught_ages) if run.taught_ages else None
     analyser = Analyser("cpu", run.models) if not run.landmarks or run.other_hands else None
     landmarks = read_landmarks(run.landmarks) if run.landmarks else analyser
     assert landmarks is not None
@@ -71,14 +65,10 @@ def _task(run: Run) -> Task:
     held_out = sum(hand.label.is_held_out for hand in hands)
     if not held_out or len(hands) - held_out < run.batch_size:
         raise DataError(f"{len(hands)} hands are too few for a batch of {run.batch_size} and a held-out part.")
-    if run.network == "teacher":
-        return TeacherTask(Teacher(), hands, run.batch_size, run.seed)
     if run.network == "scorer":
-        if taught is not None and not any(hand.label.id in taught for hand in hands):
-            raise DataError(f"{run.taught_ages} has none of these hands.")
         sharp = load_hands(with_images(labels, run.sharp_images), landmarks, finest) if run.sharp_images else []
         without_ages = hands_without_ages(run.other_hands, analyser) if run.other_hands and analyser else []
-        return ScorerTask(Scorer(run.scorer), hands, sharp, run.batch_size, run.seed, without_ages, taught)
+        return ScorerTask(Scorer(run.scorer), hands, sharp, run.batch_size, run.seed, without_ages)
     foreign = load_foreign(run.not_hands, run.other_hands, analyser)
     if run.network == "finder":
         return FinderTask(Finder(), hands, foreign, run.batch_size, run.seed)
@@ -96,22 +86,8 @@ def _record_settings(run: Run, folder: Path) -> None:
     path.write_bytes(msgspec.json.format(settings))
 
 
-def train_teacher(run: Run, folder: Path) -> Path | None:
-    """Returns the table of the teacher's ages, in the one process that wrote it."""
-    _record_settings(run, folder)
-    torch.manual_seed(run.seed)
-    task = _task(run)
-    assert isinstance(task, TeacherTask)
-    start_from_imagenet(task.network)
-    if not fit(task, run.schedule, folder):
-        return None
-    write_taught_ages(task.taught_ages(), folder / "ages.csv")
-    return folder / "ages.csv"
-
-
 def train(run: Run, folder: Path) -> Description | None:
     """Returns the new model's description, in the one process that saved it."""
-    assert run.network != "teacher"
     if folder.resolve() == run.models.resolve():
         raise DataError("A run needs a folder of its own: choose another --out.")
     description = read_description(run.models)

@@ -1,4 +1,3 @@
-import csv
 import json
 import subprocess
 import sys
@@ -15,7 +14,6 @@ from di_desktop.networks.graphs import find_graphs
 from di_desktop.settings.folders import SAMPLE
 from di_desktop.training.data.hands import read_image
 from di_desktop.training.data.labels import Label
-from di_desktop.training.data.taught_ages import write_taught_ages
 from di_desktop.training.main import main
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
@@ -45,19 +43,6 @@ def test_two_processes_train_the_scorer_on_from_the_shipped_weights(data, tmp_pa
     assert "held_out_mad" in next(tmp_path.glob("curves/*/metrics.csv")).read_text()
     # The old weights' interval must not pass for the new ones'.
     assert trained.calibration is None and "Calibration needs 100" in ended.stderr
-
-
-def test_a_teachers_ages_reach_the_scorer_and_those_of_other_hands_are_refused(data, tmp_path, capsys):
-    def run(name, ids, months):
-        write_taught_ages({id_: np.full(18, months, np.float32) for id_ in ids}, table := tmp_path / f"{name}.csv")
-        return main(["scorer", *data, *SHORT, "--taught-ages", str(table), "--out", str(tmp_path / name)])
-
-    assert run("others", ["x"], 132) == 1
-    assert "has none of these hands" in capsys.readouterr().err
-    run("young", "012345", 32)
-    with next(tmp_path.glob("young/curves/*/metrics.csv")).open() as file:
-        figures = {name: float(value) for row in csv.DictReader(file) for name, value in row.items() if value}
-    assert figures["train_mad"] > 60 > figures["held_out_mad"]
 
 
 @pytest.mark.parametrize("network", ["finder", "locator"])

@@ -1,6 +1,6 @@
 """What the scorer is shown, and what it is asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +26,6 @@ from di_desktop.training.data.hands import LabelledHand
 from di_desktop.training.data.labels import Label
 from di_desktop.training.data.maturity import boys_as_girls
 from di_desktop.training.data.spoiling import any_spoiler, spoiled
-from di_desktop.training.data.taught_ages import TaughtAges
 
 SHARP_SHARE = 0.15
 PEER_MONTHS = 14
@@ -52,8 +51,6 @@ RENDERING_SHIFT = 0.003
 """In hand lengths: the locator puts the centres of two renderings a little apart."""
 PAB_SHIFT_WEIGHT = 0.5
 LOSS_UNIT_MONTHS = 10.0
-TEACHER_SHARE = 0.8
-"""How far a label is moved towards the teacher's age."""
 
 Example = dict[str, Any]
 
@@ -68,11 +65,6 @@ def plain_example(labelled: LabelledHand, config: ScorerConfig) -> Example:
         "included": np.ones(len(ROIS), bool),
         "months": np.float32(labelled.label.months),
     }
-
-
-def plain_batches(hands: Sequence[LabelledHand], config: ScorerConfig) -> Iterator[Example]:
-    for start in range(0, len(hands), 16):
-        yield default_collate([plain_example(hand, config) for hand in hands[start : start + 16]])
 
 
 def _rendering(labelled: LabelledHand, config: ScorerConfig, is_spoiled: bool, random: Generator) -> Plane:
@@ -165,9 +157,8 @@ class ScorerTask:
         batch_size: int,
         seed: int,
         without_ages: Sequence[LabelledHand] = (),
-        taught: TaughtAges | None = None,
     ) -> None:
-        self.network, self.config, self.seed, self.taught = network, network.config, seed, taught or {}
+        self.network, self.config, self.seed = network, network.config, seed
         self.held_out = [hand for hand in hands if hand.label.is_held_out]
         self.sharp = [hand for hand in sharp if not hand.label.is_held_out]
         by_id = {hand.label.id: hand for hand in hands}
@@ -188,13 +179,6 @@ class ScorerTask:
         distance = np.abs(self.sharp_keys - self._key(hand)) + random.uniform(0, PEER_MONTHS, len(self.sharp))
         peer = self.sharp[int(distance.argmin())]
         return peer if abs(self._key(peer) - self._key(hand)) <= PEER_MONTHS and not _is_mature(hand.label) else hand
-
-    def _targets(self, label: Label) -> NDArray[np.float32]:
-        """The hand's age, then each ROI's. Rare ages keep their label: a teacher reads them towards the middle."""
-        months = np.full(1 + len(ROIS), label.months, np.float32)
-        if label.id in self.taught and _showings(label) == 1:
-            months += TEACHER_SHARE * (self.taught[label.id] - months)
-        return months
 
     def batch(self, index: int) -> Example:
         random = default_rng([self.seed, index])
@@ -217,18 +201,17 @@ class ScorerTask:
             )
             for number, (hand, is_spoiled) in enumerate(zip(hands + twins, spoil, strict=True))
         ]
-        targets = default_collate([self._targets(hand.label) for hand in hands + twins])
-        return default_collate(examples) | {"twins": len(twins), "targets": targets}
+        return default_collate(examples) | {"twins": len(twins)}
 
     def held_out_batches(self) -> list[Example]:
-        return list(plain_batches(self.held_out, self.config))
+        examples = [plain_example(hand, self.config) for hand in self.held_out]
+        return [default_collate(examples[start : start + 16]) for start in range(0, len(examples), 16)]
 
     def measure(self, batch: Example) -> dict[str, Tensor]:
         included, months = batch["included"], batch["months"]
         scores = self.network(batch["tiles"], batch["positions"], batch["male"], included)
-        targets = batch.get("targets", months[:, None].expand(-1, 1 + len(ROIS)))
-        error = scores.bone_age - targets[:, 0]
-        own_error = (scores.own_months - targets[:, 1:])[included]
+        error = scores.bone_age - months
+        own_error = (scores.own_months - months[:, None])[included]
         age_loss, own_loss = (
             functional.smooth_l1_loss(values, torch.zeros_like(values), beta=4.0) / LOSS_UNIT_MONTHS
             for values in (error, own_error)

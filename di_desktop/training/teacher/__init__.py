@@ -1,1 +1,0 @@
-"""A larger network that is never shipped. Its ages, less noisy than the labels, teach the scorer."""
